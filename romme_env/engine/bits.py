@@ -1,0 +1,53 @@
+"""Sets as the bits of an integer."""
+
+from typing import Any
+
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic, overload
+
+from romme_env.engine.jit import compiled
+
+
+def count(bits: int) -> int:
+    return int(bits).bit_count()
+
+
+def lowest(bits: int) -> int:
+    """The position of the lowest set bit."""
+    return int(bits & -bits).bit_length() - 1
+
+
+@intrinsic
+def _population(_context: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _c, builder, _s, arguments: builder.ctpop(*arguments)
+
+
+@overload(count, strict=False)
+def _native_count(bits: Any) -> Any:
+    return lambda bits: _population(bits)
+
+
+@overload(lowest, strict=False)
+def _native_lowest(bits: Any) -> Any:
+    return lambda bits: trailing_zeros(types.int64(bits))
+
+
+@compiled
+def has(bits: int, position: int) -> bool:
+    return (bits >> position) & 1 == 1
+
+
+@compiled
+def span(start: int, length: int) -> int:
+    return ((1 << length) - 1) << start
+
+
+@compiled
+def next_subset(subset: int, bits: int, most: int) -> int:
+    """Steps from 0 through the subsets of `bits` with at most `most` members, then gives -1."""
+    if most <= 0:
+        return -1
+    step = subset & -subset if count(subset) >= most else 1
+    following = ((subset | ~bits) + step) & bits
+    return following if following else -1

@@ -1,0 +1,89 @@
+"""Cards as numbers: suit × 13 + rank (ace first), and 52 for a joker."""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from romme_env.engine.jit import compiled
+from romme_env.engine.record import Array
+
+RANKS = 13
+SUITS = 4
+PACKS = 2
+JOKER = RANKS * SUITS
+KINDS = JOKER + 1
+NO_CARD = -1
+MAX_JOKERS = 6
+MAX_CARDS = PACKS * JOKER + MAX_JOKERS
+MAX_SEATS = 6
+NOBODY = -1
+
+ACE = 0
+ACE_POINTS = 11
+QUEEN_OF_SPADES = RANKS + 11
+ALL_RANKS = (1 << RANKS) - 1
+NATURALS = (1 << JOKER) - 1
+
+# How many copies there are of each kind of card.
+Counts: TypeAlias = Annotated[Array, np.int8, KINDS]
+
+
+@compiled
+def rank_points(rank: int) -> int:
+    return ACE_POINTS if rank == ACE else min(rank + 1, 10)
+
+
+@compiled
+def card_points(card: int, joker_penalty: int) -> int:
+    """What the card costs when it is left in the hand."""
+    return joker_penalty if card == JOKER else rank_points(card % RANKS)
+
+
+@compiled
+def hand_points(hand: Array, joker_penalty: int) -> int:
+    points = hand[JOKER] * joker_penalty
+    for card in range(JOKER):
+        points += hand[card] * rank_points(card % RANKS)
+    return points
+
+
+@compiled
+def total(counts: Array) -> int:
+    cards = 0
+    for card in range(KINDS):
+        cards += counts[card]
+    return cards
+
+
+@compiled
+def naturals_with(counts: Array, copies: int) -> int:
+    """A bit for each natural card of which there are at least so many copies."""
+    cards = 0
+    for card in range(JOKER):
+        cards |= np.int64(counts[card] >= copies) << card
+    return cards
+
+
+@compiled
+def suit_ranks(cards: int, suit: int) -> int:
+    return (cards >> (suit * RANKS)) & ALL_RANKS
+
+
+@compiled
+def rank_suits(cards: int, rank: int) -> int:
+    suits = 0
+    for suit in range(SUITS):
+        suits |= ((cards >> (suit * RANKS + rank)) & 1) << suit
+    return suits
+
+
+@compiled
+def copy_counts(source: Array, target: Array) -> None:
+    for card in range(KINDS):
+        target[card] = source[card]
+
+
+@compiled
+def clear_counts(counts: Array) -> None:
+    for card in range(KINDS):
+        counts[card] = 0

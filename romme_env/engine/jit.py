@@ -1,0 +1,88 @@
+"""How the engine is compiled and cached."""
+
+import hashlib
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PACKAGE = Path(__file__).parent.parent
+COMPILING = "Compiling the Rommé engine. This happens once and takes a minute or two."
+
+_entry_points: list[tuple[Any, tuple[Any, ...]]] = []
+_lock = threading.Lock()
+
+
+def compiled(function: Function) -> Function:
+    """Native code when an entry point calls it, and plain Python otherwise.
+
+    It cannot allocate arrays, which spares all reference counting.
+    """
+    return register_jitable(_nrt=False, error_model="numpy")(function)
+
+
+def array_of(dtype: Any, dimensions: int = 1) -> Any:
+    """The type of a C-contiguous array, for the signature of an entry point."""
+    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C")
+
+
+def entry_point(*signature: Any) -> Callable[[Function], Function]:
+    """A function that Python calls, with exactly these argument types, after `load_engine()`."""
+
+    def register(function: Function) -> Function:
+        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        dispatcher._cache = _PackageCache(function)
+        _entry_points.append((dispatcher, signature))
+        return dispatcher
+
+    return register
+
+
+def load_engine() -> None:
+    """Load every entry point from the cache, or compile it."""
+    with _lock:
+        while _entry_points:
+            dispatcher, signature = _entry_points[-1]
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+            _entry_points.pop()
+
+
+def source_stamp(package: Path) -> str:
+    """A digest of every file that compiled code is made from."""
+    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
+    for folder in ("engine", "bots"):
+        for path in sorted((package / folder).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+_STAMP = source_stamp(PACKAGE)
+
+
+class _PackageCache(FunctionCache):
+    """Numba's own cache watches one file, and so misses a change in a callee in another."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _STAMP
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        loaded = super().load_overload(signature, context)
+        if loaded is None:
+            _announce_compilation()
+        return loaded
+
+
+@cache
+def _announce_compilation() -> None:
+    print(COMPILING, file=sys.stderr, flush=True)

@@ -1,0 +1,36 @@
+"""NumPy records declared as classes, so that their fields have names, types and comments."""
+
+from typing import Annotated, Any, ClassVar, TypeAlias, get_args, get_origin
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Flag: TypeAlias = Annotated[bool, np.bool_]
+Int8: TypeAlias = Annotated[int, np.int8]
+Int16: TypeAlias = Annotated[int, np.int16]
+Int32: TypeAlias = Annotated[int, np.int32]
+Int64: TypeAlias = Annotated[int, np.int64]
+
+
+class Record:
+    """A subclass describes `dtype` and is never instantiated.
+
+    A field is a scalar alias from above, another record, or `Annotated[Array, element, *shape]`.
+    """
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = [_field(name, kind) for name, kind in cls.__annotations__.items()]
+        cls.dtype = np.dtype(fields, align=True)
+
+    @classmethod
+    def zeros(cls, count: int = 1) -> Array:
+        """Python holds records in arrays, which reach compiled code faster than scalars do."""
+        return np.zeros(count, cls.dtype)
+
+
+def _field(name: str, kind: Any) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
+    _, element, *shape = get_args(kind) if get_origin(kind) is Annotated else (None, kind)
+    return name, element.dtype if issubclass(element, Record) else np.dtype(element), tuple(shape)
