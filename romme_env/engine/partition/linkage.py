@@ -1,0 +1,34 @@
+"""Calls to an entry point by its address.
+
+Numba optimises a callee's code again inside every caller, and inside their callers. For the
+solver that would add seconds to each function above it.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+
+def address_of(entry: Any) -> int:
+    """Valid in this process only, and only after `load_engine()`."""
+    (result,) = entry.overloads.values()
+    return result.library.get_pointer_to_function(result.fndesc.mangled_name)
+
+
+@intrinsic
+def call(_context: Any, address: Any, record: Any) -> Any:
+    """Run an entry point that takes one record and returns nothing."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        convention = context.call_conv
+        pointer = convention.get_function_type(types.none, [record]).as_pointer()
+        entry = builder.inttoptr(arguments[0], pointer)
+        status, result = convention.call_function(
+            builder, entry, types.none, [record], arguments[1:]
+        )
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.none(address, record), generate

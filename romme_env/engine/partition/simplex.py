@@ -1,0 +1,208 @@
+"""The dual simplex method: the cheapest solution of a program if fractions of melds may be laid.
+
+Every column has two bounds, so any basis can be the start after a bound has changed. A question
+close to the last one therefore takes only a few pivots.
+"""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from romme_env.engine import bits
+from romme_env.engine.cards import JOKER, total
+from romme_env.engine.jit import compiled
+from romme_env.engine.partition.program import (
+    PLACEHOLDER,
+    ROWS,
+    TOTAL,
+    Integers,
+    Program,
+    Reals,
+)
+from romme_env.engine.record import Array, Int64, Record
+
+NONE = -1
+# Values and the inverse are whole multiples of one over the basis's determinant. Each pivot rounds
+# them to those, so errors cannot add up and stay far below this, and true values far above it.
+TOLERANCE = 1e-10
+WIDTH = 56  # rows, padded to whole vector registers
+
+Real: TypeAlias = Annotated[float, np.float64]
+ByRow: TypeAlias = Annotated[Array, np.float64, WIDTH]
+
+
+class Simplex(Record):
+    """One column for each row is basic and takes any value; the others rest at a bound."""
+
+    inverse: Annotated[Array, np.float64, ROWS, WIDTH]  # of the basis, by equation and then row
+    value: ByRow
+    norm: ByRow  # the squared length of each row of the inverse
+    effect: ByRow  # how much each value falls when the column in question grows by one
+    basic: Annotated[Array, np.int64, ROWS]
+    reduced_cost: Reals
+    freedom: Reals  # 1 if a resting column can grow, -1 if it can shrink, otherwise 0
+    slope: Reals  # each column's effect on the leaving row
+    row: Integers  # of a basic column, otherwise NONE
+    level: Integers  # of a resting column
+    determinant: Real  # without its sign
+    cost: Real  # of the present values; no solution within the bounds costs less
+    maxdet: Real
+    stat: Int64
+    nodes: Int64
+    program: Program
+
+
+@compiled
+def reset_basis(lp: Simplex) -> None:
+    """Start with every card left out. Where that has a cost, a placeholder stands in for it."""
+    program = lp.program
+    lp.determinant, lp.cost = 1, 0
+    for column in range(program.columns):
+        lp.reduced_cost[column] = program.cost[column]
+        lp.freedom[column] = program.lower[column] < program.upper[column]
+        lp.row[column], lp.level[column] = NONE, 0
+    for row in range(ROWS):
+        for other in range(WIDTH):
+            lp.inverse[row, other] = 0
+        lp.inverse[row, row] = lp.norm[row] = 1
+        lp.value[row] = total(program.supply) if row == TOTAL else program.supply[row]
+        basic = lp.basic[row] = PLACEHOLDER if program.cost[row] else row
+        lp.row[basic], lp.freedom[basic] = row, 0
+
+
+@compiled
+def set_bounds(lp: Simplex, column: int, lower: int, upper: int) -> None:
+    lp.program.lower[column], lp.program.upper[column] = lower, upper
+    if lp.row[column] != NONE:
+        return
+    level = lower if lp.reduced_cost[column] >= 0 else upper
+    if level != lp.level[column]:
+        _compute_effect(lp, column)
+        _move(lp, column, float(level - lp.level[column]))
+    _rest(lp, column, level)
+
+
+@compiled
+def value_of(lp: Simplex, column: int) -> float:
+    row = lp.row[column]
+    return float(lp.level[column]) if row == NONE else lp.value[row]
+
+
+@compiled
+def optimise(lp: Simplex, budget: float) -> bool:
+    """False if not even fractions of melds meet the bounds at a cost within the budget."""
+    lp.nodes += 1
+    while lp.cost <= budget:
+        row, bound = _leaving_row(lp)
+        if row == NONE:
+            return True
+        _compute_slopes(lp, row)
+        column = _entering_column(lp, 1.0 if lp.value[row] > bound else -1.0)
+        if column == NONE:
+            return False
+        _pivot(lp, row, bound, column)
+    return False
+
+
+@compiled
+def _leaving_row(lp: Simplex) -> tuple[int, int]:
+    """The row that is furthest out of bounds, by the steepest-edge rule, and the broken bound."""
+    worst, worst_score, broken = NONE, 0.0, 0
+    for row in range(ROWS):
+        column, value = np.uint64(lp.basic[row]), lp.value[row]
+        lower, upper = lp.program.lower[column], lp.program.upper[column]
+        excess = max(lower - value, value - upper)
+        if excess > TOLERANCE and excess * excess > worst_score * lp.norm[row]:
+            worst, worst_score = row, excess * excess / lp.norm[row]
+            broken = lower if value < lower else upper
+    return worst, broken
+
+
+@compiled
+def _compute_slopes(lp: Simplex, row: int) -> None:
+    program = lp.program
+    per_joker, per_card = lp.inverse[JOKER, row], lp.inverse[TOTAL, row]
+    for column in range(program.columns):
+        lp.slope[column] = per_joker * program.jokers[column] + per_card * program.size[column]
+    for card in range(JOKER):
+        weight = lp.inverse[card, row]
+        if abs(weight) > TOLERANCE:
+            for index in range(program.user_count[card]):
+                lp.slope[program.users[card, index]] += weight
+
+
+@compiled
+def _entering_column(lp: Simplex, direction: float) -> int:
+    """The column that moves the leaving row towards its bound at the lowest price."""
+    cheapest, price = NONE, 1e30
+    for column in range(lp.program.columns):
+        gain, cost = direction * lp.slope[column] * lp.freedom[column], abs(lp.reduced_cost[column])
+        if cost < price * gain and gain > TOLERANCE:
+            cheapest, price = column, cost / gain
+    return cheapest
+
+
+@compiled
+def _pivot(lp: Simplex, row: int, bound: int, entering: int) -> None:
+    lp.stat += 1
+    _compute_effect(lp, entering)
+    lp.determinant = np.rint(abs(lp.determinant * lp.effect[row]))
+    lp.maxdet = max(lp.maxdet, lp.determinant)
+    step = (lp.value[row] - bound) / lp.effect[row]
+    _move(lp, entering, step)
+    price = lp.reduced_cost[entering] / lp.effect[row]
+    for column in range(lp.program.columns):
+        lp.reduced_cost[column] -= price * lp.slope[column]
+
+    _rest(lp, lp.basic[row], bound)
+    lp.basic[row], lp.value[row] = entering, _exact(lp.level[entering] + step, lp.determinant)
+    lp.row[entering], lp.freedom[entering] = row, 0
+    _update_inverse(lp, row)
+
+
+@compiled
+def _update_inverse(lp: Simplex, pivot_row: int) -> None:
+    pivot, determinant = lp.effect[pivot_row], lp.determinant
+    lp.effect[pivot_row] -= 1
+    for equation in range(ROWS):
+        if abs(lp.inverse[equation, pivot_row]) > TOLERANCE:
+            factor = lp.inverse[equation, pivot_row] / pivot
+            for row in range(WIDTH):
+                old = lp.inverse[equation, row]
+                new = _exact(old - factor * lp.effect[row], determinant)
+                lp.inverse[equation, row] = new
+                lp.norm[row] += new * new - old * old
+
+
+@compiled
+def _compute_effect(lp: Simplex, column: int) -> None:
+    program = lp.program
+    jokers, size, cards = program.jokers[column], program.size[column], program.cards[column]
+    for row in range(WIDTH):
+        lp.effect[row] = jokers * lp.inverse[JOKER, row] + size * lp.inverse[TOTAL, row]
+    while cards:
+        card = bits.lowest(cards)
+        copies = 1.0 + bits.has(program.twins[column], card)
+        for row in range(WIDTH):
+            lp.effect[row] += copies * lp.inverse[card, row]
+        cards &= cards - 1
+
+
+@compiled
+def _move(lp: Simplex, column: int, step: float) -> None:
+    """Let the basic columns make up for a step of the column whose effect is at hand."""
+    lp.cost += step * lp.reduced_cost[column]
+    for row in range(WIDTH):
+        lp.value[row] = _exact(lp.value[row] - step * lp.effect[row], lp.determinant)
+
+
+@compiled
+def _exact(fraction: float, denominator: float) -> float:
+    return np.rint(fraction * denominator) * (1 / denominator)
+
+
+@compiled
+def _rest(lp: Simplex, column: int, level: int) -> None:
+    lp.row[column], lp.level[column] = NONE, level
+    lower, upper = lp.program.lower[column], lp.program.upper[column]
+    lp.freedom[column] = 0 if lower == upper else 1 if level == lower else -1

@@ -1,0 +1,56 @@
+"""Questions about the multisets between `low` and `high` that split into melds."""
+
+from romme_env.engine.cards import copy_counts
+from romme_env.engine.jit import compiled
+from romme_env.engine.options import Options
+from romme_env.engine.partition import linkage
+from romme_env.engine.partition.answers import Goal, Solver, answer
+from romme_env.engine.partition.catalogue import fill_catalogue
+from romme_env.engine.record import Array
+
+
+def prepare(solver: Array, rules: Array) -> None:
+    """Call once for a ruleset and process, with one-element arrays, after `load_engine()`."""
+    fill_catalogue(solver["catalogue"], rules)
+    solver["answer_address"] = linkage.address_of(answer)
+    solver["is_warm"] = False
+
+
+@compiled
+def find(solver: Solver, rules: Options, low: Array, high: Array, found: Array) -> bool:
+    """Whether there is such a multiset. Writes one into `found`."""
+    solver.goal = Goal.FIND.value
+    return _pick(solver, low, high, found)
+
+
+@compiled
+def best(solver: Solver, rules: Options, low: Array, high: Array, found: Array) -> bool:
+    """As `find`, for the multiset with the most cards, and then the most points."""
+    solver.goal, solver.joker_penalty = Goal.BEST.value, rules.joker_penalty
+    return _pick(solver, low, high, found)
+
+
+@compiled
+def reach(
+    solver: Solver, rules: Options, low: Array, high: Array, base: Array, up: int, down: int
+) -> tuple[int, int]:
+    """The cards of `up` that some such multiset has more of than `base`; of `down`, fewer."""
+    solver.goal, solver.up, solver.down = Goal.REACH.value, up, down
+    copy_counts(base, solver.base)
+    return (solver.up, solver.down) if _ask(solver, low, high) else (0, 0)
+
+
+@compiled
+def _pick(solver: Solver, low: Array, high: Array, found: Array) -> bool:
+    if not _ask(solver, low, high):
+        return False
+    copy_counts(solver.search.counts, found)
+    return True
+
+
+@compiled
+def _ask(solver: Solver, low: Array, high: Array) -> bool:
+    copy_counts(low, solver.low)
+    copy_counts(high, solver.high)
+    linkage.call(solver.answer_address, solver)
+    return solver.is_solved
