@@ -107,13 +107,8 @@ class Rules(BaseModel):
         players = self.min_players if players is None else players
         what = f"players under {self.preset}"
         players = whole_number(what, players, self.min_players, self.max_players)
-        seats = players - 1 if self.dealer_sits_out and players >= 4 else players
-        deck = PACKS * JOKER + self.jokers
-        if seats * self.hand_size + (self.start != "draw") >= deck:
-            raise InputError(
-                f"hand_size = {self.hand_size} with players = {players} and "
-                f"jokers = {self.jokers} leaves no stock"
-            )
+        seats = playing(self, players)
+        check_deal(self, seats)
         return seats
 
     def overrides(self) -> dict[str, Any]:
@@ -144,6 +139,18 @@ def load_preset(name: object) -> Rules:
     if plain not in PRESETS:
         raise unknown("preset", name, PRESETS)
     return _preset(plain)
+
+
+def playing(rules: Rules, players: int) -> int:
+    return players - 1 if rules.dealer_sits_out and players >= 4 else players
+
+
+def check_deal(rules: Rules, seats: int) -> None:
+    if seats * rules.hand_size + (rules.start != "draw") >= PACKS * JOKER + rules.jokers:
+        raise InputError(
+            f"hand_size = {rules.hand_size} with {seats} players and "
+            f"jokers = {rules.jokers} leaves no stock"
+        )
 
 
 def spell(value: object) -> str:

@@ -1,20 +1,10 @@
 """The referee judges the engine, so it is first held to judged positions and published examples."""
 
-import json
-from pathlib import Path
-
 import pytest
+from judged import CASES, expected_turns
 from referee import canonical_table, is_meld, legal_tables, legal_turns, scores
 
 from romme_env import load_rules
-
-CASES = [
-    pytest.param(json.loads(line), id=f"{name}-{number}")
-    for name in ("turns", "traps")
-    for number, line in enumerate(
-        (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines(), 1
-    )
-]
 
 
 def resolved(name, **options):
@@ -36,7 +26,7 @@ def position_with(hand, table=(), opened=False, turn=12):
 @pytest.mark.parametrize("case", CASES)
 def test_judged_position(case):
     position = case["position"]
-    expected = {action: set(map(tuple, ends)) for action, ends in case["turns"].items()}
+    expected = expected_turns(case)
     assert legal_turns(position, resolved(position["rules"], **position["options"])) == expected
 
 

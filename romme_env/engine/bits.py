@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload
@@ -51,3 +52,20 @@ def next_subset(subset: int, bits: int, most: int) -> int:
     step = subset & -subset if count(subset) >= most else 1
     following = ((subset | ~bits) + step) & bits
     return following if following else -1
+
+
+@compiled
+def lowest_few(bits: int, few: int) -> int:
+    rest = bits
+    for _ in range(few):
+        rest &= rest - 1
+    return bits & ~rest
+
+
+@compiled
+def mix(number: int) -> int:
+    """A hash of 64 bits: the finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    bits = np.uint64(number) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]

@@ -13,6 +13,8 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
+from romme_env.engine.linking import PartCompiler, WholeCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
@@ -27,7 +29,7 @@ def compiled(function: Function) -> Function:
 
     It cannot allocate arrays, which spares all reference counting.
     """
-    return register_jitable(_nrt=False, error_model="numpy")(function)
+    return register_jitable(_nrt=False, error_model="numpy", pipeline_class=PartCompiler)(function)
 
 
 def array_of(dtype: Any, dimensions: int = 1) -> Any:
@@ -39,7 +41,9 @@ def entry_point(*signature: Any) -> Callable[[Function], Function]:
     """A function that Python calls, with exactly these argument types, after `load_engine()`."""
 
     def register(function: Function) -> Function:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        dispatcher = numba.njit(
+            nogil=True, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=WholeCompiler
+        )(function)
         dispatcher._cache = _PackageCache(function)
         _entry_points.append((dispatcher, signature))
         return dispatcher

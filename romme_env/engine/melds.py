@@ -10,7 +10,7 @@ from typing import Annotated
 from romme_env.engine import bits
 from romme_env.engine.cards import ACE, JOKER, MAX_CARDS, RANKS, SUITS, clear_counts, rank_points
 from romme_env.engine.jit import compiled
-from romme_env.engine.options import JokerLimit, Options
+from romme_env.engine.options import JokerLimit, OpeningJokers, Options
 from romme_env.engine.record import Array, Flag, Int8, Int32, Record
 
 SMALLEST_MELD = 3
@@ -73,13 +73,46 @@ def card_at(meld: Meld, place: int) -> int:
 
 
 @compiled
-def points_at(rules: Options, meld: Meld, place: int) -> int:
-    """What the place adds to an opening."""
+def card_in(meld: Meld, place: int) -> int:
+    return JOKER if bits.has(meld.wild, place) else card_at(meld, place)
+
+
+@compiled
+def points_at(rules: Options, meld: Meld, place: int, laid: int) -> int:
+    """What the place adds to an opening when the places `laid` lie on the table."""
     if not meld.is_run:
         return rank_points(meld.line)
-    if place % RANKS == ACE and place == bits.lowest(meld.places):
+    if place % RANKS == ACE and place == bits.lowest(laid):
         return rules.low_ace_points
     return rank_points(place % RANKS)
+
+
+@compiled
+def meld_points(rules: Options, meld: Meld) -> int:
+    """What the whole meld adds to an opening."""
+    if meld.wild and rules.opening_jokers == OpeningJokers.FORBIDDEN:
+        return 0
+    places = meld.places & ~(meld.wild if rules.opening_jokers == OpeningJokers.ZERO else 0)
+    points = 0
+    while places:
+        points += points_at(rules, meld, bits.lowest(places), meld.places)
+        places &= places - 1
+    return points
+
+
+@compiled
+def is_same(first: Meld, second: Meld) -> bool:
+    same_line = first.is_run == second.is_run and first.line == second.line
+    return same_line and first.places == second.places and first.wild == second.wild
+
+
+@compiled
+def keeps_melds(before: Table, after: Table, melds: int) -> bool:
+    """Whether the first so many melds are untouched."""
+    untouched = after.size >= melds
+    for index in range(melds):
+        untouched = untouched and is_same(before.melds[index], after.melds[index])
+    return untouched
 
 
 @compiled

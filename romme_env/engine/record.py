@@ -17,6 +17,7 @@ class Record:
     """A subclass describes `dtype` and is never instantiated.
 
     A field is a scalar alias from above, another record, or `Annotated[Array, element, *shape]`.
+    A string among the annotations describes the field to users.
     """
 
     dtype: ClassVar[np.dtype[Any]]
@@ -33,4 +34,5 @@ class Record:
 
 def _field(name: str, kind: Any) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
     _, element, *shape = get_args(kind) if get_origin(kind) is Annotated else (None, kind)
-    return name, element.dtype if issubclass(element, Record) else np.dtype(element), tuple(shape)
+    dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
+    return name, dtype, tuple(size for size in shape if not isinstance(size, str))

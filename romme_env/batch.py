@@ -1,0 +1,283 @@
+"""Many games stepped together, for self-play trainers and the environments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from romme_env import rounds
+from romme_env.driver import Driver, are_legal
+from romme_env.engine import calls
+from romme_env.engine.actions import DISCARD, PASS, SUPER_ROMME
+from romme_env.engine.observation import OBSERVATION_SIZE
+from romme_env.engine.record import Array
+from romme_env.engine.state import EVENTS_KEPT
+from romme_env.errors import IllegalAction, InputError, whole_number
+from romme_env.game import Game, checked_action
+from romme_env.players import PlayerLike, as_player
+from romme_env.result import Result
+from romme_env.rewards import Reward, RewardLike
+from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules
+from romme_env.views import Views
+
+MOST_GAMES = 1_000_000
+_CALLER = 0  # in the driver's roster
+
+
+@dataclass(frozen=True)
+class Final:
+    """The episodes that ended in a step, before their games were dealt anew."""
+
+    games: Array  # (k,) their indices
+    observations: Array  # (k, players, OBSERVATION_SIZE)
+    histories: Array | None  # (k, players, history, 3)
+    result: Result
+    learners: Array
+    opponents: Array
+
+
+@dataclass(frozen=True)
+class Step:
+    """The next decision of every game, and what the last actions brought. All arrays are new."""
+
+    observations: Array  # (games, OBSERVATION_SIZE), of the player to move
+    masks: Array  # (games, 166)
+    histories: Array | None  # (games, history, 3), if the batch was asked for them
+    to_move: Array  # (games,)
+    learners: Array  # (games,) the player that the caller is sure to play
+    opponents: Array  # (games,) which entry of `opponents` the other players are
+    rewards: Array  # (games, players), idle ones included
+    turn_ended: Array  # (games,) the last action ended a turn
+    done: Array  # (games,) the episode ended; the first six fields belong to the next one
+    final: Final | None
+
+
+class Batch:
+    """Games that start again as they end. The caller decides for every player by default.
+
+    With `opponents`, each episode draws a learner's place and, by `weights`, one entry that fills
+    the other places. An entry of None leaves those to the caller too.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike = DEFAULT_PRESET,
+        players: int | None = None,
+        num_games: int = 256,
+        *,
+        seed: int | None = None,
+        episode: str = "round",
+        reward: RewardLike = "margin",
+        opponents: PlayerLike | Sequence[PlayerLike | None] | None = None,
+        weights: Sequence[float] | None = None,
+        history: int = 0,
+        stream: str = "training",
+    ) -> None:
+        self.rules = load_rules(rules)
+        self.num_games = whole_number("the number of games", num_games, 1, MOST_GAMES)
+        entries: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        roster = [None, *(None if entry is None else as_player(entry) for entry in entries)]
+        self._driver = Driver(self.rules, players, episode, self.num_games, roster)
+        self.players = self._driver.people
+        self._weights = _shares(weights, len(entries))
+        self._reward = Reward(reward, self.rules)
+        self._history = whole_number("history", history, 0, EVENTS_KEPT)
+        self._stream = rounds.stream_number(stream)
+        self._all = np.arange(self.num_games)
+        self._learners = np.zeros(self.num_games, np.int64)
+        self._opponents = np.zeros(self.num_games, np.int64)
+        self._paid = np.zeros((self.num_games, self.players), np.int64)
+        self._is_dealt = False
+        self._reseed(seed)
+
+    @property
+    def worst_reward(self) -> float:
+        """A lower bound on the reward of one round."""
+        return self._reward.worst()
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Deals every game anew. Without a seed, the sequence of deals goes on."""
+        if seed is not None:
+            self._reseed(seed)
+        self._is_dealt = True
+        return self.restart(self._all)
+
+    def restart(self, games: Sequence[int] | Array) -> Step:
+        """Abandons these games' episodes, unpaid, and deals them anew."""
+        self._deal(np.unique(self._indices(games)))
+        nothing = np.zeros(self.num_games, bool)
+        return self._step(np.zeros(self._paid.shape, np.float32), nothing, nothing.copy(), None)
+
+    def step(self, actions: Any, only: Array | None = None) -> Step:
+        """One action for each game; the flags in `only` let the other games wait.
+
+        An illegal action raises and changes no game.
+        """
+        driver, actions = self._driver, np.asarray(actions)
+        if actions.shape != (self.num_games,) or np.shape(only) not in ((), actions.shape):
+            raise IllegalAction(f"expected {self.num_games} actions, not the shape {actions.shape}")
+        chosen = self._indices(None if only is None else np.flatnonzero(only))
+        actions = self._legal(chosen, actions[chosen])
+
+        turn_ended = np.zeros(self.num_games, bool)
+        is_live = ~driver.is_over(chosen)
+        closes_meld = driver.games["mover"]["owes_first_meld"][chosen]
+        turn_ended[chosen] = ((actions >= DISCARD) & ~closes_meld) | (actions == SUPER_ROMME)
+        driver.advance(chosen[is_live], actions[is_live])
+
+        gained = np.zeros_like(self._paid)
+        totals = driver.games["standing"]["totals"][chosen, : self.players]
+        gained[chosen], self._paid[chosen] = totals - self._paid[chosen], totals
+        rewards = self._reward.for_scores(gained)
+        done = np.zeros(self.num_games, bool)
+        done[chosen] = driver.is_over(chosen)
+        final = self._finish(np.flatnonzero(done), rewards) if done.any() else None
+        return self._step(rewards, turn_ended, done, final)
+
+    def views(self) -> Views:
+        """The views of the players to move, for a `Player`."""
+        games = self._indices(None)
+        return self._driver.views(games, self._seated(games, self._to_move()))
+
+    def observe(self, players: Any) -> Array:
+        """What one player of each game, idle or not, may know."""
+        return self._observe(self._indices(None), self._people(players))
+
+    def histories(self, players: Any) -> Array | None:
+        return self._recall(self._indices(None), self._people(players))
+
+    def hidden_states(self) -> Array:
+        """For critics: what the players to move may not know. See `Game.hidden_state`."""
+        games = self._indices(None)
+        seats = self._driver.seat_of(games, self._seated(games, self._to_move()))
+        return rounds.hidden_states(self._driver.games, games, seats)
+
+    def game(self, index: int) -> Game:
+        """A copy of one game's current round."""
+        return self._driver.game(int(self._indices([index])[0]))
+
+    def _reseed(self, seed: int | None) -> None:
+        self._seed = rounds.checked_seed(seed)
+        self._generator = np.random.default_rng([self._stream, self._seed])
+        self._deals = 0
+
+    def _indices(self, games: Any) -> Array:
+        if not self._is_dealt:
+            raise InputError("call reset() first")
+        return self._all if games is None else _within("a game", games, self.num_games)
+
+    def _people(self, players: Any) -> Array:
+        people = _within("a player", np.ravel(players), self.players)
+        if len(people) not in (1, self.num_games):
+            raise InputError(f"expected one player, or one for each of {self.num_games} games")
+        return np.broadcast_to(people, self.num_games)
+
+    def _legal(self, chosen: Array, actions: Array) -> Array:
+        masks = self._masks(chosen)
+        if not are_legal(actions, masks):
+            actions = np.array([checked_action(action) for action in actions.tolist()], np.int64)
+            for index in np.flatnonzero(masks[np.arange(len(masks)), actions] == 0):
+                refusal = self._driver.refusal(chosen[index], actions[index])
+                raise (
+                    IllegalAction(f"game {chosen[index]}: {refusal}")
+                    if self.num_games > 1
+                    else refusal
+                )
+        return actions.astype(np.int64)
+
+    def _deal(self, games: Array) -> None:
+        count = len(games)
+        learners = self._generator.integers(self.players, size=count)
+        opponents = np.searchsorted(self._weights, self._generator.random(count), side="right")
+        seated = np.repeat(opponents[:, None] + 1, self.players, axis=1)
+        seated[np.arange(count), learners] = _CALLER
+        self._learners[games], self._opponents[games], self._paid[games] = learners, opponents, 0
+        deals = np.arange(self._deals, self._deals + count)
+        self._deals += count
+        self._driver.start(games, self._stream, self._seed, deals, seated)
+
+    def _finish(self, games: Array, rewards: Array) -> Final:
+        result = self._driver.result(games)
+        rewards[games] += self._reward.for_endings(result)
+        each, people = np.repeat(games, self.players), np.tile(np.arange(self.players), len(games))
+        shape = (len(games), self.players)
+        observations = self._observe(each, people).reshape(*shape, OBSERVATION_SIZE)
+        histories = self._recall(each, people)
+        if histories is not None:
+            histories = histories.reshape(*shape, self._history, 3)
+        learners, opponents = self._learners[games], self._opponents[games]
+        self._deal(games)
+        return Final(games, observations, histories, result, learners, opponents)
+
+    def _step(self, rewards: Array, turn_ended: Array, done: Array, final: Final | None) -> Step:
+        to_move = self._to_move()
+        return Step(
+            observations=self._observe(self._all, to_move),
+            masks=self._masks(self._all),
+            histories=self._recall(self._all, to_move),
+            to_move=to_move,
+            learners=self._learners.copy(),
+            opponents=self._opponents.copy(),
+            rewards=rewards,
+            turn_ended=turn_ended,
+            done=done,
+            final=final,
+        )
+
+    def _to_move(self) -> Array:
+        driver = self._driver
+        return np.where(driver.is_over(self._all), self._learners, driver.to_move(self._all))
+
+    def _masks(self, games: Array) -> Array:
+        """An episode that ended before the caller could move offers `pass`, which pays for it."""
+        masks = self._driver.games["mask"][games]
+        masks[self._driver.is_over(games), PASS] = 1
+        return masks
+
+    def _seated(self, games: Array, people: Array) -> Array:
+        """Replaces a dealer who sits out, which only a finished match can put to move."""
+        sits_out = self._driver.seat_of(games, people) == self._driver.seats
+        return np.where(sits_out, (people + 1) % self.players, people)
+
+    def _observe(self, games: Array, people: Array) -> Array:
+        """A dealer who sits out sees zeros."""
+        driver = self._driver
+        seats = driver.seat_of(games, people)
+        observations = rounds.observe(self.rules, driver.games, games, seats % driver.seats)
+        observations[seats == driver.seats] = 0
+        return observations
+
+    def _recall(self, games: Array, people: Array) -> Array | None:
+        if not self._history:
+            return None
+        driver = self._driver
+        seats = driver.seat_of(games, people)
+        tokens = np.zeros((len(games), self._history, 3), np.int64)
+        calls.recall(driver.games, games, seats % driver.seats, tokens)
+        tokens[seats == driver.seats] = 0
+        return tokens
+
+
+def _within(what: str, numbers: Any, count: int) -> Array:
+    array = np.asarray(numbers)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InputError(f"{what} is given by a whole number, not by {numbers!r:.60}")
+    for number in array[(array < 0) | (array >= count)]:
+        whole_number(what, number, 0, count - 1)
+    return array.astype(np.int64)
+
+
+def _shares(weights: Sequence[float] | None, entries: int) -> Array:
+    """Cumulative, ending in 1."""
+    array = np.ones(entries) if weights is None else np.asarray(weights, float)
+    if (
+        array.shape != (entries,)
+        or not (np.isfinite(array) & (array >= 0)).all()
+        or not array.any()
+    ):
+        raise InputError(
+            "give at least one opponent, and a weight of 0 or more for each, not all 0"
+        )
+    totals = np.cumsum(array)
+    return totals / totals[-1]

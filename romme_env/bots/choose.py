@@ -1,0 +1,138 @@
+"""One decision of a bot.
+
+`random` picks any legal action with equal chance.
+
+`greedy` and `counter` pick up a card that they can lay, or that enlarges the melds of a hand that
+has not opened, and knock for one that makes a whole new meld. They lay all they can, unless a
+parameter holds something back, and they always go out when they can. They differ in `discarding`.
+"""
+
+from romme_env.bots.discarding import choose_discard
+from romme_env.bots.holding import Hold, current_hold, restrain
+from romme_env.bots.strategy import Kind, Strategy
+from romme_env.engine import actions
+from romme_env.engine.cards import KINDS, copy_counts, total
+from romme_env.engine.jit import compiled
+from romme_env.engine.melds import SMALLEST_MELD
+from romme_env.engine.planner import turns
+from romme_env.engine.planner.mover import Mover, goes_out, has_marks, pick_up
+from romme_env.engine.record import Array
+from romme_env.engine.seat_view import View
+from romme_env.engine.state import Phase
+from romme_env.engine.workspace import Workspace
+
+
+@compiled
+def choose(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
+    if bot.kind == Kind.RANDOM:
+        return any_action(mask, view.noise)
+    if view.phase == Phase.PLAY:
+        return _play(work, bot, view, mask)
+    if view.phase == Phase.KNOCK:
+        wanted = not view.mover.opened and _melded_gain(work, view) >= SMALLEST_MELD
+        return actions.KNOCK if wanted else actions.PASS
+    if mask[actions.SUPER_ROMME]:
+        return actions.SUPER_ROMME
+    if mask[actions.PICKUP] and (not mask[actions.DRAW] or _wants_pickup(work, bot, view)):
+        return actions.PICKUP
+    return actions.DRAW
+
+
+@compiled
+def any_action(mask: Array, noise: int) -> int:
+    legal = 0
+    for action in range(actions.ACTIONS):
+        legal += mask[action]
+    place = noise % legal
+    for action in range(actions.ACTIONS):
+        place -= mask[action]
+        if place < 0:
+            return action
+    return actions.NO_ACTION
+
+
+@compiled
+def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
+    rules, trial, top = view.rules, work.trial, view.pile[view.pile_size - 1]
+    work.trial = view.mover
+    pick_up(trial, rules, top, view.pile_size)
+    hold = current_hold(bot, view)
+    if trial.owes_first_meld:
+        return view.mover.opened or not hold & Hold.EVERYTHING.value
+    if not trial.must_use and not trial.opened and _melded_gain(work, view) > 0:
+        return True
+    turns.mark_best(work.planner, rules, trial, view.table)
+    if goes_out(rules, trial):
+        return True
+    if trial.must_use and hold:
+        work.trial = view.mover
+        pick_up(trial, rules, top, view.pile_size)
+        restrain(trial, hold)
+        return turns.has_turn(work.planner, rules, trial, view.table)
+    return trial.played[top] > (0 if trial.must_use else view.mover.hand[top])
+
+
+@compiled
+def _melded_gain(work: Workspace, view: View) -> int:
+    """How many more cards lie in the hand's melds with the top of the pile."""
+    hand = work.counts
+    copy_counts(view.mover.hand, hand)
+    hand[view.pile[view.pile_size - 1]] += 1
+    turns.best_melds(work.planner, view.rules, hand, view.table, work.planner.played)
+    return total(work.planner.played) - total(view.melded)
+
+
+@compiled
+def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
+    mover, trial = view.mover, work.trial
+    hold = 0 if mover.owes_first_meld else current_hold(bot, view)
+    in_melds = work.counts
+    has_laid = mover.opened or has_marks(mover)
+    copy_counts(view.melded, in_melds)
+    if has_laid:
+        copy_counts(mover.played, in_melds)
+    if _may_mark(mask):
+        if not hold:
+            if mask[actions.PLAY_BEST]:
+                return actions.PLAY_BEST
+        else:
+            work.trial = mover
+            turns.mark_best(work.planner, view.rules, trial, view.table)
+            if has_laid:
+                copy_counts(trial.played, in_melds)
+            if goes_out(view.rules, trial) or not _mark_restrained(work, view, hold):
+                if mask[actions.PLAY_BEST]:
+                    return actions.PLAY_BEST
+            elif _next_mark(mover, trial) != actions.NO_ACTION:
+                return _next_mark(mover, trial)
+    if mask[actions.END]:
+        return actions.END
+    return actions.DISCARD + choose_discard(bot, view, in_melds, mask)
+
+
+@compiled
+def _may_mark(mask: Array) -> bool:
+    marks = 0
+    for action in range(actions.PLAY, actions.PLAY_BEST):
+        marks += mask[action]
+    return marks > 0
+
+
+@compiled
+def _mark_restrained(work: Workspace, view: View, hold: int) -> bool:
+    """The best turn within the holds, in `work.trial`. False if a duty leaves none."""
+    work.trial = view.mover
+    if hold & Hold.EVERYTHING.value and has_marks(view.mover):
+        return False
+    restrain(work.trial, hold)
+    return turns.mark_best(work.planner, view.rules, work.trial, view.table)
+
+
+@compiled
+def _next_mark(mover: Mover, wanted: Mover) -> int:
+    for card in range(KINDS):
+        if wanted.played[card] > mover.played[card]:
+            return actions.PLAY + card
+        if wanted.taken[card] > mover.taken[card]:
+            return actions.TAKE + card
+    return actions.NO_ACTION

@@ -1,0 +1,115 @@
+"""Duplicate play: the same deals under several seatings, so that the luck of the cards cancels."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from romme_env import rounds
+from romme_env.driver import Driver, PlayerError
+from romme_env.engine import calls
+from romme_env.engine.record import Array
+from romme_env.errors import InputError, whole_number
+from romme_env.game import Game
+from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
+from romme_env.result import Result
+from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules
+from romme_env.workspaces import workspace
+
+GAMES_AT_ONCE = 2048
+MOST_EPISODES = 50_000_000
+
+
+def rotations(lineup: Sequence[int]) -> list[list[int]]:
+    """The lineup once for each place in which its first entry can sit."""
+    return [np.roll(lineup, shift).tolist() for shift in range(len(lineup))]
+
+
+def play_deals(
+    lineup: Sequence[PlayerLike],
+    seatings: Sequence[Sequence[int]],
+    deals: int | range,
+    rules: RulesLike = DEFAULT_PRESET,
+    *,
+    seed: int = 0,
+    episode: str = "round",
+    stream: str = "tournament",
+) -> Result:
+    """Plays every deal once in every seating. The result's axes are deal, seating and place.
+
+    A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
+    `deals` is their count, or a range of their numbers. Calls may run in several threads.
+    """
+    rules, roster = load_rules(rules), [as_player(player) for player in lineup]
+    seated = _checked(seatings, len(roster))
+    if not isinstance(deals, range):
+        deals = range(whole_number("deals", deals, 1, MOST_EPISODES))
+    if not 0 < len(deals) * len(seated) <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
+        raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
+    source = rounds.stream_number(stream), whole_number("seed", seed, 0, rounds.LARGEST_SEED)
+    step = max(1, GAMES_AT_ONCE // len(seated))
+    driver = Driver(rules, seated.shape[1], episode, min(step, len(deals)) * len(seated), roster)
+    if driver.people != seated.shape[1]:
+        raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
+
+    parts = [
+        _play(driver, source, deals[at : at + step], seated) for at in range(0, len(deals), step)
+    ]
+    arrays = [np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Result)]
+    return Result(*(a.reshape(len(deals), len(seated), *a.shape[1:]) for a in arrays))
+
+
+def _checked(seatings: Sequence[Sequence[int]], entries: int) -> Array:
+    if not len(seatings) or len({len(seating) for seating in seatings}) != 1:
+        raise InputError("give at least one seating, and all of the same length")
+    return np.array(
+        [[whole_number("a seating's entry", n, 0, entries - 1) for n in s] for s in seatings]
+    )
+
+
+def _play(driver: Driver, source: tuple[int, int], deals: range, seatings: Array) -> Result:
+    numbers = np.repeat(np.array(deals, np.int64), len(seatings))
+    chosen = np.arange(len(numbers))
+    driver.answers = []
+    try:
+        driver.start(chosen, *source, numbers, np.tile(seatings, (len(deals), 1)))
+    except PlayerError as error:
+        error.record = _retrace(driver, source, int(numbers[error.game]), error.game).record()
+        raise
+    return driver.result(chosen)
+
+
+def _retrace(driver: Driver, source: tuple[int, int], deal: int, index: int) -> Game:
+    """Plays one game again, with the answers that it was given, up to the first one missing."""
+    answers = (
+        given[place]
+        for games, given in driver.answers or ()
+        for place in np.flatnonzero(games == index)
+    )
+    state = driver.game(index)._state
+    state["standing"] = driver.fresh_standing
+    state["standing"]["deals_on"] = False
+    while True:
+        calls.deal(workspace(driver.rules), state, rounds.FIRST, *source, np.array([deal]))
+        rounds.step_first(driver.rules, state)
+        game, number = Game._around(driver.rules, state), int(state["standing"]["rounds"][0])
+        while not game.is_over:
+            player = driver.roster[driver.seated[index, (game.to_move + number) % driver.people]]
+            if not _answer(game, player, answers):
+                return game
+        if state["standing"]["is_over"][0]:
+            return game
+        state["standing"]["rounds"] += 1
+
+
+def _answer(game: Game, player: Player | None, answers: Any) -> bool:
+    if type(player) is Bot:
+        game.step_with(player)
+        return True
+    answer = next(answers, None)
+    if isinstance(answer, Turn):
+        game.play_turn(*answer)
+    elif answer is not None:
+        game.step(answer)
+    return answer is not None

@@ -1,0 +1,184 @@
+"""The compiled functions that Python calls. They trust their arguments: `driver` checks them.
+
+Each one compiles everything below it again, so there are few.
+"""
+
+import numpy as np
+from numba import types
+
+from romme_env.bots.choose import any_action, choose
+from romme_env.bots.strategy import Kind, Strategy
+from romme_env.engine import chance, flow, seat_view
+from romme_env.engine.actions import NO_ACTION
+from romme_env.engine.cards import NO_CARD, clear_counts
+from romme_env.engine.chance import Purpose, derive
+from romme_env.engine.guess import guess
+from romme_env.engine.jit import array_of, compiled, entry_point
+from romme_env.engine.masks import settle
+from romme_env.engine.melds import Table
+from romme_env.engine.observation import Observation, encode
+from romme_env.engine.planner import turns
+from romme_env.engine.planner.proposal import judge_growth
+from romme_env.engine.record import Array
+from romme_env.engine.scoring import person_at
+from romme_env.engine.seat_view import View
+from romme_env.engine.state import EVENTS_KEPT, Phase, Round
+from romme_env.engine.workspace import Workspace
+
+OUTSIDE = -1  # a person whose decisions come from Python
+
+WORK = array_of(Workspace.dtype)
+GAMES = array_of(Round.dtype)
+VIEWS = array_of(View.dtype)
+BOTS = array_of(Strategy.dtype)
+TABLES = array_of(Table.dtype)
+NUMBERS = array_of(np.int64)
+
+
+@entry_point(WORK, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
+def deal(work: Array, games: Array, chosen: Array, stream: int, seed: int, numbers: Array) -> None:
+    """Deals the current round of each match. A deal's number and that round decide the cards."""
+    for index in range(len(chosen)):
+        game = games[chosen[index]]
+        game.standing.key = derive(derive(stream, Purpose.DECK, seed), Purpose.DECK, numbers[index])
+        _deal(work[0], game)
+
+
+@entry_point(GAMES, array_of(np.int8), types.boolean)
+def arrange_deck(games: Array, deck: Array, deals: bool) -> None:
+    """Clears the first game, makes the deck its stock (top last), and may deal from it."""
+    game = games[0]
+    chance.clear(game)
+    game.stock_size = len(deck)
+    for index in range(len(deck)):
+        game.stock[index] = deck[index]
+    if deals:
+        chance.deal(game)
+
+
+@entry_point(WORK, GAMES, NUMBERS, NUMBERS, array_of(np.int64, 2), BOTS)
+def play(
+    work: Array, games: Array, chosen: Array, actions: Array, deciders: Array, bots: Array
+) -> None:
+    """Takes each action, if any, and lets the bots play on until an outsider has to decide."""
+    for index in range(len(chosen)):
+        game, action = games[chosen[index]], actions[index]
+        while True:
+            if action != NO_ACTION:
+                if not game.mask[action]:
+                    raise RuntimeError("a bot chose an illegal action")
+                flow.apply(work[0], game, action)
+            settle(work[0], game)
+            if game.phase == Phase.OVER:
+                if game.standing.is_over or not game.standing.deals_on:
+                    break
+                game.standing.rounds += 1
+                _deal(work[0], game)
+                action = NO_ACTION
+                continue
+            decider = deciders[chosen[index], person_at(game.standing, game.to_move)]
+            if decider < 0:
+                break
+            action = _ask(work[0], bots[decider], game)
+
+
+@entry_point(WORK, GAMES, NUMBERS, NUMBERS, VIEWS, array_of(Observation.dtype))
+def look(
+    work: Array, games: Array, chosen: Array, seats: Array, views: Array, observations: Array
+) -> None:
+    """Writes the views, or else the observations, whichever array is not empty."""
+    for index in range(len(chosen)):
+        view = views[index] if len(views) else work[0].sight
+        seat_view.look(work[0].planner, games[chosen[index]], seats[index], view)
+        if len(observations):
+            encode(view, work[0].rule_features, observations[index])
+
+
+@entry_point(WORK, VIEWS, array_of(Observation.dtype))
+def observe(work: Array, views: Array, observations: Array) -> None:
+    for index in range(len(views)):
+        encode(views[index], work[0].rule_features, observations[index])
+
+
+@entry_point(GAMES, NUMBERS, NUMBERS, array_of(np.int64, 3))
+def recall(games: Array, chosen: Array, seats: Array, tokens: Array) -> None:
+    """Each seat's latest events as (kind, relative seat, card + 1), oldest first, then zeros."""
+    for index in range(len(chosen)):
+        game, seat = games[chosen[index]], seats[index]
+        count = min(game.event_count, tokens.shape[1], EVENTS_KEPT)
+        for place in range(count):
+            event = game.events[(game.event_count - count + place) % EVENTS_KEPT]
+            tokens[index, place, 0] = event.kind
+            tokens[index, place, 1] = seat_view.relative(game, seat, event.seat)
+            tokens[index, place, 2] = seat_view.seen_card(event, seat) - NO_CARD
+
+
+@entry_point(WORK, VIEWS, array_of(np.int8, 2), BOTS, NUMBERS)
+def ask_bot(work: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
+    for index in range(len(views)):
+        actions[index] = choose(work[0], bots[0], views[index], masks[index])
+
+
+@entry_point(WORK, VIEWS, NUMBERS, NUMBERS, GAMES)
+def guess_rounds(work: Array, views: Array, chosen: Array, seeds: Array, games: Array) -> None:
+    for index in range(len(games)):
+        key = derive(seeds[index], Purpose.GUESS, 0)
+        guess(work[0], views[chosen[index]], key, games[index])
+
+
+@entry_point(WORK, GAMES, TABLES, TABLES)
+def judge_table(work: Array, games: Array, old: Array, new: Array) -> tuple[int, int]:
+    """The fault of an arrangement of the first game's marks, and its opening points."""
+    game, plan = games[0], work[0].planner.plan
+    return judge_growth(plan, game.rules, game.mover, old[0], new[0]), plan.nearest_points
+
+
+@entry_point(WORK, GAMES, TABLES, types.int64)
+def lay_table(work: Array, games: Array, new: Array, discard: int) -> None:
+    """Ends the first game's marking, or its draw by a Super-Rommé, with a table that is legal."""
+    game = games[0]
+    game.decisions[game.to_move] += 1
+    work[0].before = game.table
+    game.table = new[0]
+    if game.phase == Phase.DRAW:
+        flow.finish_super_romme(game)
+    else:
+        flow.finish_laying(work[0], game, discard)
+
+
+@entry_point(WORK, GAMES, types.int64, NUMBERS, NUMBERS, NUMBERS)
+def count_openings(
+    work: Array, games: Array, key: int, numbers: Array, sizes: Array, counts: Array
+) -> None:
+    """For each size, counts the numbered decks whose top so many cards hold an opening."""
+    space, game = work[0], games[0]
+    for number in numbers:
+        deck_key = derive(key, Purpose.DECK, number)
+        chance.new_deck(game)
+        clear_counts(space.counts)
+        drawn, opens = 0, False
+        for index in range(len(sizes)):
+            while drawn < sizes[index]:
+                place = drawn + derive(deck_key, Purpose.DECK, drawn) % (game.stock_size - drawn)
+                space.counts[game.stock[place]] += 1
+                game.stock[place] = game.stock[drawn]
+                drawn += 1
+            opens = opens or turns.holds_opening(
+                space.planner, game.rules, space.counts, game.table
+            )
+            counts[index] += opens
+
+
+@compiled
+def _deal(work: Workspace, game: Round) -> None:
+    chance.shuffle_deck(game, work.sort_keys)
+    chance.deal(game)
+
+
+@compiled
+def _ask(work: Workspace, bot: Strategy, game: Round) -> int:
+    seat = np.int64(game.to_move)
+    if bot.kind == Kind.RANDOM:  # needs no view
+        return any_action(game.mask, seat_view.noise(game, seat))
+    seat_view.look(work.planner, game, seat, work.sight)
+    return choose(work, bot, work.sight, game.mask)

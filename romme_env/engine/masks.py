@@ -1,0 +1,91 @@
+"""Which actions are legal."""
+
+from romme_env.engine import actions, bits, flow
+from romme_env.engine.cards import NOBODY, total
+from romme_env.engine.jit import compiled
+from romme_env.engine.options import LastCardPickup, Options, Pickup, TableRule
+from romme_env.engine.planner import turns
+from romme_env.engine.planner.mover import (
+    Choices,
+    Mover,
+    cards_left,
+    discardable,
+    kinds_left,
+    may_end_without_discard,
+    pick_up,
+)
+from romme_env.engine.record import Array
+from romme_env.engine.seat_view import update_melded
+from romme_env.engine.state import Ending, Phase, Round
+from romme_env.engine.workspace import Workspace
+
+
+@compiled
+def settle(work: Workspace, game: Round) -> None:
+    """Goes on to the next decision, and writes its mask."""
+    if game.phase == Phase.BETWEEN_TURNS:
+        flow.start_turn(work, game)
+    mask = game.mask
+    for action in range(actions.ACTIONS):
+        mask[action] = 0
+    if game.phase == Phase.DRAW:
+        _first_actions(work, game)
+    elif game.phase == Phase.KNOCK:
+        mask[actions.KNOCK] = mask[actions.PASS] = 1
+    elif game.phase == Phase.PLAY:
+        choices = turns.find_choices(work.planner, game.rules, game.mover, game.table)
+        write_marking(game.rules, game.mover, choices, game.used_play_best, mask)
+
+
+@compiled
+def write_marking(
+    rules: Options, mover: Mover, choices: Choices, used_play_best: bool, mask: Array
+) -> None:
+    _allow_cards(mask, actions.PLAY, choices.play)
+    _allow_cards(mask, actions.TAKE, choices.take)
+    mask[actions.PLAY_BEST] = choices.can_improve
+    if mover.owes_first_meld:
+        mask[actions.END] = choices.complete
+        return
+    if rules.table == TableRule.ROB:
+        mask[actions.PLAY_BEST] = not used_play_best
+    if choices.complete:
+        cards = cards_left(mover)
+        _allow_cards(mask, actions.DISCARD, discardable(rules, mover, kinds_left(mover), cards))
+        mask[actions.END] = may_end_without_discard(rules, mover, cards)
+
+
+@compiled
+def _first_actions(work: Workspace, game: Round) -> None:
+    mask, mover = game.mask, game.mover
+    if game.stock_size > 0 and flow.tax_is_due(game):
+        mask[actions.DRAW] = 1
+        return
+    mask[actions.PICKUP] = _may_pick_up(work, game)
+    if game.stock_size == 0:
+        if not mask[actions.PICKUP]:
+            flow.end_round(game, NOBODY, Ending.EMPTY_STOCK)
+        return
+    mask[actions.DRAW] = 1
+    if game.rules.super_romme and mover.may_play and not mover.opened:
+        update_melded(work.planner, game, game.on_turn)
+        mask[actions.SUPER_ROMME] = total(game.melded[game.on_turn]) == total(mover.hand)
+
+
+@compiled
+def _may_pick_up(work: Workspace, game: Round) -> bool:
+    rules = game.rules
+    if game.pile_size == 0 or rules.pickup == Pickup.NONE:
+        return False
+    if rules.last_card_pickup == LastCardPickup.NEVER and total(game.mover.hand) == 1:
+        return False
+    work.trial = game.mover
+    pick_up(work.trial, rules, game.pile[game.pile_size - 1], game.pile_size)
+    return turns.has_turn(work.planner, rules, work.trial, game.table)
+
+
+@compiled
+def _allow_cards(mask: Array, first_action: int, cards: int) -> None:
+    while cards:
+        mask[first_action + bits.lowest(cards)] = 1
+        cards &= cards - 1

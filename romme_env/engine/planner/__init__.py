@@ -1,0 +1,1 @@
+"""Proves which marks belong to a legal turn, and finds the table for them. See `turns`."""

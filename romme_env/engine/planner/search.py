@@ -1,0 +1,180 @@
+"""A complete depth-first search for pieces that meet the goal.
+
+Each step names a fault of the tally so far and picks a piece that could repair it. The piece is
+either used or banned from that branch, so no set of pieces is tried twice.
+"""
+
+import numpy as np
+
+from romme_env.engine import bits
+from romme_env.engine.jit import compiled
+from romme_env.engine.options import Options
+from romme_env.engine.planner import tally as tallies
+from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.plan import MEMO_SIZE, NO_SLOT, NO_VALUE, Fault, Frame, Plan, Tally
+
+NO_PIECE = -1
+NODES_BEFORE_MEMO = 32  # most searches end sooner, and are faster without it
+
+
+@compiled
+def begin(plan: Plan, rules: Options, mover: Mover) -> None:
+    """Starts a search among the gathered pieces, for `advance`."""
+    plan.searches += 1
+    plan.depth = plan.nodes = 0
+    plan.nearest_fault, plan.nearest_points = Fault.MARKS_UNPLAYED.value, -1
+    live = 0
+    for index in range(plan.size):
+        if not (plan.goal.pure and NO_SLOT < plan.pieces[index].slot < mover.standing_melds):
+            plan.live[live] = index
+            live += 1
+    tallies.clear(plan.frames[0].tally)
+    _enter(plan, rules, mover, live)
+
+
+@compiled
+def advance(plan: Plan, rules: Options, mover: Mover) -> bool:
+    """Goes on to the next turn that meets the goal; `found` is then its tally."""
+    while plan.depth >= 0:
+        frame = plan.frames[plan.depth]
+        if frame.unreported:
+            frame.unreported = False
+            if frame.fault == Fault.NONE and frame.tally.value > plan.goal.beat:
+                return True
+        frame.piece = _choose(plan, rules, frame)
+        if frame.piece == NO_PIECE:
+            _remember(plan, frame.tally)
+            _leave(plan)
+            continue
+        plan.depth += 1
+        child = plan.frames[plan.depth].tally
+        tallies.add(rules, frame.tally, plan.pieces[frame.piece].tally, child)
+        if _is_explored(plan, child):
+            _leave(plan)
+        else:
+            _enter(plan, rules, mover, np.int64(frame.live))
+    return False
+
+
+@compiled
+def find(plan: Plan, rules: Options, mover: Mover) -> bool:
+    begin(plan, rules, mover)
+    return advance(plan, rules, mover)
+
+
+@compiled
+def found(plan: Plan) -> Tally:
+    return plan.frames[plan.depth].tally
+
+
+@compiled
+def skip_supersets(plan: Plan) -> None:
+    """The next turn will not merely add pieces to the one just found."""
+    plan.frames[plan.depth].live = 0
+
+
+@compiled
+def _enter(plan: Plan, rules: Options, mover: Mover, candidates: int) -> None:
+    """Judges the frame, and moves the candidates that still fit to the front."""
+    frame, goal = plan.frames[plan.depth], plan.goal
+    tally = frame.tally
+    plan.nodes += 1
+    frame.unreported = True
+    frame.fault = tallies.judge(rules, mover, goal, tally)
+    if frame.fault > Fault.TOO_FEW_JOKERS and tally.points > plan.nearest_points:
+        plan.nearest_fault, plan.nearest_points = frame.fault, tally.points
+
+    no_first = ~tallies.unused(goal.have_once, goal.have_twice, tally)
+    no_second = ~(goal.have_twice & ~tally.once)
+    jokers = goal.most_jokers + plan.freeable - tally.placed
+    live = 0
+    for position in range(candidates):
+        index = plan.live[position]
+        piece = plan.pieces[index].tally
+        clash = (piece.once & no_first) | (piece.twice & no_second) | (piece.slots & tally.slots)
+        if clash == 0 and piece.placed <= jokers:
+            plan.live[position] = plan.live[live]
+            plan.live[live] = index
+            live += 1
+    frame.live = live
+
+
+@compiled
+def _leave(plan: Plan) -> None:
+    """Steps back, and bans the piece that led here."""
+    plan.depth -= 1
+    if plan.depth < 0:
+        return
+    frame = plan.frames[plan.depth]
+    position = 0
+    while plan.live[position] != frame.piece:
+        position += 1
+    frame.live -= 1
+    plan.live[position] = plan.live[frame.live]
+    plan.live[frame.live] = frame.piece
+
+
+@compiled
+def _choose(plan: Plan, rules: Options, frame: Frame) -> int:
+    goal, tally = plan.goal, frame.tally
+    in_one = in_two = in_three = without_joker = 0
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        in_three |= in_two & piece.once
+        in_two |= in_one & piece.once
+        in_one |= piece.once
+        without_joker |= piece.once if piece.placed == 0 else 0
+
+    needed = tallies.unused(goal.need_once, goal.need_twice, tally)
+    if needed & ~in_one or (goal.beat > NO_VALUE and _ceiling(plan, rules, in_one) <= goal.beat):
+        return NO_PIECE
+
+    # Where a card must be decided, take the one with the fewest ways.
+    cards = 0
+    if frame.fault == Fault.MARKS_UNPLAYED:
+        cards = needed
+    elif frame.fault == Fault.NONE or frame.fault == Fault.NO_DISCARD:
+        cards = in_one
+    cards = (cards & ~in_two) or (cards & ~without_joker) or (cards & ~in_three) or cards
+    focus = cards & -cards
+
+    chosen, priority = NO_PIECE, NO_VALUE
+    for position in range(frame.live):
+        index = plan.live[position]
+        piece = plan.pieces[index].tally
+        helps = piece.once & focus != 0 if focus else tallies.repairs(piece, frame.fault)
+        if helps and plan.pieces[index].priority > priority:
+            chosen, priority = index, plan.pieces[index].priority
+    return chosen
+
+
+@compiled
+def _ceiling(plan: Plan, rules: Options, playable: int) -> int:
+    """The value that the turn would have if every playable card and every joker were played."""
+    goal, tally = plan.goal, found(plan)
+    twins = playable & goal.have_twice & ~tally.once
+    jokers = goal.most_jokers - tallies.net_jokers(tally)
+    naturals = tallies.value_of(playable) + tallies.value_of(twins)
+    return tally.value + naturals + jokers * tallies.joker_value(rules)
+
+
+@compiled
+def _memo_index(tally: Tally) -> int:
+    counters = tally.points << 8 | tally.placed << 4 | tally.freed
+    key = bits.mix(tally.once + 3 * tally.twice + bits.mix(tally.slots ^ counters << 40))
+    return key & (MEMO_SIZE - 1)
+
+
+@compiled
+def _remember(plan: Plan, tally: Tally) -> None:
+    if plan.nodes > NODES_BEFORE_MEMO:
+        entry = plan.memo[_memo_index(tally)]
+        entry.tally, entry.search = tally, plan.searches
+
+
+@compiled
+def _is_explored(plan: Plan, tally: Tally) -> bool:
+    if plan.nodes <= NODES_BEFORE_MEMO:
+        return False
+    entry = plan.memo[_memo_index(tally)]
+    return entry.search == plan.searches and tallies.same(entry.tally, tally)

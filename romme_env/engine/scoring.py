@@ -1,0 +1,176 @@
+"""The scores of a round, and how they add up to a match."""
+
+from romme_env.engine import bits
+from romme_env.engine.cards import (
+    ACE,
+    JOKER,
+    KINDS,
+    QUEEN_OF_SPADES,
+    RANKS,
+    hand_points,
+    rank_points,
+    total,
+)
+from romme_env.engine.chance import Purpose, derive
+from romme_env.engine.jit import compiled
+from romme_env.engine.melds import card_in
+from romme_env.engine.options import Options, Scoring
+from romme_env.engine.state import NEVER, Ending, Round, Standing
+
+FIRST_OPENER_PAYS = 20
+LARGEST_REFUND = 40
+# No rulebook has this cap, but players who never score would play to a target for ever.
+LONGEST_MATCH = 10_000
+
+
+@compiled
+def person_at(standing: Standing, seat: int) -> int:
+    """The deal moves on clockwise. A dealer who sits out is the person after the last seat."""
+    return (seat + standing.rounds) % standing.people
+
+
+@compiled
+def score_round(game: Round) -> None:
+    for seat in range(game.seats):
+        game.hand_points[seat] = hand_points(game.hands[seat], game.rules.joker_penalty)
+    for seat in range(game.seats):
+        game.scores[seat] = _score(game, seat)
+    _add_to_match(game)
+
+
+@compiled
+def melded_points(card: int) -> int:
+    if card == QUEEN_OF_SPADES:
+        return 100
+    if card == JOKER or card % RANKS == ACE:
+        return 20
+    return 10 if rank_points(card % RANKS) == 10 else 5
+
+
+@compiled
+def _score(game: Round, seat: int) -> int:
+    scoring, won, in_hand = game.rules.scoring, seat == game.winner, game.hand_points[seat]
+    if scoring == Scoring.MELDED:
+        return _melded_balance(game, seat) + (game.rules.going_out_bonus if won else 0)
+    if scoring == Scoring.DROV:
+        return _drov_winner_points(game) if won else _loser_points(game, seat)
+    if scoring == Scoring.DSKV:
+        return 10 * (_dskv_winner_points(game) if won else _loser_points(game, seat)) - in_hand
+
+    is_hand_romme = Ending.HAND_ROMME <= game.ending <= Ending.SUPER_ROMME
+    factor = 2 if is_hand_romme and game.rules.hand_romme_doubles else 1
+    if scoring == Scoring.WINNER_TAKES:
+        taken = 0
+        for other in range(game.seats):
+            taken += game.hand_points[other]
+        return factor * taken if won else 0
+    if scoring == Scoring.PENALTY:
+        return -factor * in_hand
+    if won:
+        return min(game.standing.last_penalties[person_at(game.standing, seat)], LARGEST_REFUND)
+    lone_joker = game.hands[seat, JOKER] == 1 and total(game.hands[seat]) == 1
+    extra = FIRST_OPENER_PAYS if seat == game.first_opener else 0
+    return -factor * ((0 if lone_joker else in_hand) + extra)
+
+
+@compiled
+def _drov_winner_points(game: Round) -> int:
+    if game.ending == Ending.WENT_OUT:
+        return 5
+    return 6 if game.ending == Ending.HAND_ROMME else 8
+
+
+@compiled
+def _dskv_winner_points(game: Round) -> int:
+    if game.ending == Ending.WENT_OUT:
+        return 5
+    if game.ending == Ending.SUPER_ROMME:
+        return 15
+    for seat in range(game.seats):
+        if seat != game.winner and game.opened_in[seat] != NEVER:
+            return 10 if game.ending == Ending.PURE_HAND_ROMME else 8
+    return 12
+
+
+@compiled
+def _loser_points(game: Round, seat: int) -> int:
+    in_hand = game.hand_points[seat]
+    if game.opened_in[seat] == NEVER:
+        return 0 if in_hand <= 100 else -1
+    if in_hand <= 10:
+        return 3
+    return 2 if in_hand <= 30 else 1
+
+
+@compiled
+def _melded_balance(game: Round, seat: int) -> int:
+    balance = 0
+    for card in range(KINDS):
+        balance -= game.hands[seat, card] * melded_points(card)
+    for index in range(game.table.size):
+        meld = game.table.melds[index]
+        places = meld.places if meld.owner == seat else 0
+        while places:
+            balance += melded_points(card_in(meld, bits.lowest(places)))
+            places &= places - 1
+    return balance
+
+
+@compiled
+def _add_to_match(game: Round) -> None:
+    rules, standing = game.rules, game.standing
+    for seat in range(standing.people):
+        person = person_at(standing, seat)
+        standing.totals[person] += game.scores[seat]
+        standing.hand_totals[person] += game.hand_points[seat]
+        standing.last_penalties[person] = max(-game.scores[seat], 0)
+    if not standing.is_match:
+        standing.is_over = True
+        standing.winners = 1 << game.winner if game.winner >= 0 else 0
+        return
+
+    leaders = _leaders(standing)
+    if rules.match_target:
+        standing.target_reached = standing.target_reached or _reaches_target(rules, standing)
+        standing.is_over = standing.target_reached and bits.count(leaders) == 1
+    if standing.rounds + 1 == (rules.match_rounds or LONGEST_MATCH):
+        standing.is_over = True
+    if standing.is_over:
+        standing.winners = (
+            _break_tie(standing, leaders) if rules.scoring == Scoring.DROV else leaders
+        )
+
+
+@compiled
+def _reaches_target(rules: Options, standing: Standing) -> bool:
+    counts_down = rules.scoring == Scoring.PENALTY or rules.scoring == Scoring.ASS_ANLEGEN
+    for person in range(standing.people):
+        if standing.totals[person] * (-1 if counts_down else 1) >= rules.match_target:
+            return True
+    return False
+
+
+@compiled
+def _leaders(standing: Standing) -> int:
+    best, leaders = standing.totals[0], 0
+    for person in range(standing.people):
+        if standing.totals[person] > best:
+            best, leaders = standing.totals[person], 0
+        if standing.totals[person] == best:
+            leaders |= 1 << person
+    return leaders
+
+
+@compiled
+def _break_tie(standing: Standing, leaders: int) -> int:
+    """Fewer hand points, then the lot."""
+    winner = bits.lowest(leaders)
+    for person in range(standing.people):
+        if bits.has(leaders, person) and _tie_key(standing, person) < _tie_key(standing, winner):
+            winner = person
+    return 1 << winner
+
+
+@compiled
+def _tie_key(standing: Standing, person: int) -> tuple[int, int]:
+    return standing.hand_totals[person], derive(standing.key, Purpose.LOT, person)

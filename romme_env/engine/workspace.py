@@ -1,0 +1,25 @@
+"""Scratch space for compiled code, which cannot allocate."""
+
+from typing import Annotated
+
+import numpy as np
+
+from romme_env.engine.cards import MAX_CARDS, Counts
+from romme_env.engine.melds import Table
+from romme_env.engine.observation import RULE_FEATURES
+from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.turns import Planner
+from romme_env.engine.record import Array, Record
+from romme_env.engine.seat_view import View
+
+
+class Workspace(Record):
+    """One for each thread and ruleset."""
+
+    rule_features: Annotated[Array, np.float32, RULE_FEATURES]
+    sort_keys: Annotated[Array, np.int64, MAX_CARDS]
+    trial: Mover
+    counts: Counts
+    before: Table
+    sight: View
+    planner: Planner

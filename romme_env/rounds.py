@@ -1,0 +1,92 @@
+"""Making, copying and advancing the engine's round records."""
+
+import secrets
+from typing import Any
+
+import numpy as np
+
+from romme_env.bots.strategy import Strategy
+from romme_env.engine import calls, seat_view
+from romme_env.engine.actions import ACTIONS, NO_ACTION
+from romme_env.engine.cards import KINDS, MAX_SEATS
+from romme_env.engine.jit import load_engine
+from romme_env.engine.observation import Observation
+from romme_env.engine.record import Array
+from romme_env.engine.state import Round
+from romme_env.errors import unknown, whole_number
+from romme_env.rules import Rules, engine_options
+from romme_env.views import blank_observations
+from romme_env.workspaces import workspace
+
+# Equal seeds never share a deal between streams. Only ever add to the end.
+STREAMS = ("play", "training", "tuning", "tournament", "evaluation")
+EPISODES = ("round", "match")
+LARGEST_SEED = 2**63 - 1
+FIRST = np.zeros(1, np.int64)
+
+_OUTSIDERS = np.full((1, MAX_SEATS), calls.OUTSIDE, np.int64)
+_NO_BOTS = Strategy.zeros(0)
+_NO_VIEWS = seat_view.View.zeros(0)
+_NO_OBSERVATIONS = Observation.zeros(0)
+_ACTIONS = {action: np.array([action]) for action in range(NO_ACTION, ACTIONS)}
+
+
+def checked_seed(seed: Any) -> int:
+    return secrets.randbits(32) if seed is None else whole_number("seed", seed, 0, LARGEST_SEED)
+
+
+def stream_number(stream: str) -> int:
+    if stream not in STREAMS:
+        raise unknown("stream", stream, STREAMS)
+    return STREAMS.index(stream)
+
+
+def people_in(rules: Rules, players: int | None, episode: str) -> int:
+    """A dealer who sits out is part of a match, but not of a lone round."""
+    if episode not in EPISODES:
+        raise unknown("episode", episode, EPISODES)
+    seats = rules.seats(players)
+    return seats if episode == "round" or players is None else int(players)
+
+
+def new_rounds(rules: Rules, seats: int, count: int = 1) -> Array:
+    """Undealt rounds, each of them a lone one."""
+    load_engine()
+    games = Round.zeros(count)
+    games["rules"] = engine_options(rules)
+    games["seats"] = games["standing"]["people"] = seats
+    return games
+
+
+def copy_rounds(games: Array) -> Array:
+    # NumPy would copy nested records field by field.
+    return np.ndarray(len(games), Round.dtype, games.view(np.uint8).copy())
+
+
+def step_first(rules: Rules, games: Array, action: int = NO_ACTION) -> None:
+    """Takes a legal action, if any, and goes on to the next decision."""
+    calls.play(workspace(rules), games, FIRST, _ACTIONS[action], _OUTSIDERS, _NO_BOTS)
+
+
+def observe(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
+    observations, records = blank_observations(len(chosen))
+    calls.look(workspace(rules), games, chosen, seats, _NO_VIEWS, records)
+    return observations
+
+
+def look(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
+    views = seat_view.View.zeros(len(chosen))
+    calls.look(workspace(rules), games, chosen, seats, views, _NO_OBSERVATIONS)
+    return views
+
+
+def hidden_states(games: Array, chosen: Array, seats: Array) -> Array:
+    """Every hand, clockwise from the seat, and in the last row 1 / depth of each stock card."""
+    count = int(games["seats"][0])
+    states = np.zeros((len(chosen), MAX_SEATS + 1, KINDS), np.float32)
+    states[:, :count] = games["hands"][chosen[:, None], (seats[:, None] + np.arange(count)) % count]
+    stocks = games["stock"][chosen]
+    depths = games["stock_size"][chosen, None] - np.arange(stocks.shape[1])
+    rows, places = np.nonzero(depths > 0)
+    np.maximum.at(states[:, -1], (rows, stocks[rows, places]), 1 / depths[rows, places])
+    return states

@@ -1,0 +1,18 @@
+"""Positions whose legal turns a separate brute-force program has listed."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = [
+    pytest.param(json.loads(line), id=f"{name}-{number}")
+    for name in ("turns", "traps")
+    for number, line in enumerate(
+        (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text("utf-8").splitlines(), 1
+    )
+]
+
+
+def expected_turns(case):
+    return {action: set(map(tuple, ends)) for action, ends in case["turns"].items()}
