@@ -16,6 +16,8 @@ from romme_env.result import ENDINGS, Result
 from romme_env.rules import PRESETS, Rules, load_rules
 from romme_env.views import View, Views
 
+__version__ = "0.1.0"
+
 __all__ = [
     "ACTIONS",
     "CARD_NAMES",

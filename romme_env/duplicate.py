@@ -14,7 +14,7 @@ from romme_env.errors import InputError, whole_number
 from romme_env.game import Game
 from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
 from romme_env.result import Result
-from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules
+from romme_env.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules, playing
 from romme_env.workspaces import workspace
 
 GAMES_AT_ONCE = 2048
@@ -28,7 +28,7 @@ def rotations(lineup: Sequence[int]) -> list[list[int]]:
 
 def play_deals(
     lineup: Sequence[PlayerLike],
-    seatings: Sequence[Sequence[int]],
+    seatings: Sequence[Sequence[int]] | Array,
     deals: int | range,
     rules: RulesLike = DEFAULT_PRESET,
     *,
@@ -39,41 +39,61 @@ def play_deals(
     """Plays every deal once in every seating. The result's axes are deal, seating and place.
 
     A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
-    `deals` is their count, or a range of their numbers. Calls may run in several threads.
+    An array with three axes gives each deal its own seatings. `deals` is their count, or a range
+    of their numbers. Calls may run in several threads.
     """
     rules, roster = load_rules(rules), [as_player(player) for player in lineup]
-    seated = _checked(seatings, len(roster))
     if not isinstance(deals, range):
         deals = range(whole_number("deals", deals, 1, MOST_EPISODES))
-    if not 0 < len(deals) * len(seated) <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
+    seated = _checked(seatings, len(roster), len(deals))
+    _, replays, places = seated.shape
+    if not 0 < len(deals) * replays <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
         raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
     source = rounds.stream_number(stream), whole_number("seed", seed, 0, rounds.LARGEST_SEED)
-    step = max(1, GAMES_AT_ONCE // len(seated))
-    driver = Driver(rules, seated.shape[1], episode, min(step, len(deals)) * len(seated), roster)
-    if driver.people != seated.shape[1]:
+    step = max(1, GAMES_AT_ONCE // replays)
+    table_size = _table_size(rules, places, episode)
+    driver = Driver(rules, table_size, episode, min(step, len(deals)) * replays, roster)
+    if driver.people != places:
         raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
 
     parts = [
-        _play(driver, source, deals[at : at + step], seated) for at in range(0, len(deals), step)
+        _play(driver, source, deals[at : at + step], seated[at : at + step])
+        for at in range(0, len(deals), step)
     ]
     arrays = [np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Result)]
-    return Result(*(a.reshape(len(deals), len(seated), *a.shape[1:]) for a in arrays))
+    return Result(*(a.reshape(len(deals), replays, *a.shape[1:]) for a in arrays))
 
 
-def _checked(seatings: Sequence[Sequence[int]], entries: int) -> Array:
-    if not len(seatings) or len({len(seating) for seating in seatings}) != 1:
+def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int) -> Array:
+    """By deal, seating and place."""
+    try:
+        given = np.asarray(seatings)
+        seated = np.broadcast_to(given, (deals, *given.shape[-2:]))
+    except ValueError:
+        given = np.empty(0)
+    if given.ndim < 2 or not given.size:
         raise InputError("give at least one seating, and all of the same length")
-    return np.array(
-        [[whole_number("a seating's entry", n, 0, entries - 1) for n in s] for s in seatings]
+    for entry in (given.min(), given.max()) if given.dtype.kind in "iu" else given.ravel().tolist():
+        whole_number("a seating's entry", entry, 0, entries - 1)
+    return seated.astype(np.int64, copy=False)
+
+
+def _table_size(rules: Rules, places: int, episode: str) -> int:
+    """A dealer who sits out has no place in a lone round, but counts for the rules."""
+    lacks_dealer = episode == "round" and playing(rules, places + 1) == places
+    return (
+        places + 1
+        if lacks_dealer and rules.min_players <= places + 1 <= rules.max_players
+        else places
     )
 
 
 def _play(driver: Driver, source: tuple[int, int], deals: range, seatings: Array) -> Result:
-    numbers = np.repeat(np.array(deals, np.int64), len(seatings))
+    numbers = np.repeat(np.array(deals, np.int64), seatings.shape[1])
     chosen = np.arange(len(numbers))
     driver.answers = []
     try:
-        driver.start(chosen, *source, numbers, np.tile(seatings, (len(deals), 1)))
+        driver.start(chosen, *source, numbers, seatings.reshape(len(numbers), -1))
     except PlayerError as error:
         error.record = _retrace(driver, source, int(numbers[error.game]), error.game).record()
         raise

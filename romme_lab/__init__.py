@@ -1,0 +1,1 @@
+"""Measuring and showing: tournaments, statistics and the `romme` command."""

@@ -1,0 +1,50 @@
+"""The `romme` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from romme_lab.commands.tournament import tournament
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (tournament,):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from romme_env import __version__
+
+        print(f"romme-env {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _romme(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Train, compare and study players of German Rommé."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="romme")
+    except (ValueError, OSError) as error:
+        from romme_env import InputError  # not at the top, so that --help is quick
+
+        if not isinstance(error, InputError | OSError):
+            raise
+        print(f"romme: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,23 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+RulesOption = Annotated[
+    str, Option("--rules", metavar="PRESET|FILE", help="A preset (see `romme rules`) or a file.")
+]
+PlayersOption = Annotated[
+    int | None,
+    Option("--players", help="Players at a table.", show_default="the fewest that the rules allow"),
+]
+SeedOption = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
+WorkersOption = Annotated[
+    int | None,
+    Option("--workers", help="Cores to use. The result stays the same.", show_default="all"),
+]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+CsvOption = Annotated[
+    Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")
+]

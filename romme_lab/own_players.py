@@ -1,0 +1,120 @@
+"""Users' own bots: a class in a Python file."""
+
+import ast
+import importlib.util
+import inspect
+import random
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from romme_env import InputError, Player, Views
+from romme_env.engine.record import Array
+from romme_env.errors import unknown
+from romme_env.files import naming
+
+
+class OneAtATime:
+    """Seats a class with `choose(view, mask)`: a new instance for each seat of each round."""
+
+    def __init__(self, name: str, kind: type, arguments: dict[str, Any]) -> None:
+        self.name = name
+        self._kind, self._arguments = kind, arguments
+        self._instances: dict[int, Any] = {}
+
+    def reset(self, slots: Array) -> None:
+        for slot in slots.tolist():
+            self._instances.pop(slot, None)
+
+    def act(self, views: Views, masks: Array) -> list[Any]:
+        answers = []
+        for slot, view, mask in zip(views.slots.tolist(), views, masks, strict=True):
+            try:
+                if slot not in self._instances:
+                    self._instances[slot] = self._kind(**deepcopy(self._arguments))
+                answers.append(self._instances[slot].choose(view, mask))
+            except Exception as error:
+                error.slot = slot  # type: ignore[attr-defined]
+                raise
+        return answers
+
+
+class _Named:
+    def __init__(self, name: str, player: Player) -> None:
+        self.name, self.act = name, player.act
+        self.reset = getattr(player, "reset", lambda slots: None)
+
+
+def seat_class(name: str, kind: type, arguments: dict[str, Any]) -> Player:
+    if not hasattr(kind, "choose") and not hasattr(kind, "act"):
+        raise InputError(f"{name} needs a method choose(view, mask) or act(views, masks)")
+    try:
+        instance = kind(**deepcopy(arguments))
+    except Exception as error:
+        for key in arguments.keys() - _parameters(kind, arguments):
+            raise InputError(f"{name}: {unknown('argument', key, _parameters(kind, {}))}") from None
+        raise InputError(f"{name} could not be made: {type(error).__name__}: {error}") from error
+    return _Named(name, instance) if hasattr(kind, "act") else OneAtATime(name, kind, arguments)
+
+
+def load_class(path: str, name: str) -> type:
+    with naming(path):
+        module = _load_module(Path(path).resolve(), Path(path).stat().st_mtime_ns)
+        classes = {key: kind for key, kind in vars(module).items() if isinstance(kind, type)}
+        if not classes:
+            raise InputError("the file defines no class")
+        if name not in classes:
+            raise unknown("class", name, classes)
+    return classes[name]
+
+
+def read_value(text: str) -> Any:
+    """A number, true, false or another Python literal, and otherwise the text itself."""
+    try:
+        return ast.literal_eval(text.title() if text in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+@contextmanager
+def seeded_globals(*key: int) -> Iterator[None]:
+    """Makes bots that call `random` or `np.random` reproducible, and restores both afterwards."""
+    states = random.getstate(), np.random.get_state()
+    seeds = np.random.SeedSequence(key).generate_state(2)
+    random.seed(int(seeds[0]))
+    np.random.seed(seeds[1])
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def _parameters(kind: type, given: dict[str, Any]) -> list[str]:
+    """The names that the class takes, with those given if it takes any name."""
+    found = inspect.signature(kind).parameters.values()
+    takes_any = any(one.kind == one.VAR_KEYWORD for one in found)
+    return [one.name for one in found] + (list(given) if takes_any else [])
+
+
+@lru_cache
+def _load_module(path: Path, modified: int) -> ModuleType:
+    name = f"_romme_player_{zlib.crc32(bytes(path))}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the files beside it
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise InputError(f"{type(error).__name__}: {error}") from error
+    return module

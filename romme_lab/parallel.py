@@ -1,0 +1,63 @@
+"""Work on all cores, with results in the order of the tasks."""
+
+import multiprocessing
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import TypeVar
+
+from romme_env.errors import whole_number
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+MOST_WORKERS = 1024
+
+
+def worker_count(workers: int | None) -> int:
+    """None stands for all the cores that this process may use."""
+    if workers is not None:
+        return whole_number("workers", workers, 1, MOST_WORKERS)
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def in_order(
+    work: Callable[[Task], Outcome],
+    tasks: Iterable[Task],
+    workers: int | None = None,
+    *,
+    processes: bool = False,
+) -> Generator[Outcome, None, None]:
+    """`map`, only a few tasks ahead of the reader. Closing it drops the rest.
+
+    Threads suit the engine and networks, which release the GIL. Python code needs `processes`.
+    """
+    workers = worker_count(workers)
+    if workers == 1:
+        yield from map(work, tasks)
+        return
+    pool: Executor = (
+        ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _print_to_stderr)
+        if processes
+        else ThreadPoolExecutor(workers)
+    )
+    pending: deque[Future[Outcome]] = deque()
+    try:
+        for task in tasks:
+            pending.append(pool.submit(work, task))
+            if len(pending) >= 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def chunks(numbers: range, size: int) -> Iterable[range]:
+    return (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+
+def _print_to_stderr() -> None:
+    sys.stdout = sys.stderr  # stdout may be reserved for JSON

@@ -1,0 +1,72 @@
+"""From what users write to players: a bot's name, a run's folder or file.py:Class."""
+
+import os
+import re
+from typing import Any, TypeAlias
+
+from romme_env import Bot, InputError, Player
+from romme_env.errors import unknown
+from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
+from romme_lab.own_players import load_class, read_value, seat_class
+
+PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
+
+_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
+
+
+def resolve_player(spec: PlayerSpec) -> Player:
+    """A new player for a name, a folder, a file or a class. A player is returned as it is."""
+    if isinstance(spec, type):
+        return seat_class(spec.__name__, spec, {})
+    if not isinstance(spec, str | os.PathLike):
+        return as_player(spec)
+    text = os.fspath(spec)
+    if isinstance(spec, str) and _kind(text) in BOTS:
+        return Bot(text)
+    if os.path.isdir(text):
+        from agents import load_player  # imports torch
+
+        return load_player(text)
+    if found := _FILE.fullmatch(text):
+        if not found["kind"]:
+            raise InputError(f"{text}: name the class too, as in {found['path']}:MyBot")
+        written = split_name(f"{found['kind']}:{found['arguments']}")[1]
+        arguments = {key: read_value(value) for key, value in written.items()}
+        return seat_class(text, load_class(found["path"], found["kind"].strip()), arguments)
+    if os.path.dirname(text) or os.path.exists(text):
+        raise InputError(f"{text}: no run's folder is there")
+    raise InputError(
+        f"{unknown('player', _kind(text), BOTS)} (A run's folder or file.py:Class will do too.)"
+    )
+
+
+def player_name(spec: PlayerSpec) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return spec.__name__ if isinstance(spec, type) else name_of(as_player(spec))
+
+
+def runs_of(entrant: Any) -> list[PlayerSpec]:
+    """Several runs of one method are a list, or their names joined by +."""
+    if isinstance(entrant, list | tuple):
+        return list(entrant)
+    if not isinstance(entrant, str):
+        return [entrant]
+    path = entrant.partition(":")[0]
+    if "+" in path and os.path.exists(path):
+        return [entrant]
+    return [part.strip() for part in entrant.split("+")]
+
+
+def is_file(spec: PlayerSpec) -> bool:
+    """Whether users' Python code plays, which holds the GIL."""
+    return isinstance(spec, str | os.PathLike) and bool(_FILE.fullmatch(os.fspath(spec)))
+
+
+def is_object(spec: PlayerSpec) -> bool:
+    """Whether it lives in this process alone, and may keep state that threads must not share."""
+    return not isinstance(spec, str | os.PathLike | Bot)
+
+
+def _kind(text: str) -> str:
+    return text.partition(":")[0].strip().lower()

@@ -1,0 +1,47 @@
+"""Tables and progress bars. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+UNLIMITED_WIDTH = 10_000
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
+    """The first `labels` columns hold words, and the others numbers."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, header in enumerate(headers):
+        table.add_column(
+            Text(header), justify="left" if index < labels else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
+
+
+def with_interval(row: dict[str, Any], figure: str, style: str) -> str:
+    low, high = row[f"{figure}_ci"]
+    return f"{row[figure]:{style}} [{low:{style}}, {high:{style}}]"
+
+
+def rules_title(result: dict[str, Any]) -> str:
+    changes = ", ".join(f"{key} = {str(value).lower()}" for key, value in result["options"].items())
+    return f"{result['rules']} ({changes})" if changes else result["rules"]
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of the work done and planned. Whatever is printed goes to stderr."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with redirect_stdout(sys.stderr), bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, planned: bar.update(task, completed=done, total=planned)
