@@ -1,0 +1,126 @@
+"""The settings of a training run."""
+
+import math
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from romme_env import Bot
+from romme_env.errors import explain, unknown
+from romme_env.files import check_version, naming, read_toml
+from romme_env.players import BOTS, split_name
+from romme_env.rewards import REWARDS
+from romme_env.rounds import EPISODES, LARGEST_SEED
+from romme_env.rules import DEFAULT_PRESET
+
+FILE_VERSION = 1
+SELF, SNAPSHOTS = "self", "snapshots"
+DEFAULT_MINUTES = 3.0
+
+
+class Config(BaseModel):
+    """docs/training.md explains each key. A step is one decision in one game of the batch."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    rules: str = DEFAULT_PRESET
+    players: int | None = None
+    episode: str = "round"
+    reward: str = "margin"
+    opponents: dict[str, Annotated[float, Field(ge=0)]] = {
+        SELF: 0.4,
+        SNAPSHOTS: 0.1,
+        "greedy": 0.25,
+        "counter": 0.25,
+    }
+
+    minutes: float | None = Field(None, gt=0)
+    steps: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    init: str | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    width: int = Field(48, ge=4, le=1024)
+    num_games: int = Field(384, ge=1, le=65_536)
+    rollout_steps: int = Field(32, ge=8, le=4096)
+    epochs: int = Field(1, ge=1)
+    minibatch_size: int = Field(512, ge=2)
+    learning_rate: float = Field(2e-3, gt=0)
+    decay_steps: int = Field(1_000_000, ge=1)
+    gae_lambda: float = Field(0.85, ge=0, le=1)
+    clip_coef: float = Field(0.2, gt=0)
+    ent_coef: float = Field(0.01, ge=0)
+    vf_coef: float = Field(1.0, ge=0)
+    max_grad_norm: float = Field(1.0, gt=0)
+    average_over: float = Field(0.08, gt=0, le=1)
+
+    snapshot_every: int = Field(200_000, ge=1)
+    snapshots_kept: int = Field(8, ge=1)
+    evaluate_every: int = Field(500_000, ge=1)
+    evaluation_rounds: int = Field(400, ge=1, le=1_000_000)
+
+    @property
+    def batch_size(self) -> int:
+        return self.num_games * self.rollout_steps
+
+    @property
+    def evaluation_share(self) -> float:
+        """Below 1 for a run so short that full evaluations would outlast it."""
+        return min(1.0, (self.minutes or math.inf) / 2, (self.steps or math.inf) / 1_000_000)
+
+    @field_validator("episode", "reward")
+    @classmethod
+    def _is_a_choice(cls, value: str, info: Any) -> str:
+        choices = EPISODES if info.field_name == "episode" else REWARDS
+        if value not in choices:
+            raise unknown("value", value, choices)
+        return value
+
+    @field_validator("opponents")
+    @classmethod
+    def _are_players(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in [name for name in weights if name not in (SELF, SNAPSHOTS)]:
+            if split_name(name)[0] not in BOTS:
+                raise unknown("opponent", name, (SELF, SNAPSHOTS, *BOTS))
+            Bot(name)
+        if not any(weights.values()):
+            raise ValueError("give at least one a weight above 0")
+        return weights
+
+
+def load_config(path: str | os.PathLike[str] | None = None, /, **overrides: Any) -> Config:
+    """The defaults, then a TOML file, then the overrides that are not None."""
+    return override(Config() if path is None else _read(Path(path)), overrides)
+
+
+def override(config: Config, overrides: dict[str, Any]) -> Config:
+    """A new length in minutes or in steps replaces both of the old limits."""
+    given = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in overrides.items()
+        if value is not None
+    }
+    limits = {"minutes": None, "steps": None} if given.keys() & {"minutes", "steps"} else {}
+    values = config.model_dump() | limits | given
+    if values["minutes"] is None and values["steps"] is None:
+        values["minutes"] = DEFAULT_MINUTES
+    return checked(values)
+
+
+def checked(values: dict[str, Any]) -> Config:
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise explain(error, Config, "config key") from None
+
+
+def _read(path: Path) -> Config:
+    with naming(path):
+        values = read_toml(path)
+        check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
+        config = checked(values)
+    # A file's paths count from its own folder.
+    beside = {key: path.parent / values[key] for key in ("rules", "init") if key in values}
+    return override(config, {key: found for key, found in beside.items() if found.exists()})

@@ -1,0 +1,55 @@
+"""How an agent does, and what it does, on deals that training never sees."""
+
+import math
+
+import numpy as np
+
+from agents.agent import Agent
+from agents.config import SELF, SNAPSHOTS, Config
+from romme_env import play_deals, rotations
+from romme_env.players import BOTS
+from romme_env.rounds import people_in
+
+# About so many rounds make a match that is played to a target.
+_ROUNDS_TO_TARGET = 12
+_BEHAVIOUR_AGAINST = "counter"
+
+
+def episodes_for(rounds: int, config: Config, agent: Agent) -> int:
+    """How many episodes are about as much play as so many rounds."""
+    length = 1 if config.episode == "round" else agent.rules.match_rounds or _ROUNDS_TO_TARGET
+    return math.ceil(rounds / length)
+
+
+def evaluate(agent: Agent, config: Config) -> dict[str, float]:
+    """Figures by their TensorBoard tags. The deals are the same each time, to steady the curves."""
+    places = people_in(agent.rules, config.players, config.episode)
+    seatings = rotations([0] + [1] * (places - 1))
+    rounds = math.ceil(config.evaluation_rounds * config.evaluation_share)
+    deals = math.ceil(episodes_for(rounds, config, agent) / places)
+    own = (slice(None), *np.nonzero(np.array(seatings) == 0))
+    figures = {}
+    for name in dict.fromkeys([*BOTS, *config.opponents]):
+        if name in (SELF, SNAPSHOTS):
+            continue
+        result = play_deals(
+            [agent, name],
+            seatings,
+            deals,
+            agent.rules,
+            seed=config.seed,
+            episode=config.episode,
+            stream="evaluation",
+        )
+        figures[f"margin/{name}"] = result.margins[own].mean()
+        figures[f"win_rate/{name}"] = result.won[own].mean()
+        if name == _BEHAVIOUR_AGAINST:
+            opening_turns, went_out = result.opening_turn[own], result.hand_points[own] == 0
+            has_opened = opening_turns >= 0
+            if has_opened.any():
+                figures["behaviour/opening_turn"] = opening_turns[has_opened].mean()
+            figures["behaviour/opening_rate"] = has_opened.mean()
+            figures["behaviour/jokers_held"] = result.jokers_held[own].mean()
+            figures["behaviour/hand_romme_rate"] = (result.hand_romme & went_out).mean()
+            figures["behaviour/turns"] = result.turns.mean()
+    return {tag: float(value) for tag, value in figures.items()}

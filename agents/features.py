@@ -1,0 +1,282 @@
+"""What the network reads: a token for each card that a decision is about, and a summary.
+
+Everything is computed from one seat's observation and mask. A token describes a card by what lies
+around it in rank and suit, never by its suit, so what is learnt about one card holds for all.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Self
+
+import numba
+import numpy as np
+
+from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, Rules
+from romme_env.engine.actions import DISCARD, PLAY, TAKE
+from romme_env.engine.cards import ACE, JOKER, KINDS, MAX_SEATS, QUEEN_OF_SPADES, RANKS, SUITS
+from romme_env.engine.record import Array
+
+CARD_FEATURES = 48
+_HAND_FEATURES = 32
+# The observation from here on has no axis of cards, and is passed on whole.
+_COUNTERS = slice(OBSERVATION_FIELDS["present"].slice.start, OBSERVATION_SIZE)
+SUMMARY_FEATURES = _HAND_FEATURES + _COUNTERS.stop - _COUNTERS.start
+RULE_FEATURES = OBSERVATION_FIELDS["rules"].shape[0]
+
+_RECORD = np.dtype([(name, np.float32, field.shape) for name, field in OBSERVATION_FIELDS.items()])
+_RUNS, _SETS, _NONE = range(3), range(3, 6), -1
+
+# Numba's cache sees only this file change, so nothing compiled here calls into another.
+_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+@dataclass(frozen=True)
+class Features:
+    """Many decisions. Their tokens lie end to end, since hands differ widely in size."""
+
+    summaries: Array  # (decisions, SUMMARY_FEATURES)
+    masks: Array  # (decisions, 166)
+    counts: Array  # (decisions,) tokens of each
+    tokens: Array  # (tokens, CARD_FEATURES)
+    cards: Array  # (tokens,)
+
+    @classmethod
+    def of(cls, rules: Rules, observations: Array, masks: Array) -> Self:
+        observations = np.ascontiguousarray(observations, np.float32)
+        masks = np.ascontiguousarray(masks, np.int8)
+        records = observations.view(_RECORD)[:, 0]
+        counts, cards = _relevant_cards(records, masks)
+        tokens = np.empty((len(cards), CARD_FEATURES), np.float32)
+        summaries = np.empty((len(masks), SUMMARY_FEATURES), np.float32)
+        summaries[:, _HAND_FEATURES:] = observations[:, _COUNTERS]
+        _describe(records, masks, _PARTNERS[rules.wrap], counts, cards, tokens, summaries)
+        return cls(summaries, masks, counts, tokens, cards)
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    @property
+    def is_offered(self) -> Array:
+        """For each token, whether it is a top of the pile that may be had now."""
+        return self.tokens[:, 0] > 0
+
+    def __getitem__(self, rows: Array) -> Self:
+        counts = self.counts[rows]
+        shifts = np.cumsum(self.counts)[rows] - np.cumsum(counts)
+        places = np.arange(counts.sum()) + np.repeat(shifts, counts)
+        tokens = self.tokens.take(places, axis=0)
+        return type(self)(self.summaries[rows], self.masks[rows], counts, tokens, self.cards[places])
+
+
+def _partners(wrap: bool) -> Array:
+    """For each card, the pairs that make a meld of three with it: in runs, then in sets."""
+    pairs = np.full((KINDS, _SETS.stop, 2), _NONE)
+    for card in range(JOKER):
+        suit, rank = divmod(card, RANKS)
+        for place in _RUNS:
+            if wrap or (rank - place) % RANKS != RANKS - 1:
+                ranks = [(rank - place + step) % RANKS for step in range(3) if step != place]
+                pairs[card, place] = [suit * RANKS + other for other in ranks]
+        same_rank = [other * RANKS + rank for other in range(SUITS) if other != suit]
+        pairs[card, _SETS] = list(combinations(same_rank, 2))
+    return pairs
+
+
+_PARTNERS = {wrap: _partners(wrap) for wrap in (False, True)}
+
+
+@_compiled
+def _relevant_cards(records: Array, masks: Array) -> tuple[Array, Array]:
+    counts = np.zeros(len(records), np.int64)
+    cards = np.empty(len(records) * KINDS, np.int64)
+    total = 0
+    for row in range(len(records)):
+        seen = records[row]
+        for card in range(KINDS):
+            is_held = seen.hand[card] + seen.taken[card] > 0
+            if is_held or masks[row, TAKE + card] or _is_offered(seen, card):
+                cards[total] = card
+                total += 1
+                counts[row] += 1
+    return counts, cards[:total].copy()
+
+
+@_compiled
+def _is_offered(seen: Any, card: int) -> bool:
+    is_before_play = seen.phase[0] + seen.phase[1] > 0
+    return is_before_play and seen.pile_top[card] > 0
+
+
+@_compiled
+def _points(card: int) -> float:
+    rank = card % RANKS
+    return 2.0 if card == JOKER else 1.1 if rank == ACE else min(rank + 1, 10) / 10
+
+
+@_compiled
+def _describe(
+    records: Array,
+    masks: Array,
+    partners: Array,
+    counts: Array,
+    cards: Array,
+    tokens: Array,
+    summaries: Array,
+) -> None:
+    kept = np.empty(KINDS, np.float32)  # copies that stay in the hand if no more are marked
+    loose = np.empty(KINDS, np.float32)  # those of them outside the hand's best melds
+    support = np.empty((2, KINDS), np.float32)  # loose and kept pairs that each card completes
+    start = 0
+    for row in range(len(records)):
+        seen, mask, own = records[row], masks[row], cards[start : start + counts[row]]
+        for card in range(KINDS):
+            kept[card] = seen.hand[card] - seen.played[card] + seen.taken[card]
+            loose[card] = max(min(kept[card], seen.hand[card] - seen.melded[card]), 0)
+        _count_support(partners, own, kept, loose, support)
+        for index, card in enumerate(own):
+            token = tokens[start + index]
+            _describe_card(seen, mask, card, kept, loose, token[:26])
+            _describe_partners(seen, partners[card, :3], kept, loose, support, token[26:37])
+            _describe_partners(seen, partners[card, 3:], kept, loose, support, token[37:])
+        _describe_hand(seen, mask, own, kept, loose, support, summaries[row])
+        start += counts[row]
+
+
+@_compiled
+def _count_support(partners: Array, own: Array, kept: Array, loose: Array, support: Array) -> None:
+    support[:] = 0
+    for card in own:
+        for pair in range(partners.shape[1] if kept[card] else 0):
+            for side in range(2 if partners[card, pair, 0] != _NONE else 0):
+                held, wanted = partners[card, pair, side], partners[card, pair, 1 - side]
+                # Each pair is met from both of its cards.
+                support[0, wanted] += 0.5 * (loose[card] * loose[held] > 0)
+                support[1, wanted] += 0.5 * (kept[held] > 0)
+
+
+@_compiled
+def _describe_card(
+    seen: Any, mask: Array, card: int, kept: Array, loose: Array, token: Array
+) -> None:
+    known_elsewhere = 0.0
+    for seat in range(2, MAX_SEATS):
+        known_elsewhere += seen.known[seat, card]
+    values = (
+        np.float32(_is_offered(seen, card)),
+        np.float32(kept[card] > 0),
+        np.float32(kept[card] > 1),
+        np.float32(loose[card] > 0),
+        np.float32(loose[card] > 1),
+        seen.melded[card],
+        seen.played[card],
+        seen.taken[card],
+        seen.table[card],
+        seen.lay_offs[card],
+        seen.swaps[card],
+        seen.picked[card],
+        np.float32(seen.unseen[card] / 2),
+        seen.stock_order[card],
+        seen.known[0, card],
+        seen.known[1, card],
+        np.float32(known_elsewhere),
+        np.float32(min(seen.discards[1, card] + seen.refusals[1, card], 1)),
+        np.float32(mask[PLAY + card]),
+        np.float32(mask[TAKE + card]),
+        np.float32(mask[DISCARD + card]),
+        np.float32(card == JOKER),
+        np.float32(card != JOKER and card % RANKS == ACE),
+        np.float32(card == QUEEN_OF_SPADES),
+        np.float32(2 * _points(card) - 1.5),
+        np.float32(_points(card) >= 1),
+    )
+    for index in range(len(values)):
+        token[index] = values[index]
+
+
+@_compiled
+def _describe_partners(
+    seen: Any, pairs: Array, kept: Array, loose: Array, support: Array, token: Array
+) -> None:
+    """The melds of three, of one kind, that a card is in or could come to be in."""
+    in_hand = in_loose = half_loose = loose_outs = sole_outs = outs = open_pairs = 0.0
+    bridges = feeds = near_known = unwanted = 0.0
+    for pair in range(len(pairs)):
+        for side in range(2 if pairs[pair, 0] != _NONE else 0):
+            one, other = pairs[pair, side], pairs[pair, 1 - side]
+            live = 0 if kept[other] else seen.unseen[other]
+            in_hand += kept[one] * kept[other] > 0
+            in_loose += loose[one] * loose[other] > 0
+            half_loose += loose[one] > 0
+            loose_outs += (loose[one] > 0) * (0 if loose[other] else seen.unseen[other])
+            sole_outs += (loose[one] > 0) * live / max(support[0, other], 1)
+            outs += (kept[one] > 0) * live
+            open_pairs += seen.unseen[one] * seen.unseen[other]
+            bridges += seen.lay_offs[one] * (seen.unseen[one] + 2 * kept[one])
+            feeds += seen.known[1, one] * seen.known[1, other]
+            near_known += seen.known[1, one] * seen.unseen[other]
+            unwanted += min(seen.discards[1, one] + seen.refusals[1, one], 1)
+    values = (
+        in_hand / 2,
+        min(in_loose, 1.0),
+        half_loose / 2,
+        loose_outs / 4,
+        sole_outs / 3,
+        outs / 4,
+        open_pairs / 12 - 1,
+        bridges / 4,
+        min(feeds, 1.0),
+        near_known / 4,
+        unwanted / 2,
+    )
+    for index in range(len(values)):
+        token[index] = values[index]
+
+
+@_compiled
+def _describe_hand(
+    seen: Any, mask: Array, own: Array, kept: Array, loose: Array, support: Array, summary: Array
+) -> None:
+    left = unmelded = unplayable = stray = left_points = loose_points = 0.0
+    for card in own:
+        left += kept[card]
+        unmelded += loose[card]
+        unplayable += 0 if mask[PLAY + card] else kept[card]
+        stray += 0 if seen.lay_offs[card] else loose[card]
+        left_points += kept[card] * _points(card)
+        loose_points += loose[card] * _points(card)
+    loose_outs = outs = fitting = unseen = known = pile_points = pile_use = 0.0
+    for card in range(KINDS):
+        loose_outs += (support[0, card] > 0) * seen.unseen[card]
+        outs += (support[1, card] > 0) * seen.unseen[card]
+        fitting += seen.lay_offs[card] * seen.unseen[card]
+        unseen += seen.unseen[card]
+        known += seen.known[1, card]
+        pile_points += seen.pile[card] * _points(card)
+        pile_use += seen.pile[card] * (support[1, card] + seen.lay_offs[card] > 0)
+    values = (
+        left / 7 - 1,
+        unmelded / 4 - 1,
+        unplayable / 7 - 1,
+        stray / 4 - 1,
+        left_points / 5 - 1,
+        loose_points / 4 - 1,
+        loose_outs / 10,
+        outs / 15 - 1,
+        fitting / 10,
+        unseen / 50 - 1,
+        known / 3,
+        pile_points / 20,
+        pile_use / 5,
+        kept[JOKER] / 1.0,
+        seen.unseen[JOKER] / 3,
+        seen.known[1, JOKER] / 1.0,
+        1.0 * (left < seen.hand.sum()),
+    )
+    for index in range(len(values)):
+        summary[index] = values[index]
+    # Near going out, each single card matters.
+    for step in range(5):
+        summary[len(values) + step] = unmelded <= step + (step > 3)
+        summary[len(values) + 5 + step] = unplayable <= step
+        summary[len(values) + 10 + step] = seen.hand_sizes[1] * 13 < step + 1.5 + (step > 3)

@@ -1,0 +1,70 @@
+"""The policy and its critic: one small network, shared by all cards, rulesets and table sizes."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.features import CARD_FEATURES, RULE_FEATURES, SUMMARY_FEATURES, Features
+from romme_env.engine import actions
+
+_CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
+_PLAIN_ACTIONS = (
+    *(actions.DRAW, actions.PICKUP, actions.KNOCK, actions.PASS),
+    *(actions.SUPER_ROMME, actions.PLAY_BEST, actions.END),
+)
+# Finite, so that an illegal action adds 0 to the entropy and not NaN.
+_ILLEGAL = -1e9
+
+
+class Network(nn.Module):
+    """Embeds each card, pools the cards into a context, and scores each card in that context."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.card = nn.Linear(CARD_FEATURES, width)
+        self.summary = nn.Linear(SUMMARY_FEATURES, 2 * width)
+        self.pool = nn.Linear(2 * width, 2 * width, bias=False)
+        self.context = nn.Linear(2 * width, 2 * width)
+        self.query = nn.Linear(2 * width, width)
+        self.key = nn.Linear(width, width, bias=False)
+        self.card_head = nn.Linear(width, len(_CARD_ACTIONS))
+        self.plain_head = nn.Linear(2 * width, len(_PLAIN_ACTIONS))
+        self.value_head = nn.Linear(2 * width, 1)
+
+    @torch.no_grad()
+    def initialise(self, generator: torch.Generator) -> None:
+        for name, parameter in self.named_parameters():
+            if parameter.ndim == 1:
+                parameter.zero_()
+            else:
+                nn.init.orthogonal_(parameter, 0.01 if "head" in name else 1.0, generator)
+        # An option that training never met then adds no noise.
+        self.summary.weight[:, -RULE_FEATURES:] = 0
+        # Single marks are many, and random ones ruin a hand, so they start out rare.
+        self.card_head.bias[:2] = -4.0
+        self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 2.0
+
+    def forward(self, features: Features) -> tuple[Tensor, Tensor]:
+        """The log-probability of every action, and the value, for each decision."""
+        device, count = self.card.weight.device, len(features.counts)
+
+        def tensor(array: object) -> Tensor:
+            return torch.as_tensor(array, device=device)
+
+        owners = tensor(np.repeat(np.arange(count), features.counts))
+        cards = self.card(tensor(features.tokens)).relu_()
+        # The card on offer is pooled apart from the hand.
+        groups = 2 * owners + tensor(features.is_offered)
+        pooled = cards.new_zeros(2 * count, self.width).index_add_(0, groups, cards)
+        pooled = (pooled.view(count, 2, -1) * tensor([[0.2], [1.0]])).flatten(1)
+        context = (self.summary(tensor(features.summaries)) + self.pool(pooled)).relu_()
+        context = context + self.context(context).relu_()
+        cards = (self.key(cards) + self.query(context).index_select(0, owners)).relu_()
+
+        logits = cards.new_zeros(count, actions.ACTIONS)
+        logits[:, _PLAIN_ACTIONS] = self.plain_head(context)
+        columns = tensor(features.cards[:, None] + _CARD_ACTIONS)
+        logits[owners[:, None], columns] = self.card_head(cards)
+        logits = logits.masked_fill(tensor(features.masks == 0), _ILLEGAL)
+        return logits.log_softmax(1), self.value_head(context)[:, 0]

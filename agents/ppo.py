@@ -1,0 +1,122 @@
+"""Masked PPO against a mix of itself, its past and the bots."""
+
+from collections import defaultdict
+from copy import deepcopy
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.config import Config
+from agents.network import Network
+from agents.rollouts import Collector, Rollout
+from romme_env import Rules
+
+
+class Learner:
+    """All that changes in training. Nothing here looks at a clock, so a seed fixes the weights."""
+
+    def __init__(self, config: Config, rules: Rules, network: Network, steps: int = 0) -> None:
+        self.config, self.steps = config, steps
+        self.network = network.to(config.device)
+        # The agent that is saved and evaluated. Averaging does the work of a final annealing,
+        # without having to know when the run ends.
+        self.average = deepcopy(self.network)
+        self.snapshots = [deepcopy(self.network)]
+        self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+        # With the steps in the seed, a resumed run meets new deals.
+        self._generator = np.random.default_rng([config.seed, steps])
+        self._collector = Collector(config, rules, int(self._generator.integers(2**63)))
+
+    def iterate(self) -> dict[str, float]:
+        """One rollout and the learning from it. Returns the figures to plot."""
+        config = self.config
+        snapshot = self.snapshots[self._generator.integers(len(self.snapshots))]
+        rollout = self._collector.collect(self.network, snapshot)
+
+        learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
+        self.optimizer.param_groups[0]["lr"] = learning_rate
+        minibatches = max(1, round(len(rollout.usable) / config.minibatch_size))
+        figures = [
+            self._descend(rollout, rows)
+            for _ in range(config.epochs)
+            for rows in np.array_split(self._generator.permutation(rollout.usable), minibatches)
+            if len(rows) > 1
+        ]
+
+        self.steps += config.batch_size
+        self._remember()
+        if not figures:
+            return {}
+        unexplained = rollout.advantages[rollout.usable].var()
+        return {name: float(np.mean([one[name] for one in figures])) for name in figures[0]} | {
+            "explained_variance": 1 - unexplained / (rollout.returns[rollout.usable].var() + 1e-8),
+            "learning_rate": learning_rate,
+        }
+
+    def state(self) -> dict[str, Tensor]:
+        """With the config and the steps, all that it takes to go on."""
+        moments = {
+            f"optimizer.{index}.{name}": tensor
+            for index, tensors in self.optimizer.state_dict()["state"].items()
+            for name, tensor in tensors.items()
+        }
+        return self._networks().state_dict() | moments
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        weights = {}
+        for key, tensor in state.items():
+            if key.startswith("optimizer."):
+                _, index, name = key.split(".")
+                moments[int(index)][name] = tensor
+            else:
+                weights[key] = tensor
+        kept = {key.split(".")[1] for key in weights if key.startswith("snapshots.")}
+        self.snapshots = [deepcopy(self.network) for _ in kept]
+        self._networks().load_state_dict(weights)
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+
+    def _networks(self) -> nn.Module:
+        snapshots = nn.ModuleList(self.snapshots)
+        return nn.ModuleDict({"network": self.network, "average": self.average, "snapshots": snapshots})
+
+    def _descend(self, rollout: Rollout, rows: np.ndarray) -> dict[str, float]:
+        config = self.config
+        actions, old_log_probs, advantages, returns = (
+            torch.as_tensor(array[rows], device=config.device)
+            for array in (rollout.actions, rollout.log_probs, rollout.advantages, rollout.returns)
+        )
+        log_probs, values = self.network(rollout.features[rows])
+        log_ratio = log_probs.gather(1, actions[:, None])[:, 0] - old_log_probs
+        ratio = log_ratio.exp()
+        clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
+        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+
+        policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
+        value_loss = 0.5 * (values - returns).square().mean()
+        entropy = -(log_probs.exp() * log_probs).sum(1).mean()
+        loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
+
+        self.optimizer.zero_grad()
+        loss.backward()
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), config.max_grad_norm)
+        if not norm.isfinite():
+            raise FloatingPointError("the gradient is not finite")
+        self.optimizer.step()
+        return {
+            "policy_loss": policy_loss.item(),
+            "value_loss": value_loss.item(),
+            "entropy": entropy.item(),
+            "approx_kl": (ratio - 1 - log_ratio).mean().item(),
+            "clip_fraction": (ratio != clipped).float().mean().item(),
+        }
+
+    @torch.no_grad()
+    def _remember(self) -> None:
+        config = self.config
+        share = min(1.0, config.batch_size / (config.average_over * self.steps))
+        for mean, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
+            mean.lerp_(latest, share)
+        if self.steps % config.snapshot_every < config.batch_size:
+            self.snapshots = [*self.snapshots, deepcopy(self.average)][-config.snapshots_kept :]

@@ -1,0 +1,116 @@
+"""Playing for experience, and the advantages of each seat's own decisions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from agents.config import SELF, SNAPSHOTS, Config
+from agents.features import Features
+from agents.network import Network
+from romme_env import Batch, Rules
+from romme_env.engine.record import Array
+
+NOBODY = -1
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """The decisions that the learning network took."""
+
+    features: Features
+    actions: Array
+    log_probs: Array
+    advantages: Array
+    returns: Array
+    usable: Array  # the rows whose advantage is known
+
+
+class Collector:
+    """Keeps a batch of games going from one rollout to the next."""
+
+    def __init__(self, config: Config, rules: Rules, seed: int) -> None:
+        names = list(config.opponents)
+        self._config, self._rules = config, rules
+        self._snapshot_entry = names.index(SNAPSHOTS) if SNAPSHOTS in names else NOBODY
+        self._generator = np.random.default_rng(seed)
+        self._batch = Batch(
+            rules,
+            config.players,
+            config.num_games,
+            seed=seed,
+            episode=config.episode,
+            reward=config.reward,
+            opponents=[None if name in (SELF, SNAPSHOTS) else name for name in names],
+            weights=list(config.opponents.values()),
+        )
+        self._step = self._batch.reset()
+
+    @torch.inference_mode()
+    def collect(self, network: Network, snapshot: Network) -> Rollout:
+        shape = (self._config.rollout_steps, self._config.num_games)
+        deciders = np.full(shape, NOBODY)
+        values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+        actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
+        rewards = np.zeros((*shape, self._batch.players), np.float32)
+        seen = []
+        for time in range(shape[0]):
+            step = self._step
+            features = Features.of(self._rules, step.observations, step.masks)
+            has_choice = np.count_nonzero(step.masks, axis=1) > 1
+            is_past = (step.opponents == self._snapshot_entry) & (step.to_move != step.learners)
+            own, past = np.flatnonzero(has_choice & ~is_past), np.flatnonzero(has_choice & is_past)
+
+            actions[time] = step.masks.argmax(axis=1)
+            if len(own):
+                seen.append(features[own])
+                chosen = self._sample(network, seen[-1])
+                actions[time, own], log_probs[time, own], values[time, own] = chosen
+                deciders[time, own] = step.to_move[own]
+            if len(past):
+                actions[time, past] = self._sample(snapshot, features[past])[0]
+            self._step = self._batch.step(actions[time])
+            rewards[time], done[time] = self._step.rewards, self._step.done
+
+        gains, is_known = advantages(deciders, values, rewards, done, self._config.gae_lambda)
+        taken = deciders != NOBODY
+        return Rollout(
+            Features.join(seen or [features[own]]),
+            actions[taken],
+            log_probs[taken],
+            gains[taken],
+            (gains + values)[taken],
+            np.flatnonzero(is_known[taken]),
+        )
+
+    def _sample(self, network: Network, features: Features) -> tuple[Array, Array, Array]:
+        log_probs, values = (output.cpu() for output in network(features))
+        if not values.isfinite().all():
+            raise FloatingPointError("the network's output is not finite")
+        totals = log_probs.exp().cumsum(1).numpy()
+        # Above 0 and at most the last total, so that it never lands on an illegal action.
+        drawn = (1 - self._generator.random((len(totals), 1), np.float32)) * totals[:, -1:]
+        actions = (totals >= drawn).argmax(axis=1)
+        return actions, log_probs.numpy()[np.arange(len(actions)), actions], values.numpy()
+
+
+def advantages(
+    deciders: Array, values: Array, rewards: Array, done: Array, gae_lambda: float
+) -> tuple[Array, Array]:
+    """Undiscounted GAE along each player's own decisions, and where it is known.
+
+    The axes are time and game, and for `rewards` also the player. A player's last decision in an
+    unfinished episode has no successor, so it only lends its value to those before it.
+    """
+    gains, is_known = np.zeros_like(values), np.zeros(values.shape, bool)
+    ahead = np.zeros_like(rewards[0])  # the λ-return from here on
+    has_future = np.zeros(ahead.shape, bool)
+    for time in reversed(range(len(values))):
+        ahead[done[time]], has_future[done[time]] = 0, True
+        ahead += rewards[time]
+        games = np.flatnonzero(deciders[time] != NOBODY)
+        seats, value = (games, deciders[time, games]), values[time, games]
+        is_known[time, games] = has_future[seats]
+        gains[time, games] = np.where(has_future[seats], ahead[seats] - value, 0)
+        ahead[seats], has_future[seats] = value + gae_lambda * gains[time, games], True
+    return gains, is_known

@@ -1,0 +1,226 @@
+"""A training run: its folder, its clock, and when it evaluates, saves and stops."""
+
+import itertools
+import json
+import math
+import os
+import platform
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+import romme_env
+from agents import checkpoints
+from agents.agent import AGENT_FILE, Agent, load_player
+from agents.config import Config, checked, load_config, override
+from agents.evaluation import evaluate
+from agents.network import Network
+from agents.ppo import Learner
+from romme_env import InputError, Rules, load_rules
+from romme_env.files import naming
+
+RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
+RUNS = Path("runs")
+_LIBRARIES = ("numba", "numpy", "torch")
+_FREE_ON_RESUMING = ("minutes", "steps", "device")
+
+
+class Run:
+    """Made by `start` or `resume`, which touch no file until all input is accepted."""
+
+    def __init__(self, folder: Path, rules: Rules, learner: Learner, seconds: float = 0) -> None:
+        self.folder, self.rules, self.learner, self.config = folder, rules, learner, learner.config
+        self.agent = Agent(learner.average, rules, str(folder))
+        self.seconds = seconds
+        self.figures: dict[str, float] = {}  # the newest of each
+
+    @classmethod
+    def start(cls, config: Config, out: str | os.PathLike[str] | None = None) -> Self:
+        rules = load_rules(config.rules)
+        rules.seats(config.players)
+        _check_device(config)
+        if config.init is None:
+            network = Network(config.width)
+            with _one_thread():
+                network.initialise(torch.Generator().manual_seed(config.seed))
+        else:
+            network = load_player(config.init).network
+        config = override(config, {"width": network.width, "players": config.players or rules.min_players})
+        folder = _fresh_folder(rules) if out is None else _unused_folder(Path(out))
+        return cls(folder, rules, Learner(config, rules, network))
+
+    @classmethod
+    def resume(cls, folder: str | os.PathLike[str], changes: dict[str, Any]) -> Self:
+        """Among the changes, `minutes` are further ones, and `steps` is the run's new total."""
+        path = Path(folder, STATE_FILE)
+        if not path.is_file():
+            raise InputError(f"{os.fspath(folder)} is no run to resume: it holds no {STATE_FILE}")
+        with checkpoints.reading(path) as (state, header):
+            saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
+            rules = load_rules(header["rules"], **header["options"])
+        config = override(saved, changes)
+        for key, value in saved:
+            if key not in _FREE_ON_RESUMING and getattr(config, key) != value:
+                raise InputError(
+                    f"the run has {key} = {value!r}, which resuming cannot change; "
+                    "start a new run from its weights with --init"
+                )
+        if config.minutes and changes.get("minutes"):
+            config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
+        _check_device(config)
+        run = cls(Path(folder), rules, Learner(config, rules, Network(config.width), steps), seconds)
+        if run.progress >= 1:
+            raise InputError(
+                f"{run.folder} is finished, at {steps:,} steps; give further minutes or more steps"
+            )
+        with checkpoints.reading(path) as (state, _):
+            run.learner.restore(state)
+        return run
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, by whichever limit is nearer."""
+        steps, minutes = self.config.steps or math.inf, self.config.minutes or math.inf
+        return min(1.0, max(self.learner.steps / steps, self.seconds / 60 / minutes))
+
+    def train(self, report: Callable[[], None] = lambda: None) -> None:
+        """Trains up to the limit. Ctrl-C and SIGTERM save, and then raise KeyboardInterrupt."""
+        steps = self.learner.steps
+        # The purge hides what a killed run plotted after its last checkpoint.
+        writer = SummaryWriter(self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5)
+        with _one_thread(), _deferred_signals() as stop, writer:
+            try:
+                self._loop(writer, stop, report)
+            except FloatingPointError as error:
+                raise InputError(
+                    f"training diverged after {self.learner.steps:,} steps: {error}. The last good "
+                    f"checkpoint is kept in {self.folder}; try a lower learning_rate"
+                ) from None
+        if stop.is_set():
+            raise KeyboardInterrupt
+
+    def _loop(self, writer: SummaryWriter, stop: threading.Event, report: Callable[[], None]) -> None:
+        learner = self.learner
+        self._save()
+        # This also compiles whatever is left to compile, before the clock starts.
+        self._plot(writer, evaluate(self.agent, self.config))
+        origin, is_last = time.monotonic() - self.seconds, False
+        while not is_last:
+            before, began = learner.steps, time.monotonic()
+            figures = {f"training/{name}": value for name, value in learner.iterate().items()}
+            speed = (learner.steps - before) / (time.monotonic() - began)
+            self._plot(writer, figures | {"training/decisions_per_second": speed})
+            self.seconds = time.monotonic() - origin
+            is_last = self.progress >= 1 or stop.is_set()
+            if is_last or self._milestones(learner.steps) > self._milestones(before):
+                self._save()
+                if not stop.is_set():
+                    self._plot(writer, evaluate(self.agent, self.config))
+            report()
+
+    def _milestones(self, steps: int) -> int:
+        """They also fall at an eighth, a quarter and half of the first, where curves are steep."""
+        every = self.config.evaluate_every
+        return steps // every + sum(steps >= every / part for part in (2, 4, 8))
+
+    def _plot(self, writer: SummaryWriter, figures: dict[str, float]) -> None:
+        self.figures |= figures
+        for tag, value in figures.items():
+            writer.add_scalar(tag, value, self.learner.steps)
+
+    def _save(self) -> None:
+        steps, weights = self.learner.steps, self.learner.average.state_dict()
+        versions = {"romme-env": romme_env.__version__, "python": platform.python_version()}
+        header = {
+            "config": self.config.model_dump(),
+            "rules": self.rules.preset,
+            "options": self.rules.model_dump(),
+            "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
+            "steps": steps,
+        }
+        timed = header | {"seconds": self.seconds}
+        with naming(self.folder):
+            checkpoints.save(self.folder / STATE_FILE, self.learner.state(), timed)
+            checkpoints.save(self.folder / AGENT_FILE, weights, header)
+            (self.folder / CHECKPOINTS).mkdir(exist_ok=True)
+            checkpoints.save(self.folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header)
+            text = json.dumps({"version": checkpoints.FILE_VERSION} | timed, indent=2)
+            checkpoints.write_whole(self.folder / RUN_FILE, f"{text}\n".encode())
+
+
+def train(
+    config: str | os.PathLike[str] | None = None,
+    /,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    **overrides: Any,
+) -> Path:
+    """Trains by a TOML file and any config keys, and returns the run's folder."""
+    run = Run.start(load_config(config, **overrides), out)
+    run.train()
+    return run.folder
+
+
+def _check_device(config: Config) -> None:
+    if config.device == "cuda" and not torch.cuda.is_available():
+        raise InputError(f"device cuda: PyTorch {torch.__version__} finds no CUDA GPU here; use cpu")
+
+
+def _fresh_folder(rules: Rules) -> Path:
+    with naming(RUNS):
+        RUNS.mkdir(exist_ok=True)
+        for number in itertools.count(1):
+            folder = RUNS / f"{rules.preset}-{number}"
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    return folder
+
+
+def _unused_folder(folder: Path) -> Path:
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError("the folder is not empty; choose another, or go on with --resume")
+        # Claims the folder against a run that starts in the same moment.
+        (folder / CHECKPOINTS).mkdir()
+    return folder
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums then round alike whatever the number of cores, and the network is too small for more."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _deferred_signals() -> Iterator[threading.Event]:
+    """The first signal only sets the event, so that an update is never saved half done."""
+    stop = threading.Event()
+
+    def handle(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    is_main = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    former = {number: signal.signal(number, handle) for number in signals}
+    try:
+        yield stop
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)
