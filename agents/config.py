@@ -17,6 +17,7 @@ from romme_env.rules import DEFAULT_PRESET
 
 FILE_VERSION = 1
 SELF, SNAPSHOTS = "self", "snapshots"
+LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 
 
@@ -92,21 +93,31 @@ class Config(BaseModel):
 
 def load_config(path: str | os.PathLike[str] | None = None, /, **overrides: Any) -> Config:
     """The defaults, then a TOML file, then the overrides that are not None."""
-    return override(Config() if path is None else _read(Path(path)), overrides)
+    values = with_overrides({} if path is None else read_config(Path(path)), overrides)
+    return checked(values if values.keys() & LIMITS else values | {"minutes": DEFAULT_MINUTES})
 
 
-def override(config: Config, overrides: dict[str, Any]) -> Config:
-    """A new length in minutes or in steps replaces both of the old limits."""
+def read_config(path: Path) -> dict[str, Any]:
+    with naming(path):
+        values = read_toml(path)
+        check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
+        checked(values)
+    # A file's paths count from its own folder, and presets are no paths.
+    for key in values.keys() & {"rules", "init"}:
+        if key == "init" or values[key].lower().endswith(".toml"):
+            values[key] = os.fspath(path.parent / values[key])
+    return values
+
+
+def with_overrides(values: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """A new length, in minutes or in steps, replaces both of the old limits."""
     given = {
         key: os.fspath(value) if isinstance(value, os.PathLike) else value
         for key, value in overrides.items()
         if value is not None
     }
-    limits = {"minutes": None, "steps": None} if given.keys() & {"minutes", "steps"} else {}
-    values = config.model_dump() | limits | given
-    if values["minutes"] is None and values["steps"] is None:
-        values["minutes"] = DEFAULT_MINUTES
-    return checked(values)
+    replaced = LIMITS if given.keys() & LIMITS else set()
+    return {key: value for key, value in values.items() if key not in replaced} | given
 
 
 def checked(values: dict[str, Any]) -> Config:
@@ -114,13 +125,3 @@ def checked(values: dict[str, Any]) -> Config:
         return Config.model_validate(values)
     except ValidationError as error:
         raise explain(error, Config, "config key") from None
-
-
-def _read(path: Path) -> Config:
-    with naming(path):
-        values = read_toml(path)
-        check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
-        config = checked(values)
-    # A file's paths count from its own folder.
-    beside = {key: path.parent / values[key] for key in ("rules", "init") if key in values}
-    return override(config, {key: found for key, found in beside.items() if found.exists()})

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.agent import Agent
 from agents.config import SELF, SNAPSHOTS, Config
-from romme_env import play_deals, rotations
+from romme_env import Rules, play_deals, rotations
 from romme_env.players import BOTS
 from romme_env.rounds import people_in
 
@@ -15,18 +15,17 @@ _ROUNDS_TO_TARGET = 12
 _BEHAVIOUR_AGAINST = "counter"
 
 
-def episodes_for(rounds: int, config: Config, agent: Agent) -> int:
-    """How many episodes are about as much play as so many rounds."""
-    length = 1 if config.episode == "round" else agent.rules.match_rounds or _ROUNDS_TO_TARGET
-    return math.ceil(rounds / length)
+def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
+    """How many episodes are about as much play as so many rounds; fewer in a short run."""
+    length = 1 if config.episode == "round" else rules.match_rounds or _ROUNDS_TO_TARGET
+    return math.ceil(rounds * config.evaluation_share / length)
 
 
 def evaluate(agent: Agent, config: Config) -> dict[str, float]:
     """Figures by their TensorBoard tags. The deals are the same each time, to steady the curves."""
     places = people_in(agent.rules, config.players, config.episode)
     seatings = rotations([0] + [1] * (places - 1))
-    rounds = math.ceil(config.evaluation_rounds * config.evaluation_share)
-    deals = math.ceil(episodes_for(rounds, config, agent) / places)
+    deals = math.ceil(episodes_for(config.evaluation_rounds, config, agent.rules) / places)
     own = (slice(None), *np.nonzero(np.array(seatings) == 0))
     figures = {}
     for name in dict.fromkeys([*BOTS, *config.opponents]):

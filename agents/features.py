@@ -6,14 +6,16 @@ around it in rank and suit, never by its suit, so what is learnt about one card 
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Self
+from typing import Self
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, Rules
 from romme_env.engine.actions import DISCARD, PLAY, TAKE
 from romme_env.engine.cards import ACE, JOKER, KINDS, MAX_SEATS, QUEEN_OF_SPADES, RANKS, SUITS
+from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 
 CARD_FEATURES = 48
@@ -23,11 +25,11 @@ _COUNTERS = slice(OBSERVATION_FIELDS["present"].slice.start, OBSERVATION_SIZE)
 SUMMARY_FEATURES = _HAND_FEATURES + _COUNTERS.stop - _COUNTERS.start
 RULE_FEATURES = OBSERVATION_FIELDS["rules"].shape[0]
 
-_RECORD = np.dtype([(name, np.float32, field.shape) for name, field in OBSERVATION_FIELDS.items()])
 _RUNS, _SETS, _NONE = range(3), range(3, 6), -1
 
 # Numba's cache sees only this file change, so nothing compiled here calls into another.
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+_entry_point = numba.njit(cache=True, nogil=True, error_model="numpy")
+_compiled = register_jitable(_nrt=False, error_model="numpy")
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,16 @@ class Features:
     cards: Array  # (tokens,)
 
     @classmethod
-    def of(cls, rules: Rules, observations: Array, masks: Array) -> Self:
-        observations = np.ascontiguousarray(observations, np.float32)
-        masks = np.ascontiguousarray(masks, np.int8)
-        records = observations.view(_RECORD)[:, 0]
-        counts, cards = _relevant_cards(records, masks)
+    def of(cls, rules: Rules, observations: Array, masks: Array, rows: Array | None = None) -> Self:
+        """Of all rows, or of those given."""
+        rows = np.arange(len(masks)) if rows is None else rows
+        records = observations.view(Observation.dtype)[:, 0]
+        masks = np.ascontiguousarray(masks[rows], np.int8)
+        counts, cards = _relevant_cards(records, rows, masks)
         tokens = np.empty((len(cards), CARD_FEATURES), np.float32)
         summaries = np.empty((len(masks), SUMMARY_FEATURES), np.float32)
-        summaries[:, _HAND_FEATURES:] = observations[:, _COUNTERS]
-        _describe(records, masks, _PARTNERS[rules.wrap], counts, cards, tokens, summaries)
+        summaries[:, _HAND_FEATURES:] = observations[rows, _COUNTERS]
+        _describe(records, rows, masks, _PARTNERS[rules.wrap], counts, cards, tokens, summaries)
         return cls(summaries, masks, counts, tokens, cards)
 
     @classmethod
@@ -66,7 +69,9 @@ class Features:
         shifts = np.cumsum(self.counts)[rows] - np.cumsum(counts)
         places = np.arange(counts.sum()) + np.repeat(shifts, counts)
         tokens = self.tokens.take(places, axis=0)
-        return type(self)(self.summaries[rows], self.masks[rows], counts, tokens, self.cards[places])
+        return type(self)(
+            self.summaries[rows], self.masks[rows], counts, tokens, self.cards[places]
+        )
 
 
 def _partners(wrap: bool) -> Array:
@@ -86,13 +91,13 @@ def _partners(wrap: bool) -> Array:
 _PARTNERS = {wrap: _partners(wrap) for wrap in (False, True)}
 
 
-@_compiled
-def _relevant_cards(records: Array, masks: Array) -> tuple[Array, Array]:
-    counts = np.zeros(len(records), np.int64)
-    cards = np.empty(len(records) * KINDS, np.int64)
+@_entry_point
+def _relevant_cards(records: Array, rows: Array, masks: Array) -> tuple[Array, Array]:
+    counts = np.zeros(len(rows), np.int64)
+    cards = np.empty(len(rows) * KINDS, np.int64)
     total = 0
-    for row in range(len(records)):
-        seen = records[row]
+    for row in range(len(rows)):
+        seen = records[rows[row]]
         for card in range(KINDS):
             is_held = seen.hand[card] + seen.taken[card] > 0
             if is_held or masks[row, TAKE + card] or _is_offered(seen, card):
@@ -103,7 +108,7 @@ def _relevant_cards(records: Array, masks: Array) -> tuple[Array, Array]:
 
 
 @_compiled
-def _is_offered(seen: Any, card: int) -> bool:
+def _is_offered(seen: Observation, card: int) -> bool:
     is_before_play = seen.phase[0] + seen.phase[1] > 0
     return is_before_play and seen.pile_top[card] > 0
 
@@ -114,9 +119,10 @@ def _points(card: int) -> float:
     return 2.0 if card == JOKER else 1.1 if rank == ACE else min(rank + 1, 10) / 10
 
 
-@_compiled
+@_entry_point
 def _describe(
     records: Array,
+    rows: Array,
     masks: Array,
     partners: Array,
     counts: Array,
@@ -128,11 +134,12 @@ def _describe(
     loose = np.empty(KINDS, np.float32)  # those of them outside the hand's best melds
     support = np.empty((2, KINDS), np.float32)  # loose and kept pairs that each card completes
     start = 0
-    for row in range(len(records)):
-        seen, mask, own = records[row], masks[row], cards[start : start + counts[row]]
+    for row in range(len(rows)):
+        seen, mask, own = records[rows[row]], masks[row], cards[start : start + counts[row]]
         for card in range(KINDS):
             kept[card] = seen.hand[card] - seen.played[card] + seen.taken[card]
             loose[card] = max(min(kept[card], seen.hand[card] - seen.melded[card]), 0)
+        support[:] = 0
         _count_support(partners, own, kept, loose, support)
         for index, card in enumerate(own):
             token = tokens[start + index]
@@ -145,7 +152,6 @@ def _describe(
 
 @_compiled
 def _count_support(partners: Array, own: Array, kept: Array, loose: Array, support: Array) -> None:
-    support[:] = 0
     for card in own:
         for pair in range(partners.shape[1] if kept[card] else 0):
             for side in range(2 if partners[card, pair, 0] != _NONE else 0):
@@ -157,7 +163,7 @@ def _count_support(partners: Array, own: Array, kept: Array, loose: Array, suppo
 
 @_compiled
 def _describe_card(
-    seen: Any, mask: Array, card: int, kept: Array, loose: Array, token: Array
+    seen: Observation, mask: Array, card: int, kept: Array, loose: Array, token: Array
 ) -> None:
     known_elsewhere = 0.0
     for seat in range(2, MAX_SEATS):
@@ -196,7 +202,7 @@ def _describe_card(
 
 @_compiled
 def _describe_partners(
-    seen: Any, pairs: Array, kept: Array, loose: Array, support: Array, token: Array
+    seen: Observation, pairs: Array, kept: Array, loose: Array, support: Array, token: Array
 ) -> None:
     """The melds of three, of one kind, that a card is in or could come to be in."""
     in_hand = in_loose = half_loose = loose_outs = sole_outs = outs = open_pairs = 0.0
@@ -235,10 +241,17 @@ def _describe_partners(
 
 @_compiled
 def _describe_hand(
-    seen: Any, mask: Array, own: Array, kept: Array, loose: Array, support: Array, summary: Array
+    seen: Observation,
+    mask: Array,
+    own: Array,
+    kept: Array,
+    loose: Array,
+    support: Array,
+    summary: Array,
 ) -> None:
-    left = unmelded = unplayable = stray = left_points = loose_points = 0.0
+    marks = left = unmelded = unplayable = stray = left_points = loose_points = 0.0
     for card in own:
+        marks += seen.played[card] + seen.taken[card]
         left += kept[card]
         unmelded += loose[card]
         unplayable += 0 if mask[PLAY + card] else kept[card]
@@ -271,7 +284,7 @@ def _describe_hand(
         kept[JOKER] / 1.0,
         seen.unseen[JOKER] / 3,
         seen.known[1, JOKER] / 1.0,
-        1.0 * (left < seen.hand.sum()),
+        min(marks, 1.0),
     )
     for index in range(len(values)):
         summary[index] = values[index]

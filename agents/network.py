@@ -57,7 +57,7 @@ class Network(nn.Module):
         # The card on offer is pooled apart from the hand.
         groups = 2 * owners + tensor(features.is_offered)
         pooled = cards.new_zeros(2 * count, self.width).index_add_(0, groups, cards)
-        pooled = (pooled.view(count, 2, -1) * tensor([[0.2], [1.0]])).flatten(1)
+        pooled = (pooled.view(count, 2, self.width) * tensor([[0.2], [1.0]])).flatten(1)
         context = (self.summary(tensor(features.summaries)) + self.pool(pooled)).relu_()
         context = context + self.context(context).relu_()
         cards = (self.key(cards) + self.query(context).index_select(0, owners)).relu_()

@@ -79,7 +79,9 @@ class Learner:
 
     def _networks(self) -> nn.Module:
         snapshots = nn.ModuleList(self.snapshots)
-        return nn.ModuleDict({"network": self.network, "average": self.average, "snapshots": snapshots})
+        return nn.ModuleDict(
+            {"network": self.network, "average": self.average, "snapshots": snapshots}
+        )
 
     def _descend(self, rollout: Rollout, rows: np.ndarray) -> dict[str, float]:
         config = self.config
@@ -95,7 +97,7 @@ class Learner:
 
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         value_loss = 0.5 * (values - returns).square().mean()
-        entropy = -(log_probs.exp() * log_probs).sum(1).mean()
+        entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
 
         self.optimizer.zero_grad()

@@ -56,26 +56,25 @@ class Collector:
         seen = []
         for time in range(shape[0]):
             step = self._step
-            features = Features.of(self._rules, step.observations, step.masks)
             has_choice = np.count_nonzero(step.masks, axis=1) > 1
             is_past = (step.opponents == self._snapshot_entry) & (step.to_move != step.learners)
             own, past = np.flatnonzero(has_choice & ~is_past), np.flatnonzero(has_choice & is_past)
 
             actions[time] = step.masks.argmax(axis=1)
-            if len(own):
-                seen.append(features[own])
-                chosen = self._sample(network, seen[-1])
-                actions[time, own], log_probs[time, own], values[time, own] = chosen
-                deciders[time, own] = step.to_move[own]
+            seen.append(Features.of(self._rules, step.observations, step.masks, own))
+            chosen = self._sample(network, seen[-1])
+            actions[time, own], log_probs[time, own], values[time, own] = chosen
+            deciders[time, own] = step.to_move[own]
             if len(past):
-                actions[time, past] = self._sample(snapshot, features[past])[0]
+                features = Features.of(self._rules, step.observations, step.masks, past)
+                actions[time, past] = self._sample(snapshot, features)[0]
             self._step = self._batch.step(actions[time])
             rewards[time], done[time] = self._step.rewards, self._step.done
 
         gains, is_known = advantages(deciders, values, rewards, done, self._config.gae_lambda)
         taken = deciders != NOBODY
         return Rollout(
-            Features.join(seen or [features[own]]),
+            Features.join(seen),
             actions[taken],
             log_probs[taken],
             gains[taken],
@@ -87,7 +86,7 @@ class Collector:
         log_probs, values = (output.cpu() for output in network(features))
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
-        totals = log_probs.exp().cumsum(1).numpy()
+        totals = log_probs.softmax(1).cumsum(1).numpy()
         # Above 0 and at most the last total, so that it never lands on an illegal action.
         drawn = (1 - self._generator.random((len(totals), 1), np.float32)) * totals[:, -1:]
         actions = (totals >= drawn).argmax(axis=1)

@@ -20,7 +20,7 @@ from torch.utils.tensorboard import SummaryWriter
 import romme_env
 from agents import checkpoints
 from agents.agent import AGENT_FILE, Agent, load_player
-from agents.config import Config, checked, load_config, override
+from agents.config import Config, checked, load_config, with_overrides
 from agents.evaluation import evaluate
 from agents.network import Network
 from agents.ppo import Learner
@@ -40,7 +40,7 @@ class Run:
         self.folder, self.rules, self.learner, self.config = folder, rules, learner, learner.config
         self.agent = Agent(learner.average, rules, str(folder))
         self.seconds = seconds
-        self.figures: dict[str, float] = {}  # the newest of each
+        self.evaluation: dict[str, float] = {}  # the newest
 
     @classmethod
     def start(cls, config: Config, out: str | os.PathLike[str] | None = None) -> Self:
@@ -53,7 +53,8 @@ class Run:
                 network.initialise(torch.Generator().manual_seed(config.seed))
         else:
             network = load_player(config.init).network
-        config = override(config, {"width": network.width, "players": config.players or rules.min_players})
+        resolved = {"width": network.width, "players": config.players or rules.min_players}
+        config = config.model_copy(update=resolved)
         folder = _fresh_folder(rules) if out is None else _unused_folder(Path(out))
         return cls(folder, rules, Learner(config, rules, network))
 
@@ -66,7 +67,7 @@ class Run:
         with checkpoints.reading(path) as (state, header):
             saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
             rules = load_rules(header["rules"], **header["options"])
-        config = override(saved, changes)
+        config = checked(with_overrides(saved.model_dump(), changes))
         for key, value in saved:
             if key not in _FREE_ON_RESUMING and getattr(config, key) != value:
                 raise InputError(
@@ -76,7 +77,9 @@ class Run:
         if config.minutes and changes.get("minutes"):
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
         _check_device(config)
-        run = cls(Path(folder), rules, Learner(config, rules, Network(config.width), steps), seconds)
+        run = cls(
+            Path(folder), rules, Learner(config, rules, Network(config.width), steps), seconds
+        )
         if run.progress >= 1:
             raise InputError(
                 f"{run.folder} is finished, at {steps:,} steps; give further minutes or more steps"
@@ -95,7 +98,9 @@ class Run:
         """Trains up to the limit. Ctrl-C and SIGTERM save, and then raise KeyboardInterrupt."""
         steps = self.learner.steps
         # The purge hides what a killed run plotted after its last checkpoint.
-        writer = SummaryWriter(self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5)
+        writer = SummaryWriter(
+            self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5
+        )
         with _one_thread(), _deferred_signals() as stop, writer:
             try:
                 self._loop(writer, stop, report)
@@ -107,11 +112,14 @@ class Run:
         if stop.is_set():
             raise KeyboardInterrupt
 
-    def _loop(self, writer: SummaryWriter, stop: threading.Event, report: Callable[[], None]) -> None:
+    def _loop(
+        self, writer: SummaryWriter, stop: threading.Event, report: Callable[[], None]
+    ) -> None:
         learner = self.learner
         self._save()
         # This also compiles whatever is left to compile, before the clock starts.
-        self._plot(writer, evaluate(self.agent, self.config))
+        self._evaluate(writer)
+        report()
         origin, is_last = time.monotonic() - self.seconds, False
         while not is_last:
             before, began = learner.steps, time.monotonic()
@@ -123,7 +131,7 @@ class Run:
             if is_last or self._milestones(learner.steps) > self._milestones(before):
                 self._save()
                 if not stop.is_set():
-                    self._plot(writer, evaluate(self.agent, self.config))
+                    self._evaluate(writer)
             report()
 
     def _milestones(self, steps: int) -> int:
@@ -131,8 +139,11 @@ class Run:
         every = self.config.evaluate_every
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
+    def _evaluate(self, writer: SummaryWriter) -> None:
+        self.evaluation = evaluate(self.agent, self.config)
+        self._plot(writer, self.evaluation)
+
     def _plot(self, writer: SummaryWriter, figures: dict[str, float]) -> None:
-        self.figures |= figures
         for tag, value in figures.items():
             writer.add_scalar(tag, value, self.learner.steps)
 
@@ -151,7 +162,9 @@ class Run:
             checkpoints.save(self.folder / STATE_FILE, self.learner.state(), timed)
             checkpoints.save(self.folder / AGENT_FILE, weights, header)
             (self.folder / CHECKPOINTS).mkdir(exist_ok=True)
-            checkpoints.save(self.folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header)
+            checkpoints.save(
+                self.folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header
+            )
             text = json.dumps({"version": checkpoints.FILE_VERSION} | timed, indent=2)
             checkpoints.write_whole(self.folder / RUN_FILE, f"{text}\n".encode())
 
@@ -171,7 +184,9 @@ def train(
 
 def _check_device(config: Config) -> None:
     if config.device == "cuda" and not torch.cuda.is_available():
-        raise InputError(f"device cuda: PyTorch {torch.__version__} finds no CUDA GPU here; use cpu")
+        raise InputError(
+            f"device cuda: PyTorch {torch.__version__} finds no CUDA GPU here; use cpu"
+        )
 
 
 def _fresh_folder(rules: Rules) -> Path:

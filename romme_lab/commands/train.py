@@ -1,0 +1,158 @@
+"""`romme train`"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated, Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from typer import Argument, Exit, Option
+
+from romme_lab.commands.options import JsonOption, PlayersOption
+from romme_lab.commands.tournament import print_tournament
+from romme_lab.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from agents.runs import Run
+
+# The rounds that the finished agent plays against each of these bots.
+FINAL_ROUNDS = {"greedy": 10_000, "counter": 10_000}
+FEWEST_GAMES = 12
+INTERRUPTED = 130
+
+
+def train(
+    config: Annotated[
+        Path | None,
+        Argument(metavar="[CONFIG]", help="A TOML file; see configs/. The flags override it."),
+    ] = None,
+    rules: Annotated[
+        str | None,
+        Option(metavar="PRESET|FILE", help="A preset or a rules file.", show_default="classic"),
+    ] = None,
+    players: PlayersOption = None,
+    minutes: Annotated[
+        float | None, Option(help="Stop after so much training.", show_default="3")
+    ] = None,
+    steps: Annotated[int | None, Option(help="Stop after so many decisions.")] = None,
+    seed: Annotated[
+        int | None,
+        Option(help="The same seed and steps give the same weights.", show_default="0"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="An unused folder.", show_default="a new one in runs/"),
+    ] = None,
+    episode: Annotated[
+        str | None,
+        Option(metavar="round|match", help="Play lone rounds or matches.", show_default="round"),
+    ] = None,
+    init: Annotated[
+        Path | None, Option(metavar="RUN", help="Start from this run's or checkpoint's weights.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the run in --out, or in place of CONFIG.")
+    ] = False,
+    device: Annotated[
+        str | None, Option(metavar="cpu|cuda", help="Where the network runs.", show_default="cpu")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train an agent by self-play, then play it against the bots on unseen deals."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tournament's workers fill the cores
+    from agents.config import load_config
+    from agents.runs import Run
+    from romme_lab.output import provenance, to_json
+
+    flags = {"rules": rules, "players": players, "episode": episode, "init": init}
+    overrides = flags | {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
+    run = (
+        _resumed(config, out, overrides)
+        if resume
+        else Run.start(load_config(config, **overrides), out)
+    )
+    print(f"Training into {run.folder}; `tensorboard --logdir` shows its curves.", file=sys.stderr)
+    try:
+        with _training_bar(run) as report:
+            run.train(report)
+    except KeyboardInterrupt:
+        print(f"Stopped. To go on: romme train --resume {quote(str(run.folder))}", file=sys.stderr)
+        raise Exit(INTERRUPTED) from None
+
+    tournaments = _final_tournaments(run)
+    if as_json:
+        totals = {"out": str(run.folder), "steps": run.learner.steps, "seconds": run.seconds}
+        about = provenance("training", run.rules, run.config.seed)
+        print(to_json(about | totals | {"tournaments": tournaments}))
+        return
+    steps = run.learner.steps
+    print(
+        f"{run.folder}: {steps:,} decisions in {run.seconds:.0f} s, {steps / run.seconds:,.0f} a second"
+    )
+    for result in tournaments.values():
+        print()
+        print_tournament(result)
+
+
+def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -> "Run":
+    from agents.config import read_config, with_overrides
+    from agents.runs import Run
+    from romme_env import InputError
+
+    if out is None:
+        config, out = None, config
+    if out is None:
+        raise InputError("name the run to go on with: romme train --resume RUN")
+    return Run.resume(out, with_overrides(read_config(config) if config else {}, overrides))
+
+
+def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
+    from agents.evaluation import episodes_for
+    from romme_lab.tournament import tournament
+
+    config, results = run.config, {}
+    for bot, rounds in FINAL_ROUNDS.items():
+        with progress_bar(f"Playing {bot}") as progress:
+            results[bot] = tournament(
+                [run.folder, bot],
+                run.rules,
+                players=config.players,
+                games=max(FEWEST_GAMES, episodes_for(rounds, config, run.rules)),
+                seed=config.seed,
+                episode=config.episode,
+                progress=progress,
+            )
+    return results
+
+
+@contextmanager
+def _training_bar(run: "Run") -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, and above it, or in a log, a line for each evaluation."""
+    console = Console(stderr=True)
+    columns = (
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}"),
+    )
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task, shown = bar.add_task("starting", total=1), None
+
+        def report() -> None:
+            nonlocal shown
+            steps = run.learner.steps
+            bar.update(task, completed=run.progress, description=f"{steps:,} decisions")
+            if run.evaluation is not shown:
+                shown = run.evaluation
+                margins = (f"{bot} {shown[f'margin/{bot}']:+.1f}" for bot in FINAL_ROUNDS)
+                console.out(
+                    f"{steps:>13,} decisions: margin over {', '.join(margins)}", highlight=False
+                )
+
+        yield report
