@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from romme_lab.commands.tournament import tournament
+from romme_lab.commands.train import train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -14,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (tournament,):
+for command in (train, tournament):
     app.command()(command)
 
 
