@@ -26,7 +26,7 @@ def evaluate(agent: Agent, config: Config) -> dict[str, float]:
     places = people_in(agent.rules, config.players, config.episode)
     seatings = rotations([0] + [1] * (places - 1))
     deals = math.ceil(episodes_for(config.evaluation_rounds, config, agent.rules) / places)
-    own = (slice(None), *np.nonzero(np.array(seatings) == 0))
+    is_own = np.array(seatings) == 0
     figures = {}
     for name in dict.fromkeys([*BOTS, *config.opponents]):
         if name in (SELF, SNAPSHOTS):
@@ -40,15 +40,18 @@ def evaluate(agent: Agent, config: Config) -> dict[str, float]:
             episode=config.episode,
             stream="evaluation",
         )
-        figures[f"margin/{name}"] = result.margins[own].mean()
-        figures[f"win_rate/{name}"] = result.won[own].mean()
+        figures[f"margin/{name}"] = result.margins[:, is_own].mean()
+        figures[f"win_rate/{name}"] = result.won[:, is_own].mean()
         if name == _BEHAVIOUR_AGAINST:
-            opening_turns, went_out = result.opening_turn[own], result.hand_points[own] == 0
+            opening_turns, went_out = (
+                result.opening_turn[:, is_own],
+                result.hand_points[:, is_own] == 0,
+            )
             has_opened = opening_turns >= 0
             if has_opened.any():
                 figures["behaviour/opening_turn"] = opening_turns[has_opened].mean()
             figures["behaviour/opening_rate"] = has_opened.mean()
-            figures["behaviour/jokers_held"] = result.jokers_held[own].mean()
+            figures["behaviour/jokers_held"] = result.jokers_held[:, is_own].mean()
             figures["behaviour/hand_romme_rate"] = (result.hand_romme & went_out).mean()
             figures["behaviour/turns"] = result.turns.mean()
     return {tag: float(value) for tag, value in figures.items()}

@@ -89,10 +89,8 @@ def train(
         about = provenance("training", run.rules, run.config.seed)
         print(to_json(about | totals | {"tournaments": tournaments}))
         return
-    steps = run.learner.steps
-    print(
-        f"{run.folder}: {steps:,} decisions in {run.seconds:.0f} s, {steps / run.seconds:,.0f} a second"
-    )
+    steps, speed = run.learner.steps, run.learner.steps / run.seconds
+    print(f"{run.folder}: {steps:,} decisions in {run.seconds:.0f} s, {speed:,.0f} a second")
     for result in tournaments.values():
         print()
         print_tournament(result)
