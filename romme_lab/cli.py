@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from romme_lab.commands.odds import odds
+from romme_lab.commands.rules import rules
 from romme_lab.commands.tournament import tournament
 from romme_lab.commands.train import train
 
@@ -15,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament):
+for command in (train, tournament, odds, rules):
     app.command()(command)
 
 

@@ -16,16 +16,13 @@ FORMAT_VERSION = 1
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
+def header(kind: str) -> dict[str, Any]:
+    return {"format": f"romme-{kind}", "format_version": FORMAT_VERSION, "version": __version__}
+
+
 def provenance(kind: str, rules: Rules, seed: int) -> dict[str, Any]:
-    """The keys with which every result starts."""
-    return {
-        "format": f"romme-{kind}",
-        "format_version": FORMAT_VERSION,
-        "version": __version__,
-        "rules": rules.preset,
-        "options": rules.overrides(),
-        "seed": seed,
-    }
+    """The keys with which every measurement starts."""
+    return header(kind) | {"rules": rules.preset, "options": rules.overrides(), "seed": seed}
 
 
 def to_json(data: dict[str, Any]) -> str:

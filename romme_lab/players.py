@@ -23,7 +23,7 @@ def resolve_player(spec: PlayerSpec) -> Player:
     text = os.fspath(spec)
     if isinstance(spec, str) and _kind(text) in BOTS:
         return Bot(text)
-    if os.path.isdir(text):
+    if os.path.isdir(text) or text.endswith(".safetensors"):
         from agents import load_player  # imports torch
 
         return load_player(text)

@@ -142,7 +142,9 @@ def _named_runs(entrants: Any) -> tuple[list[str], list[list[PlayerSpec]]]:
 
 
 def _planned_deals(schedule: Schedule, games: int | None, episode: str, precision: Any) -> int:
-    if precision is not None and not (isinstance(precision, Real) and 0 < precision < math.inf):
+    if precision is not None and not (
+        isinstance(precision, Real) and 0 < float(precision) < math.inf
+    ):
         raise InputError(f"precision must be a number of points above 0, not {precision!r}")
     if schedule.replays > MOST_REPLAYS:
         raise InputError(

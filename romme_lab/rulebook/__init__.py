@@ -1,0 +1,1 @@
+"""Rulesets in words: their sources, plain sentences, and the choices marked †."""
