@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from romme_env import rounds
-from romme_env.driver import Driver, are_legal
+from romme_env.driver import Driver
 from romme_env.engine import calls
-from romme_env.engine.actions import DISCARD, PASS, SUPER_ROMME
+from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
 from romme_env.engine.observation import OBSERVATION_SIZE
 from romme_env.engine.record import Array
 from romme_env.engine.state import EVENTS_KEPT
@@ -23,6 +23,7 @@ from romme_env.views import Views
 
 MOST_GAMES = 1_000_000
 _CALLER = 0  # in the driver's roster
+_MAY_END_TURN = (np.arange(ACTIONS) >= DISCARD) | (np.arange(ACTIONS) == SUPER_ROMME)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Final:
     result: Result
     learners: Array
     opponents: Array
+    views: Views  # the learners'
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,15 @@ class Batch:
         self._driver = Driver(self.rules, players, episode, self.num_games, roster)
         self.players = self._driver.people
         self._weights = _shares(weights, len(entries))
-        self._reward = Reward(reward, self.rules)
+        self._reward = Reward(reward, self.rules, self.players, episode)
+        self._is_match = episode == "match"
         self._history = whole_number("history", history, 0, EVENTS_KEPT)
         self._stream = rounds.stream_number(stream)
         self._all = np.arange(self.num_games)
         self._learners = np.zeros(self.num_games, np.int64)
         self._opponents = np.zeros(self.num_games, np.int64)
         self._paid = np.zeros((self.num_games, self.players), np.int64)
+        self._paid_rounds = np.zeros(self.num_games, np.int64)
         self._is_dealt = False
         self._reseed(seed)
 
@@ -105,7 +109,9 @@ class Batch:
 
     def restart(self, games: Sequence[int] | Array) -> Step:
         """Abandons these games' episodes, unpaid, and deals them anew."""
-        self._deal(np.unique(self._indices(games)))
+        chosen = np.unique(self._indices(games))
+        self._is_dealt = False
+        self._deal(chosen)
         nothing = np.zeros(self.num_games, bool)
         return self._step(np.zeros(self._paid.shape, np.float32), nothing, nothing.copy(), None)
 
@@ -114,26 +120,32 @@ class Batch:
 
         An illegal action raises and changes no game.
         """
-        driver, actions = self._driver, np.asarray(actions)
-        if actions.shape != (self.num_games,) or np.shape(only) not in ((), actions.shape):
-            raise IllegalAction(f"expected {self.num_games} actions, not the shape {actions.shape}")
-        chosen = self._indices(None if only is None else np.flatnonzero(only))
-        actions = self._legal(chosen, actions[chosen])
-
+        driver, games, chosen = self._driver, self._driver.games, self._indices(None)
+        if only is not None:
+            only = np.asarray(only)
+            if only.shape != chosen.shape or only.dtype != bool:
+                raise InputError(f"only must be one True or False for each of {len(chosen)} games")
+            chosen = chosen[only]
+        live, actions = self._legal(chosen, checked_actions(actions, self.num_games, chosen))
         turn_ended = np.zeros(self.num_games, bool)
-        is_live = ~driver.is_over(chosen)
-        closes_meld = driver.games["mover"]["owes_first_meld"][chosen]
-        turn_ended[chosen] = ((actions >= DISCARD) & ~closes_meld) | (actions == SUPER_ROMME)
-        driver.advance(chosen[is_live], actions[is_live])
+        turn_ended[live] = _MAY_END_TURN[actions] & ~games["mover"]["owes_first_meld"][live]
 
-        gained = np.zeros_like(self._paid)
-        totals = driver.games["standing"]["totals"][chosen, : self.players]
-        gained[chosen], self._paid[chosen] = totals - self._paid[chosen], totals
-        rewards = self._reward.for_scores(gained)
-        done = np.zeros(self.num_games, bool)
-        done[chosen] = driver.is_over(chosen)
-        final = self._finish(np.flatnonzero(done), rewards) if done.any() else None
+        # If an opponent or the reward function raises, the games are in no state to go on.
+        self._is_dealt = False
+        driver.advance(live, actions)
+        done = games["standing"]["is_over"].copy()
+        if only is not None:
+            done &= only
+        (finished,) = done.nonzero()
+        rewards = np.zeros(self._paid.shape, np.float32)
+        if self._is_match or len(finished):
+            self._pay(chosen, done[chosen], rewards)
+        final = self._finish(finished, rewards) if len(finished) else None
         return self._step(rewards, turn_ended, done, final)
+
+    def forfeit_rewards(self) -> Array:
+        """For each game, a reward for giving up that playing on cannot fall below."""
+        return self._reward.for_forfeits(self._paid_rounds[self._indices(None)])
 
     def views(self) -> Views:
         """The views of the players to move, for a `Player`."""
@@ -145,6 +157,7 @@ class Batch:
         return self._observe(self._indices(None), self._people(players))
 
     def histories(self, players: Any) -> Array | None:
+        """The padded events that one player of each game saw, if the batch keeps them."""
         return self._recall(self._indices(None), self._people(players))
 
     def hidden_states(self) -> Array:
@@ -173,18 +186,31 @@ class Batch:
             raise InputError(f"expected one player, or one for each of {self.num_games} games")
         return np.broadcast_to(people, self.num_games)
 
-    def _legal(self, chosen: Array, actions: Array) -> Array:
-        masks = self._masks(chosen)
-        if not are_legal(actions, masks):
-            actions = np.array([checked_action(action) for action in actions.tolist()], np.int64)
-            for index in np.flatnonzero(masks[np.arange(len(masks)), actions] == 0):
-                refusal = self._driver.refusal(chosen[index], actions[index])
-                raise (
-                    IllegalAction(f"game {chosen[index]}: {refusal}")
-                    if self.num_games > 1
-                    else refusal
-                )
-        return actions.astype(np.int64)
+    def _legal(self, chosen: Array, actions: Array) -> tuple[Array, Array]:
+        """The games that are still in play, and their actions."""
+        is_legal = self._driver.games["mask"][chosen, actions]
+        if np.count_nonzero(is_legal) == len(chosen):
+            return chosen, actions
+        is_over = self._driver.is_over(chosen)
+        for index in np.flatnonzero(np.where(is_over, actions != PASS, is_legal == 0)):
+            reason = (
+                "the episode ended before the first move, so only pass is legal"
+                if is_over[index]
+                else self._driver.refusal(chosen[index], actions[index])
+            )
+            where = f"game {chosen[index]}: " if self.num_games > 1 else ""
+            raise IllegalAction(f"{where}{reason}")
+        return chosen[~is_over], actions[~is_over]
+
+    def _pay(self, chosen: Array, is_over: Array, rewards: Array) -> None:
+        standing = self._driver.games["standing"]
+        played = standing["rounds"][chosen] + is_over
+        (places,) = (played != self._paid_rounds[chosen]).nonzero()
+        if len(places):
+            games = chosen[places]
+            totals = standing["totals"][games, : self.players]
+            rewards[games] = self._reward.for_scores(totals - self._paid[games])
+            self._paid[games], self._paid_rounds[games] = totals, played[places]
 
     def _deal(self, games: Array) -> None:
         count = len(games)
@@ -192,7 +218,8 @@ class Batch:
         opponents = np.searchsorted(self._weights, self._generator.random(count), side="right")
         seated = np.repeat(opponents[:, None] + 1, self.players, axis=1)
         seated[np.arange(count), learners] = _CALLER
-        self._learners[games], self._opponents[games], self._paid[games] = learners, opponents, 0
+        self._learners[games], self._opponents[games] = learners, opponents
+        self._paid[games] = self._paid_rounds[games] = 0
         deals = np.arange(self._deals, self._deals + count)
         self._deals += count
         self._driver.start(games, self._stream, self._seed, deals, seated)
@@ -207,14 +234,26 @@ class Batch:
         if histories is not None:
             histories = histories.reshape(*shape, self._history, 3)
         learners, opponents = self._learners[games], self._opponents[games]
+        views = self._driver.views(games, self._seated(games, learners))
         self._deal(games)
-        return Final(games, observations, histories, result, learners, opponents)
+        return Final(games, observations, histories, result, learners, opponents, views)
 
     def _step(self, rewards: Array, turn_ended: Array, done: Array, final: Final | None) -> Step:
-        to_move = self._to_move()
+        games = self._driver.games
+        masks, is_over = games["mask"].copy(), games["standing"]["is_over"]
+        if np.count_nonzero(is_over):
+            # An episode that ended before the caller could move offers `pass`, which pays for it.
+            masks[is_over, PASS] = 1
+            to_move = self._to_move()
+            observations = self._observe(self._all, to_move)
+        else:
+            seats = games["to_move"].astype(np.int64)
+            to_move = self._driver.to_move(self._all) if self._is_match else seats
+            observations = rounds.observe(self.rules, games, self._all, seats)
+        self._is_dealt = True
         return Step(
-            observations=self._observe(self._all, to_move),
-            masks=self._masks(self._all),
+            observations=observations,
+            masks=masks,
             histories=self._recall(self._all, to_move),
             to_move=to_move,
             learners=self._learners.copy(),
@@ -228,12 +267,6 @@ class Batch:
     def _to_move(self) -> Array:
         driver = self._driver
         return np.where(driver.is_over(self._all), self._learners, driver.to_move(self._all))
-
-    def _masks(self, games: Array) -> Array:
-        """An episode that ended before the caller could move offers `pass`, which pays for it."""
-        masks = self._driver.games["mask"][games]
-        masks[self._driver.is_over(games), PASS] = 1
-        return masks
 
     def _seated(self, games: Array, people: Array) -> Array:
         """Replaces a dealer who sits out, which only a finished match can put to move."""
@@ -259,6 +292,22 @@ class Batch:
         return tokens
 
 
+def checked_actions(actions: Any, count: int, chosen: Array) -> Array:
+    """Of `count` actions, given by number or name, the chosen ones as numbers."""
+    if hasattr(actions, "__array__"):
+        actions = np.asarray(actions)
+    shape = (len(actions),) if isinstance(actions, list | tuple) else getattr(actions, "shape", ())
+    if shape != (count,):
+        raise IllegalAction(f"expected {count} actions, one for each game, not the shape {shape}")
+    if isinstance(actions, np.ndarray) and actions.dtype.kind in "iu":
+        numbers = actions[chosen].astype(np.int64, copy=False)
+        if not np.count_nonzero(numbers.view(np.uint64) >= ACTIONS):  # negative ones too
+            return numbers
+    given = (actions[index] for index in chosen.tolist())
+    plain = (one.item() if getattr(one, "ndim", None) == 0 else one for one in given)
+    return np.array([checked_action(one) for one in plain], np.int64)
+
+
 def _within(what: str, numbers: Any, count: int) -> Array:
     array = np.asarray(numbers)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
@@ -270,9 +319,10 @@ def _within(what: str, numbers: Any, count: int) -> Array:
 
 def _shares(weights: Sequence[float] | None, entries: int) -> Array:
     """Cumulative, ending in 1."""
-    array = np.ones(entries) if weights is None else np.asarray(weights, float)
+    array = np.ones(entries) if weights is None else np.asarray(weights)
     if (
         array.shape != (entries,)
+        or array.dtype.kind not in "iuf"
         or not (np.isfinite(array) & (array >= 0)).all()
         or not array.any()
     ):
