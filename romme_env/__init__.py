@@ -5,6 +5,7 @@ from romme_env.driver import PlayerError
 from romme_env.duplicate import play_deals, rotations
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.observation import OBSERVATION_SIZE
+from romme_env.envs import aec_env, sb3_env
 from romme_env.errors import IllegalAction, InputError
 from romme_env.game import Game
 from romme_env.history import EVENT_KINDS
@@ -42,8 +43,10 @@ __all__ = [
     "Views",
     "action_id",
     "action_name",
+    "aec_env",
     "load_rules",
     "observation_field",
     "play_deals",
     "rotations",
+    "sb3_env",
 ]

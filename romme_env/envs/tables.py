@@ -1,0 +1,200 @@
+"""What all environments share: a `Batch` in which an illegal action can forfeit the episode."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from romme_env import rounds
+from romme_env.batch import Batch, Final, Step, checked_actions
+from romme_env.engine.cards import KINDS, MAX_SEATS
+from romme_env.engine.observation import LIMIT, OBSERVATION_SIZE
+from romme_env.engine.record import Array
+from romme_env.errors import InputError, unknown
+from romme_env.history import EVENT_KINDS
+from romme_env.rendering import render_text
+from romme_env.result import Result
+from romme_env.rewards import RewardLike
+from romme_env.rules import DEFAULT_PRESET, RulesLike
+from romme_env.views import View
+
+RENDER_MODES = ["ansi", "human"]
+ON_ILLEGAL = ("forfeit", "raise")
+# Always the same text, so that Python shows it once.
+FORFEITED = (
+    "An illegal action forfeited the episode. Choose within the action mask, "
+    'or pass on_illegal="raise" to see the reason.'
+)
+
+
+class RenderModeError(InputError, TypeError):
+    """Stable-Baselines3 asks for "rgb_array" first, and does without it after a TypeError."""
+
+
+class End(NamedTuple):
+    """The last moment of an episode whose game has been dealt anew."""
+
+    observations: Array  # by player
+    histories: Array | None
+    view: View
+    learner: int
+    result: Result | None  # None after a forfeit
+
+    def outcome(self, player: int) -> dict[str, Any]:
+        if self.result is None:
+            return {}
+        return {
+            "score": int(self.result.scores[player]),
+            "margin": float(self.result.margins[player]),
+            "won": bool(self.result.won[player]),
+        }
+
+
+class Tables:
+    def __init__(
+        self,
+        count: int,
+        opponents: Any,
+        /,
+        rules: RulesLike = DEFAULT_PRESET,
+        players: int | None = None,
+        *,
+        reward: RewardLike = "margin",
+        episode: str = "round",
+        history: int = 0,
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
+        **others: Any,
+    ) -> None:
+        for name in others:
+            known = (
+                "rules",
+                "players",
+                "reward",
+                "episode",
+                "history",
+                "on_illegal",
+                "render_mode",
+            )
+            raise unknown("argument", name, (*known, "opponents") if opponents else known)
+        if on_illegal not in ON_ILLEGAL:
+            raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise RenderModeError(str(unknown("render_mode", render_mode, RENDER_MODES)))
+        self.batch = Batch(
+            rules,
+            players,
+            count,
+            episode=episode,
+            reward=reward,
+            opponents=opponents,
+            history=history,
+        )
+        self.history, self.render_mode = int(history), render_mode
+        self.ends: dict[int, End] = {}  # by game, from the latest step
+        self._forfeits = on_illegal == "forfeit"
+        self._all = np.arange(self.batch.num_games)
+        self._masks: Array | None = None
+
+    @property
+    def masks(self) -> Array:
+        """Of the games in play. Copy it before handing it out."""
+        if self._masks is None:
+            raise InputError("call reset() first")
+        return self._masks
+
+    def observation_spaces(self) -> dict[str, spaces.Space[Any]]:
+        parts: dict[str, spaces.Space[Any]] = {
+            "observation": spaces.Box(-LIMIT, LIMIT, (OBSERVATION_SIZE,), np.float32)
+        }
+        if self.history:
+            highest = np.tile([len(EVENT_KINDS) - 1, MAX_SEATS - 1, KINDS], (self.history, 1))
+            parts["history"] = spaces.Box(0, highest, dtype=np.int64)
+        return parts
+
+    def reset(self, seed: int | None) -> Step:
+        seed = None if seed is None else rounds.checked_seed(seed)
+        are_fresh, self.ends = len(self.ends) == len(self._all), {}
+        if are_fresh and seed is None:  # the batch has dealt them already
+            return self._keep(self.batch.restart([]), {})
+        return self._keep(self.batch.reset(seed), {})
+
+    def step(self, actions: Any, only: Array | None = None) -> tuple[Step, Array]:
+        """The step, in which a forfeit is an ending like any other, and the flags of forfeits."""
+        chosen = self._all if only is None else self._all[only]
+        numbers = np.zeros(len(self._all), np.int64)
+        numbers[chosen] = checked_actions(actions, len(numbers), chosen)
+        is_illegal = self.masks[self._all, numbers] == 0
+        if only is not None:
+            is_illegal &= only
+        if not (self._forfeits and np.count_nonzero(is_illegal)):
+            return self._keep(self.batch.step(numbers, only), {}), is_illegal
+
+        warnings.warn(FORFEITED, stacklevel=3)
+        (games,) = is_illegal.nonzero()
+        movers, penalties = self._to_move[games], self.batch.forfeit_rewards()[games]
+        ends = self._abandon(games)
+        step = self.batch.step(numbers, ~is_illegal if only is None else only & ~is_illegal)
+        step.rewards[games, movers], step.done[games] = penalties, True
+        return self._keep(step, ends), is_illegal
+
+    def render(self, finished: dict[int, End]) -> list[str] | None:
+        """Each game as the player to move sees it, or else its last moment."""
+        if self.render_mode is None:
+            warnings.warn('To render, pass render_mode="ansi" or "human".', stacklevel=3)
+            return None
+        texts = [
+            _last_text(finished[game]) if game in finished else render_text(view)
+            for game, view in enumerate(self.batch.views())
+        ]
+        if self.render_mode == "ansi":
+            return texts
+        print(*texts, sep="\n\n", end="\n\n")
+        return None
+
+    def hidden_states(self, finished: dict[int, End]) -> Array:
+        states = self.batch.hidden_states()
+        states[list(finished)] = 0
+        return states
+
+    def _keep(self, step: Step, ends: dict[int, End]) -> Step:
+        self._masks, self._to_move = step.masks.copy(), step.to_move.copy()
+        self.ends = ends if step.final is None else ends | _ends_of(step.final)
+        return step
+
+    def _abandon(self, games: Array) -> dict[int, End]:
+        batch, views = self.batch, self.batch.views()
+        seen = np.stack([batch.observe(player)[games] for player in range(batch.players)], 1)
+        told = [batch.histories(player) for player in range(batch.players)]
+        tokens = [part for part in told if part is not None]
+        batch.restart(games)
+        return {
+            game: End(
+                seen[place],
+                np.stack([part[game] for part in tokens]) if tokens else None,
+                views[game],
+                int(self._to_move[game]),
+                None,
+            )
+            for place, game in enumerate(games.tolist())
+        }
+
+
+def _ends_of(final: Final) -> dict[int, End]:
+    return {
+        game: End(
+            final.observations[place],
+            None if final.histories is None else final.histories[place],
+            final.views[place],
+            int(final.learners[place]),
+            final.result[place],
+        )
+        for place, game in enumerate(final.games.tolist())
+    }
+
+
+def _last_text(end: End) -> str:
+    if end.observations[end.learner].any():
+        return render_text(end.view)
+    return f"The match is over. Player {end.learner} sat out its last round."
