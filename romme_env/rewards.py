@@ -35,7 +35,7 @@ class Reward:
     """`margin` and `score` pay after each round; `win` and a function at the episode's end."""
 
     def __init__(self, reward: RewardLike, rules: Rules, players: int, episode: str) -> None:
-        if not callable(reward) and reward not in REWARDS:
+        if not (callable(reward) or (isinstance(reward, str) and reward in REWARDS)):
             raise unknown("reward", reward, REWARDS)
         self._reward, self._rules, self._players = reward, rules, players
         # Nothing but the cap limits the rounds of a match to a target.

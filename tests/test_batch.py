@@ -288,6 +288,7 @@ def test_streams_and_seeds_share_no_deals():
     ("options", "message"),
     [
         ({"reward": "margn"}, "did you mean 'margin'"),
+        ({"reward": np.zeros(2)}, "unknown reward"),
         ({"episode": "rounds"}, "did you mean 'round'"),
         ({"opponents": "gredy"}, "did you mean 'greedy'"),
         ({"stream": "train"}, "did you mean 'training'"),
