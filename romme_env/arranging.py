@@ -1,6 +1,7 @@
 """A turn given as the finished table, for those who place each card themselves."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,8 @@ def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]
         last, taken, arranged = actions.SUPER_ROMME, [], _super_romme(rules, trial, old, new, card)
     if not trial["mask"][0, last]:
         raise IllegalAction(why_illegal(rules, trial, last))
+    # As if the marks had been stepped, so that a replay gives the players the same noise.
+    trial["decisions"][0, trial["to_move"][0]] += len(taken)
     calls.lay_table(workspace(rules), trial, _as_table(arranged), card)
     step_first(rules, trial)
     games.view(np.uint8)[:] = trial.view(np.uint8)
@@ -153,8 +156,14 @@ def _rebuild(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> li
 
 def _grow(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
     """Melds may be listed in any order, so each way to trace them to the old ones is judged."""
-    reasons = []
-    for growths, others in _matchings(rules, old, new):
+    reasons, mover = [], mover_of(games)
+    matchings = _matchings(rules, old, new)
+    if not mover.opened_earlier and (mover.hand - mover.played).sum() <= 1:
+        # A new meld can look like an old one that grew, and a pure Hand-Rommé scores more.
+        kept, others = _split(rules, old, new)
+        if kept == old:
+            matchings = chain([([(meld, meld) for meld in old], others)], matchings)
+    for growths, others in matchings:
         arranged = [after for _, after in growths] + _owned(games, others)
         before = _as_table([before for before, _ in growths])
         fault, points = calls.judge_table(workspace(rules), games, before, _as_table(arranged))

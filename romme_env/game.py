@@ -173,7 +173,7 @@ class Game:
 
     def record(self) -> dict[str, Any]:
         """The round so far as plain JSON, for `from_record`."""
-        if not is_start_of_turn(self._start) and self._start["phase"][0] != Phase.OVER:
+        if not is_start_of_turn(self._start) and not _ended_at_start_of_turn(self._start):
             raise InputError("this game began in the middle of a turn, so it has no record")
         return records.write_record(self.rules, self._start, self._log, self._state)
 
@@ -227,4 +227,9 @@ def is_start_of_turn(state: Array) -> bool:
     has_extra_card = game["turn"] == 0 and starts_with_extra_card(
         state["rules"].view(np.recarray)[0]
     )
-    return bool(has_extra_card and not (mover["played"].any() or mover["taken"].any()))
+    has_begun = mover["played"].any() or mover["taken"].any() or game["used_play_best"]
+    return bool(has_extra_card and not has_begun)
+
+
+def _ended_at_start_of_turn(state: Array) -> bool:
+    return bool(state["phase"][0] == Phase.OVER and state["winner"][0] == NOBODY)

@@ -1,5 +1,6 @@
 """Cards, melds and actions as text."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,7 @@ from romme_env.engine import actions, bits
 from romme_env.engine.cards import JOKER, KINDS, RANKS, SUITS
 from romme_env.engine.melds import SMALLEST_MELD, card_at, card_in, is_valid, within_joker_limit
 from romme_env.engine.record import Array
-from romme_env.errors import IllegalAction, InputError, unknown, whole_number
+from romme_env.errors import IllegalAction, InputError, whole_number
 from romme_env.rules import Rules, engine_options
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
@@ -28,6 +29,11 @@ ACTION_NAMES = (
     "end",
 )
 
+_CARD_VERBS = ("play", "take", "discard")
+_ACTION_FORMS = (
+    "draw, pickup, knock, pass, super-romme, play CARD, take CARD, play-best, discard CARD, end"
+)
+
 _GERMAN_SUITS = {"KREUZ": "C", "PIK": "S", "HERZ": "H", "KARO": "D"}
 _GERMAN_RANKS = {
     **{"ASS": "A", "AS": "A", "BUBE": "J", "B": "J", "DAME": "Q", "D": "Q"},
@@ -35,8 +41,13 @@ _GERMAN_RANKS = {
     **{"FUENF": "5", "SECHS": "6", "SIEBEN": "7", "ACHT": "8", "NEUN": "9", "ZEHN": "10"},
 }
 _SYMBOLS = "♣♠♥♦♧♤♡♢"
+_SUITS = _GERMAN_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
+_SUIT = "|".join(_SUITS)
+_RANK = "|".join([*_GERMAN_RANKS, *RANK_NAMES])
+# A suit comes before or after its rank. Reading from the left tells 7♥ 8♠ from ♥7 ♠8.
+_SPELT_CARD = re.compile(rf"(?<!\w)(?:({_SUIT})[\s-]*({_RANK})(?!\w)|({_RANK})([{_SYMBOLS}]))")
 # Phones add U+FE0F to a suit symbol, to show it as an emoji.
-_PLAIN = str.maketrans(_SYMBOLS + ",;", SUIT_NAMES * 2 + "  ", "\ufe0f")
+_PLAIN = str.maketrans(",;🃏", "  *", "\ufe0f\ufeff\u200b")
 _CARD_IDS = {name: card for card, name in enumerate(CARD_NAMES)}
 _ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
 
@@ -65,22 +76,22 @@ def action_name(action: int) -> str:
 def action_id(name: str) -> int:
     """The number of an action's name. Cards may be written in any way that people write them."""
     if not isinstance(name, str):
-        raise IllegalAction(f"an action's name must be text, not {name!r}")
+        raise IllegalAction(f"an action's name must be text, not {name!r:.60}")
     if name not in _ACTION_IDS:
         verb, _, card = " ".join(name.lower().split()).partition(" ")
-        if verb in ("play", "take", "discard") and card and card != "best":
+        if verb in _CARD_VERBS and card and card != "best":
             name = f"{verb} {CARD_NAMES[read_card(card)]}"
         else:
             name = "-".join(name.lower().replace("é", "e").replace("_", " ").split())
     if name not in _ACTION_IDS:
-        raise IllegalAction(str(unknown("action", name, ACTION_NAMES)))
+        raise _not_an_action(name)
     return _ACTION_IDS[name]
 
 
 def read_card(text: str) -> int:
     cards = read_cards(text)
     if len(cards) != 1:
-        raise InputError(f"{text!r} is not one card")
+        raise InputError(f"{text!r:.60} is not one card")
     return cards[0]
 
 
@@ -131,9 +142,9 @@ def read_meld(text: str, rules: Rules) -> Meld:
     readings = {write_meld(meld, rules): meld for meld in reversed(valid)}
     if len(readings) > 1:
         examples = " or ".join(map(repr, sorted(readings)[:2]))
-        raise InputError(f"{text!r} can be read in several ways; write {examples}")
+        raise InputError(f"{text!r:.80} can be read in several ways; write {examples}")
     if not readings:
-        raise InputError(f"{text!r} is no meld: {_flaw(slots, shapes, rules)}")
+        raise InputError(f"{text!r:.80} is no meld: {_flaw(slots, shapes, rules)}")
     return valid[0]
 
 
@@ -150,14 +161,21 @@ def _places(places: int) -> list[int]:
 def _words(text: str) -> list[str]:
     if not isinstance(text, str):
         raise InputError(f'cards are written as text, such as "7H 10S *", not as {text!r:.60}')
-    text = unicodedata.normalize("NFC", text).upper().replace("JOKER", "*")
-    text = re.sub(
-        rf"({'|'.join(_GERMAN_SUITS)})[\s-]*(\w+)",
-        lambda name: _GERMAN_RANKS.get(name[2], name[2]) + _GERMAN_SUITS[name[1]],
-        text,
-    )
-    text = re.sub(rf"(?<!\w)([{_SYMBOLS}])\ufe0f?(\w+)", r"\2\1", text)
-    return text.translate(_PLAIN).split()
+    text = unicodedata.normalize("NFC", text).upper().replace("JOKER", "*").translate(_PLAIN)
+    return _SPELT_CARD.sub(_plain_card, text).replace("-", " ").split()
+
+
+def _plain_card(spelt: re.Match[str]) -> str:
+    suit, rank = spelt[1] or spelt[4], spelt[2] or spelt[3]
+    return f"{_GERMAN_RANKS.get(rank, rank)}{_SUITS[suit]} "
+
+
+def _not_an_action(name: str) -> IllegalAction:
+    nearest = difflib.get_close_matches(name, ACTION_NAMES, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {_ACTION_FORMS}"
+    if name in _CARD_VERBS:
+        hint = f"name a card, as in '{name} 7H'"
+    return IllegalAction(f"unknown action {name!r:.40}; {hint}")
 
 
 def _not_a_card(word: str) -> InputError:

@@ -4,14 +4,15 @@ A record names every chance outcome and every table, so it does not depend on th
 generator or on the planner's choice of arrangement.
 """
 
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from romme_env import rounds
 from romme_env.engine import actions, calls
-from romme_env.engine.cards import MAX_SEATS, NO_CARD
+from romme_env.engine.cards import NO_CARD
 from romme_env.engine.melds import Table
 from romme_env.engine.record import Array
 from romme_env.engine.scoring import LARGEST_REFUND
@@ -69,7 +70,7 @@ class _Record(BaseModel):
     deck: str | None = None
     position: dict[str, Any] | None = None
     seed: int = Field(0, ge=0, le=rounds.LARGEST_SEED)  # for chance after the last recorded turn
-    refunds: list[int] | None = Field(None, max_length=MAX_SEATS)
+    refunds: list[Annotated[int, Field(ge=0, le=LARGEST_REFUND)]] | None = None
     turns: list[_Turn]
     scores: list[int] | None = None
 
@@ -120,6 +121,8 @@ def replay(game_type: type[AnyGame], data: Any) -> AnyGame:
     game = game_type._around(*_start(record))
     for number, turn in enumerate(record.turns, 1):
         with naming(f"turn {number}"):
+            if turn.table is None and (number < len(record.turns) or turn.shuffled_stock):
+                raise InputError("the table is missing, which only an unfinished last turn lacks")
             _replay_turn(game, turn)
     scores = game.scores() if game.is_over else None
     if scores != record.scores:
@@ -160,8 +163,12 @@ def _start(record: _Record) -> tuple[Rules, Array]:
         rounds.step_first(rules, state)
     else:
         raise InputError("a record holds either a deck or a position")
-    refunds = np.clip(np.array(record.refunds or [], object), 0, LARGEST_REFUND)
-    state["standing"]["last_penalties"][0, : len(refunds)] = refunds
+    if state["seats"][0] != record.seats:
+        raise InputError(f"seats: {record.seats}, but the position has {state['seats'][0]} hands")
+    if record.refunds is not None:
+        if len(record.refunds) != record.seats:
+            raise InputError(f"refunds: {len(record.refunds)} entries for {record.seats} seats")
+        state["standing"]["last_penalties"][0, : record.seats] = record.refunds
     return rules, state
 
 
@@ -180,14 +187,17 @@ def _replay_turn(game: "Game", turn: _Turn) -> None:
         raise InputError("the table that follows a discard, end or super-romme is missing")
     _replay_draw(game, steps[: len(steps) - len(marks)], turn.tax)
     for mark in steps[len(steps) - len(marks) :]:
-        if mark == actions.PLAY_BEST and last is not None:
+        if mark == actions.PLAY_BEST and last is not None and mark in game.legal_actions():
             break  # its choice among equal turns may have changed; the table decides
         game.step(mark)
     if turn.table is None:
         return
     if last is None or not (last >= actions.DISCARD or last == actions.SUPER_ROMME):
         raise InputError("a turn with a table ends with discard, end or super-romme")
+    seat, skipped = game.to_move, len(steps) - len(game._log.actions)
+    decisions = game._state["decisions"][0, seat] + skipped + 1
     _replay_laying(game, turn.table, marks, last)
+    game._state["decisions"][0, seat] = decisions
     game._log.layings[-1] = game._log.layings[-1]._replace(actions=(*steps, last))
     _replay_shuffle(game, turn.shuffled_stock)
 
@@ -212,9 +222,10 @@ def _replay_laying(game: "Game", table: list[TableMeld], marks: list[int], last:
     discard = CARD_NAMES[last - actions.DISCARD] if actions.DISCARD <= last < actions.END else None
     game.play_turn([meld.cards for meld in table], discard)
     laid = [action for action in game._log.layings[-1].actions[:-1] if action >= actions.PLAY]
-    extra = set(marks) - set(laid) - {actions.PLAY_BEST}
-    if extra or (actions.PLAY_BEST not in marks and sorted(marks) != sorted(laid)):
-        raise IllegalAction("the table does not show the cards that the actions move")
+    for action in Counter(marks) - Counter([*laid, actions.PLAY_BEST]):
+        raise IllegalAction(f"the table does not show {ACTION_NAMES[action]}")
+    for action in () if actions.PLAY_BEST in marks else Counter(laid) - Counter(marks):
+        raise IllegalAction(f"the table shows {ACTION_NAMES[action]}, which the actions lack")
     _restore_owners(game, table)
 
 
@@ -230,8 +241,10 @@ def _restore_owners(game: "Game", table: list[TableMeld]) -> None:
         melds = [read_meld(meld.cards, game.rules)._replace(owner=meld.owner) for meld in table]
         store_table(state["table"], melds)
         game._log.layings[-1] = game._log.layings[-1]._replace(table=state["table"].tobytes())
-    elif sorted(map(str, found)) != sorted(map(str, recorded)):
-        raise InputError("table: a meld has the wrong owner")
+        return
+    for meld in recorded:
+        if recorded.count(meld) != found.count(meld):
+            raise InputError(f"table: seat {meld['owner']} does not own {meld['cards']!r}")
 
 
 def _replay_shuffle(game: "Game", text: str | None) -> None:

@@ -24,7 +24,8 @@ def render_text(view: View) -> str:
         f"table: {meld} (seat {number(owner)})"
         for meld, owner in zip(view.table, view.owners, strict=True)
     ]
-    lines.append(f"stock: {view.stock_size} cards")
+    order = f", from the top: {' '.join(view.stock)}" if view.stock else ""
+    lines.append(f"stock: {view.stock_size} cards{order}")
     lines.append(f"pile: {' '.join(view.pile) or 'empty'}")
     opened = "opened" if view.opened[0] else "not opened"
     lines.append(f"hand of seat {view.seat} ({opened}): {' '.join(view.hand)}")

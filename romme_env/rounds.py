@@ -46,7 +46,9 @@ def people_in(rules: Rules, players: int | None, episode: str) -> int:
     if episode not in EPISODES:
         raise unknown("episode", episode, EPISODES)
     seats = rules.seats(players)
-    return seats if episode == "round" or players is None else int(players)
+    if episode == "round":
+        return seats
+    return rules.min_players if players is None else int(players)
 
 
 def new_rounds(rules: Rules, seats: int, count: int = 1) -> Array:

@@ -86,6 +86,12 @@ class View:
         return int(self._record["stock_size"])
 
     @property
+    def stock(self) -> list[str]:
+        """Top first, if it is the pile turned over. Otherwise nothing is known of its order."""
+        size = self.stock_size if self._record["stock_is_known"] else 0
+        return [CARD_NAMES[card] for card in self._record["stock"][:size][::-1]]
+
+    @property
     def hand_sizes(self) -> list[int]:
         return self._by_seat("hand_sizes").tolist()
 
@@ -101,6 +107,11 @@ class View:
     @property
     def discards(self) -> list[list[str]]:
         return [_names(counts) for counts in self._by_seat("discards")]
+
+    @property
+    def refusals(self) -> list[list[str]]:
+        """The cards that each seat left on the pile."""
+        return [_names(counts) for counts in self._by_seat("refusals")]
 
     @property
     def unseen(self) -> list[str]:
