@@ -1,13 +1,13 @@
 """A turn given as the finished table, for those who place each card themselves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from romme_env.engine import actions, bits, calls
-from romme_env.engine.cards import NO_CARD, RANKS, SUITS
+from romme_env.engine import actions, calls
+from romme_env.engine.cards import NO_CARD
 from romme_env.engine.melds import MAX_MELDS, Table
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.record import Array
@@ -27,11 +27,9 @@ from romme_env.positions import store_table
 from romme_env.reasons import describe, mover_of, why_illegal, why_marks_fail
 from romme_env.rounds import copy_rounds, step_first
 from romme_env.rules import Rules
+from romme_env.tracing import growth_of, matchings
 from romme_env.views import melds_of
 from romme_env.workspaces import workspace
-
-# An old meld in the places of the meld that it became, and that meld.
-Growth = tuple[Meld, Meld]
 
 
 def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]:
@@ -157,13 +155,13 @@ def _rebuild(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> li
 def _grow(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
     """Melds may be listed in any order, so each way to trace them to the old ones is judged."""
     reasons, mover = [], mover_of(games)
-    matchings = _matchings(rules, old, new)
+    readings = matchings(rules, old, new)
     if not mover.opened_earlier and (mover.hand - mover.played).sum() <= 1:
         # A new meld can look like an old one that grew, and a pure Hand-Rommé scores more.
         kept, others = _split(rules, old, new)
         if kept == old:
-            matchings = chain([([(meld, meld) for meld in old], others)], matchings)
-    for growths, others in matchings:
+            readings = chain([([(meld, meld) for meld in old], others)], readings)
+    for growths, others in readings:
         arranged = [after for _, after in growths] + _owned(games, others)
         before = _as_table([before for before, _ in growths])
         fault, points = calls.judge_table(workspace(rules), games, before, _as_table(arranged))
@@ -172,70 +170,5 @@ def _grow(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[
         reasons.append(describe(rules, fault, points))
     if reasons:
         raise IllegalAction(reasons[0])
-    lost = [meld for meld in old if not any(_growth(rules, meld, other) for other in new)] or old
+    lost = [meld for meld in old if not any(growth_of(rules, meld, other) for other in new)] or old
     raise IllegalAction(f"melds only grow here, but {write_meld(lost[0], rules)!r} is broken up")
-
-
-def _matchings(
-    rules: Rules, old: list[Meld], new: list[Meld]
-) -> Iterator[tuple[list[Growth], list[Meld]]]:
-    if not old:
-        yield [], new
-        return
-    for meld in dict.fromkeys(new):
-        if growth := _growth(rules, old[0], meld):
-            rest = list(new)
-            rest.remove(meld)
-            for growths, others in _matchings(rules, old[1:], rest):
-                yield [growth, *growths], others
-
-
-def _growth(rules: Rules, old: Meld, new: Meld) -> Growth | None:
-    if (old.is_run, old.line) != (new.is_run, new.line):
-        return None
-    if not old.is_run and write_meld(old, rules) == write_meld(new, rules):
-        return old, old
-    after = new._replace(owner=old.owner)
-    if not old.is_run and rules.set_joker == "open":
-        naturals = _natural_suits(old), _natural_suits(new)
-        grows = all(before <= now for before, now in zip(*naturals, strict=True))
-        if not grows or bits.count(new.places) < bits.count(old.places):
-            return None
-        return _open_set_within(old, new), after
-    options = [
-        before
-        for before in (_shifted(old) if old.is_run else _with_twins_exchanged(old))
-        if before.places & ~new.places == 0 and before.places & ~before.wild & new.wild == 0
-    ]
-    if not options:
-        return None
-    return min(options, key=lambda before: bits.count(before.wild & ~new.wild)), after
-
-
-def _natural_suits(meld: Meld) -> list[int]:
-    naturals = meld.places & ~meld.wild
-    return [bits.has(naturals, suit) + bits.has(naturals, suit + SUITS) for suit in range(SUITS)]
-
-
-def _open_set_within(old: Meld, new: Meld) -> Meld:
-    """The engine places open jokers itself, and needs only their number."""
-    naturals = sum(
-        (1 if copies == 1 else 1 | 1 << SUITS) << suit
-        for suit, copies in enumerate(_natural_suits(old))
-        if copies
-    )
-    wild = bits.lowest_few(new.places & ~naturals, bits.count(old.wild))
-    return old._replace(places=naturals | wild, wild=wild)
-
-
-def _shifted(run: Meld) -> list[Meld]:
-    return [run, run._replace(places=run.places << RANKS, wild=run.wild << RANKS)]
-
-
-def _with_twins_exchanged(meld: Meld) -> Iterator[Meld]:
-    def exchange(places: int, suits: int) -> int:
-        both = suits | suits << SUITS
-        return (places & ~both) | ((places & suits) << SUITS) | ((places >> SUITS) & suits)
-
-    for suits in range(1 << SUITS):
-        yield meld._replace(places=exchange(meld.places, suits), wild=exchange(meld.wild, suits))

@@ -20,6 +20,7 @@ from romme_env.players import PlayerLike, Turn, as_player, ask
 from romme_env.positions import read_position, write_position
 from romme_env.reasons import why_illegal
 from romme_env.rendering import render_text
+from romme_env.replaying import replay
 from romme_env.result import ENDINGS
 from romme_env.rounds import FIRST
 from romme_env.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
@@ -56,8 +57,8 @@ class Game:
         """Replays a record, or a JSON file that holds one, and checks every move."""
         if isinstance(record, str | os.PathLike):
             with naming(os.fspath(record)):
-                return records.replay(cls, read_json(record))
-        return records.replay(cls, record)
+                return replay(cls, read_json(record))
+        return replay(cls, record)
 
     @property
     def seats(self) -> int:

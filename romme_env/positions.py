@@ -198,6 +198,8 @@ def _restore_knowledge(position: _Position, games: Array) -> None:
             game["known"][observer, :seats] = known
     game["stock_is_known"] = position.stock_is_known
     if position.recycled is not None:
+        if position.stock_is_known:
+            raise InputError("recycled, stock_is_known: a pile is either turned over or shuffled")
         recycled = _by_seat("recycled", position.recycled, seats)
         for _, card in np.argwhere(recycled < counts_of(game["stock"][: game["stock_size"]])):
             raise InputError(f"recycled: the stock holds {CARD_NAMES[card]}, which is not listed")

@@ -135,7 +135,8 @@ def _why_no_mark(rules: Rules, mover: Any, action: int) -> str:
     if not is_play and rules.table != "rob" and (card != JOKER or rules.table != "fixed"):
         return "under these rules no card but a swapped joker leaves the table"
     marks = " together with the marks so far" if mover.played.any() or mover.taken.any() else ""
-    opening = "" if mover.opened else f" (an opening needs {rules.opening_points} points)"
+    needs = f"{rules.opening_points} points" if rules.opening_points else "a meld from the hand"
+    opening = "" if mover.opened else f" (an opening needs {needs})"
     return f"no legal turn {'plays' if is_play else 'takes'} {_name(card)}{marks}{opening}"
 
 

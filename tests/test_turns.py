@@ -164,7 +164,9 @@ def test_the_laid_table_does_not_betray_the_unmarked_cards(case, rng):
             hands = [hand.split() for hand in position["hands"]]
             unmarked = without(hands[seat], " ".join(outcome[::2]).split())
             # A joker in reserve, or a twin of the pickup, can make a further table legal.
-            telling = ("*", game.view().picked)
+            telling = ["*", game.view().picked]
+            if case.options["table"] == "rob" and not case.has_opened:
+                telling += " ".join(case.old).split()  # so can an opening whose twin is robbed
             others = [card for card in hands[seat - 1] if card not in telling]
             for own, other in zip((c for c in unmarked if c not in telling), others, strict=False):
                 hands[seat][hands[seat].index(own)] = other
