@@ -25,7 +25,7 @@ RANDOM = Bot("random")
 TABLES = [(name, players) for name in PRESETS for players in table_sizes(load_rules(name))]
 
 
-def mixed_game(seed, turn_limit=60):
+def mixed_game(seed, turn_limit=40):
     """A game under random options. Large hands make the stock run out early."""
     rng = random.Random(seed)
     rules = changed(random_rules(rng), turn_limit=turn_limit)

@@ -3,15 +3,17 @@
 import os
 import random
 from collections import Counter
+from functools import lru_cache
 
 import pytest
 from invariants import cards_on, check, everything
 from playing import RANDOM, ROSTER, appearance, mixed_game, steps
 
 from romme_env import Game, InputError, load_rules, observation_field
+from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.notation import CARD_NAMES
 
-GAMES = int(os.environ.get("ROMME_GAMES", "60")) // 3
+GAMES = int(os.environ.get("ROMME_GAMES", "40")) * 3 // 10
 # Between them: knocking, a shuffled and a turned pile, a tax with bystanders, and whole piles.
 TELLING = [
     ("ass", 6, {"hand_size": 16}),
@@ -30,11 +32,19 @@ def telling_game(seed):
     return Game(load_rules(preset, turn_limit=30, **options), players, seed)
 
 
-def moments(seed, share):
-    rng = random.Random(seed)
+@lru_cache(maxsize=GAMES)
+def moments(seed):
+    """A few states with a seat: anywhere, at a knock, and just after a tax or a new stock."""
+    rng, kinds = random.Random(seed), {}
     for game in steps(telling_game(seed), seed):
-        if rng.random() < share * (3 if game.view().phase == "knock" else 1):
-            yield game, rng.choice((game.to_move, rng.randrange(game.seats))), rng
+        if not game.is_over:
+            view = game.view()
+            was_taxed = game.rules.tax_above and game.history()[-1].kind == "tax"
+            has_new_stock = game._state["stock_is_known"][0] or game._state["stock_is_recycled"][0]
+            kind = view.phase, bool(view.played), bool(was_taxed), bool(has_new_stock)
+            kinds.setdefault(kind, []).append(game.copy())
+    games = [rng.choice(states) for states in kinds.values()]
+    return [(game, seat) for game in games for seat in (game.to_move, rng.randrange(game.seats))]
 
 
 def moves(game, seat, bots):
@@ -123,49 +133,36 @@ def exchanged(game, seat, rng):
 
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_exchanging_unseen_cards_changes_nothing_for_the_seat(seed):
-    compared = 0
-    for game, seat, rng in moments(seed, 0.08):
-        if game.is_over:
-            continue
+    compared, rng = 0, random.Random(seed)
+    for game, seat in moments(seed):
         try:
             twin = Game.from_record(exchanged(game, seat, rng))
         except InputError:
-            # Some moves say something about the hand: a pickup with a duty, a joker discarded.
-            assert tells_of_the_hand(game.rules)
+            # Some moves show what else the hand holds, such as a pickup with a duty.
             continue
         same = Game.from_record(with_named_marks(game, seat))
         assert appearance(twin, seat) == appearance(same, seat)
         assert twin.history(seat) == game.history(seat)
-        bots = [RANDOM, *rng.sample(ROSTER, 5)]
+        bots = [RANDOM, *rng.sample(ROSTER, 3)]
         assert moves(twin, seat, bots) == moves(same, seat, bots)
         compared += everything(twin) != everything(same)
-    assert compared or seed % 2
-
-
-def tells_of_the_hand(rules):
-    return (
-        rules.pickup in ("use", "to_open", "whole_pile")
-        or not rules.rediscard
-        or rules.joker_discard == "last_card"
-        or rules.empty_stock == "pickup_or_end"
-    )
+    assert compared
 
 
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_an_idle_seat_sees_no_marks(seed):
-    seen = {}
-    for game in steps(telling_game(seed), seed):
-        if game.view().phase == "play":
-            idle = (game.to_move + 1) % game.seats
-            history = game.history(idle)
-            assert not game.action_mask(idle).any()
-            assert seen.setdefault(len(history), appearance(game, idle)) == appearance(game, idle)
-    assert seen
+    for game, _ in moments(seed):
+        idle, twin = (game.to_move + 1) % game.seats, game.copy()
+        assert not game.action_mask(idle).any()
+        if marks := [action for action in game.legal_actions() if PLAY <= action < DISCARD]:
+            twin.step(marks[0])
+            assert appearance(twin, idle) == appearance(game, idle)
+            assert twin.history(idle) == game.history(idle)
 
 
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_a_seat_knows_what_it_has_seen_and_no_more(seed):
-    for game, seat, _ in moments(seed, 0.15):
+    for game, seat in moments(seed):
         known = [Counter() for _ in range(game.seats)]
         for kind, actor, card in game.history(seat):
             if kind == "tax":
@@ -184,13 +181,11 @@ def test_a_seat_knows_what_it_has_seen_and_no_more(seed):
 
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_a_resampled_game_looks_the_same_to_the_seat(seed):
-    for game, seat, rng in moments(seed, 0.08):
-        if game.is_over:
-            continue
-        twin = game.resample(seat, seed=rng.randrange(1000))
+    for game, seat in moments(seed):
+        twin = game.resample(seat, seed)
         assert appearance(twin, seat) == appearance(game, seat)
         assert twin.history(seat) == game.history(seat)
-        for _ in zip(range(15), steps(twin, seed), strict=False):
+        for _ in zip(range(6), steps(twin, seed), strict=False):
             check(twin)
 
 

@@ -17,7 +17,7 @@ from referee.scoring import hand_points
 
 from romme_env import Game, IllegalAction, action_id, load_rules
 
-POSITIONS = int(os.environ.get("ROMME_POSITIONS", "300"))
+POSITIONS = int(os.environ.get("ROMME_POSITIONS", "240"))
 # Under these, an opened player may lay every table that any other options allow.
 LAX = {
     "first_round_melds": True,

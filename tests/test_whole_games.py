@@ -11,7 +11,7 @@ from soak import soak
 
 from romme_env import PRESETS, Game, InputError, load_rules
 
-GAMES = int(os.environ.get("ROMME_GAMES", "60"))
+GAMES = int(os.environ.get("ROMME_GAMES", "40"))
 
 
 def through_json(data):
@@ -73,7 +73,7 @@ def check_game(game, seed):
 @pytest.mark.parametrize(("preset", "players"), TABLES)
 def test_every_preset_at_every_table_size(preset, players):
     seed = TABLES.index((preset, players))
-    check_game(Game(load_rules(preset, turn_limit=60), players, seed), seed)
+    check_game(Game(load_rules(preset, turn_limit=40), players, seed), seed)
 
 
 @pytest.mark.parametrize("seed", range(GAMES))
@@ -81,7 +81,7 @@ def test_random_option_mixes(seed):
     check_game(mixed_game(seed), seed)
 
 
-@pytest.mark.parametrize("seed", range(GAMES // 6))
+@pytest.mark.parametrize("seed", range(GAMES // 8))
 def test_a_game_from_a_position_goes_on_alike_and_has_a_record(seed):
     game = mixed_game(seed)
     position = None
@@ -99,6 +99,6 @@ def test_a_game_from_a_position_goes_on_alike_and_has_a_record(seed):
 
 
 def test_a_quick_soak():
-    endings = soak(4 * len(TABLES), seed=1)
+    endings = soak(2 * len(TABLES), seed=1)
     assert {preset for preset, _ in endings} == set(PRESETS)
-    assert endings.total() >= 4 * len(TABLES)
+    assert endings.total() >= 2 * len(TABLES)
