@@ -1,3 +1,5 @@
+"""Games at positions that a test writes out."""
+
 from romme_env import Game
 from romme_env.notation import cards_in, counts_of, read_cards, write_cards
 from romme_env.positions import full_deck

@@ -9,7 +9,7 @@ import pytest
 from invariants import cards_on, check, everything
 from playing import RANDOM, ROSTER, appearance, mixed_game, steps
 
-from romme_env import Game, InputError, load_rules, observation_field
+from romme_env import Game, InputError, Match, load_rules, observation_field
 from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.notation import CARD_NAMES
 
@@ -195,3 +195,13 @@ def test_resampling_depends_on_the_seed_and_the_view_alone():
     assert twin.position()["hands"][1:] != game.position()["hands"][1:]
     assert twin.resample(0, seed=6).position() == game.resample(0, seed=6).position()
     assert game.resample(0, seed=6).position() != twin.position()
+
+
+def test_a_resampled_round_of_a_match_keeps_the_standing():
+    match = Match("dskv", 4, seed=1)
+    while len(match.finished_games) < 2:
+        match.step_with("greedy")
+    for seat in range(3):
+        twin = match.game.resample(seat, seed=0)
+        assert appearance(twin, seat) == appearance(match.game, seat)
+        assert twin.view(seat).totals == match.game.view(seat).totals != [0] * 4

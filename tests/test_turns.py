@@ -9,6 +9,7 @@ from functools import cached_property
 
 import pytest
 from outcomes import after, endings, engine_turns, marked, starts
+from positions_by_hand import at, do
 from random_cases import random_position
 from referee import canonical_table, is_meld, legal_tables, legal_turns
 from referee.cards import bag, holds, read_cards, without
@@ -252,3 +253,8 @@ def test_the_positions_reach_the_hard_corners():
             reached |= {"hand-romme"} if len(played.split()) >= len(hand) > 2 else set()
     tables = {(table, o) for table in ("fixed", "rearrange", "rob") for o in (False, True)}
     assert reached == {*tables, "swap", "hand-romme"}
+
+
+def test_a_hand_romme_is_pure_although_its_opening_counted_a_robbed_twin():
+    game = at("schmidt", ["JH QH KH", "2C"], {"table": "rob"}, table=["2H 3H *4H"], stock="*")
+    assert do(game, "draw, play JH, play QH, play KH, discard *").ending == "pure_hand_romme"

@@ -7,6 +7,7 @@ import random
 import pytest
 from invariants import check, check_scores, everything
 from playing import TABLES, appearances, mixed_game, steps
+from positions_by_hand import at, do
 from soak import soak
 
 from romme_env import PRESETS, Game, InputError, load_rules
@@ -102,3 +103,12 @@ def test_a_quick_soak():
     endings = soak(2 * len(TABLES), seed=1)
     assert {preset for preset, _ in endings} == set(PRESETS)
     assert endings.total() >= 2 * len(TABLES)
+
+
+@pytest.mark.parametrize("bot", ["greedy", "counter", "counter:hold_melds=50"])
+def test_a_bot_completes_a_robbery_after_play_best_is_spent(bot):
+    game = at("royal", ["2C", "3S"], table=["4H 5H 6H"], opened=[True, True], stock="KD")
+    do(game, "draw, play-best, take 4H")
+    while game.to_move == 0:
+        game.step_with(bot)
+    assert game.view(0).hand == ["2C", "4H", "5H", "6H", "KD"]
