@@ -31,10 +31,11 @@ class Config(BaseModel):
     episode: str = "round"
     reward: str = "margin"
     opponents: dict[str, Annotated[float, Field(ge=0)]] = {
-        SELF: 0.4,
+        SELF: 0.3,
         SNAPSHOTS: 0.1,
-        "greedy": 0.25,
-        "counter": 0.25,
+        "greedy": 0.3,
+        "counter": 0.2,
+        "counter:wait_for_hand_romme=true": 0.1,
     }
 
     minutes: float | None = Field(None, gt=0)

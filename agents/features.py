@@ -14,9 +14,10 @@ from numba.extending import register_jitable
 
 from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, Rules
 from romme_env.engine.actions import DISCARD, PLAY, TAKE
-from romme_env.engine.cards import ACE, JOKER, KINDS, MAX_SEATS, QUEEN_OF_SPADES, RANKS, SUITS
+from romme_env.engine.cards import ACE, JOKER, KINDS, MAX_SEATS, QUEEN_OF_SPADES, RANKS, SUITS, card_points
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
+from romme_env.engine.state import Phase
 
 CARD_FEATURES = 48
 _HAND_FEATURES = 32
@@ -26,6 +27,8 @@ SUMMARY_FEATURES = _HAND_FEATURES + _COUNTERS.stop - _COUNTERS.start
 RULE_FEATURES = OBSERVATION_FIELDS["rules"].shape[0]
 
 _RUNS, _SETS, _NONE = range(3), range(3, 6), -1
+_PLAY_PHASE = Phase.PLAY.value
+_POINTS = np.array([card_points(card, 20) / 10 for card in range(KINDS)])
 
 # Numba's cache sees only this file change, so nothing compiled here calls into another.
 _entry_point = numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -58,11 +61,6 @@ class Features:
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
-    @property
-    def is_offered(self) -> Array:
-        """For each token, whether it is a top of the pile that may be had now."""
-        return self.tokens[:, 0] > 0
 
     def __getitem__(self, rows: Array) -> Self:
         counts = self.counts[rows]
@@ -97,10 +95,9 @@ def _relevant_cards(records: Array, rows: Array, masks: Array) -> tuple[Array, A
     cards = np.empty(len(rows) * KINDS, np.int64)
     total = 0
     for row in range(len(rows)):
-        seen = records[rows[row]]
+        seen, mask = records[rows[row]], masks[row]
         for card in range(KINDS):
-            is_held = seen.hand[card] + seen.taken[card] > 0
-            if is_held or masks[row, TAKE + card] or _is_offered(seen, card):
+            if _is_relevant(seen, mask, card):
                 cards[total] = card
                 total += 1
                 counts[row] += 1
@@ -108,15 +105,11 @@ def _relevant_cards(records: Array, rows: Array, masks: Array) -> tuple[Array, A
 
 
 @_compiled
-def _is_offered(seen: Observation, card: int) -> bool:
-    is_before_play = seen.phase[0] + seen.phase[1] > 0
-    return is_before_play and seen.pile_top[card] > 0
-
-
-@_compiled
-def _points(card: int) -> float:
-    rank = card % RANKS
-    return 2.0 if card == JOKER else 1.1 if rank == ACE else min(rank + 1, 10) / 10
+def _is_relevant(seen: Observation, mask: Array, card: int) -> bool:
+    """Before the draw only the card on offer is, which halves the work of training."""
+    if not seen.phase[_PLAY_PHASE]:
+        return seen.pile_top[card] > 0
+    return seen.hand[card] + seen.taken[card] + mask[TAKE + card] > 0
 
 
 @_entry_point
@@ -140,19 +133,19 @@ def _describe(
             kept[card] = seen.hand[card] - seen.played[card] + seen.taken[card]
             loose[card] = max(min(kept[card], seen.hand[card] - seen.melded[card]), 0)
         support[:] = 0
-        _count_support(partners, own, kept, loose, support)
+        _count_support(partners, kept, loose, support)
         for index, card in enumerate(own):
             token = tokens[start + index]
             _describe_card(seen, mask, card, kept, loose, token[:26])
             _describe_partners(seen, partners[card, :3], kept, loose, support, token[26:37])
             _describe_partners(seen, partners[card, 3:], kept, loose, support, token[37:])
-        _describe_hand(seen, mask, own, kept, loose, support, summaries[row])
+        _describe_hand(seen, mask, kept, loose, support, summaries[row])
         start += counts[row]
 
 
 @_compiled
-def _count_support(partners: Array, own: Array, kept: Array, loose: Array, support: Array) -> None:
-    for card in own:
+def _count_support(partners: Array, kept: Array, loose: Array, support: Array) -> None:
+    for card in range(JOKER):
         for pair in range(partners.shape[1] if kept[card] else 0):
             for side in range(2 if partners[card, pair, 0] != _NONE else 0):
                 held, wanted = partners[card, pair, side], partners[card, pair, 1 - side]
@@ -169,7 +162,7 @@ def _describe_card(
     for seat in range(2, MAX_SEATS):
         known_elsewhere += seen.known[seat, card]
     values = (
-        np.float32(_is_offered(seen, card)),
+        np.float32(1 - seen.phase[_PLAY_PHASE]),
         np.float32(kept[card] > 0),
         np.float32(kept[card] > 1),
         np.float32(loose[card] > 0),
@@ -193,8 +186,8 @@ def _describe_card(
         np.float32(card == JOKER),
         np.float32(card != JOKER and card % RANKS == ACE),
         np.float32(card == QUEEN_OF_SPADES),
-        np.float32(2 * _points(card) - 1.5),
-        np.float32(_points(card) >= 1),
+        np.float32(2 * _POINTS[card] - 1.5),
+        np.float32(_POINTS[card] >= 1),
     )
     for index in range(len(values)):
         token[index] = values[index]
@@ -243,21 +236,22 @@ def _describe_partners(
 def _describe_hand(
     seen: Observation,
     mask: Array,
-    own: Array,
     kept: Array,
     loose: Array,
     support: Array,
     summary: Array,
 ) -> None:
     marks = left = unmelded = unplayable = stray = left_points = loose_points = 0.0
-    for card in own:
+    for card in range(KINDS):
+        if not kept[card] + seen.played[card]:
+            continue
         marks += seen.played[card] + seen.taken[card]
         left += kept[card]
         unmelded += loose[card]
         unplayable += 0 if mask[PLAY + card] else kept[card]
         stray += 0 if seen.lay_offs[card] else loose[card]
-        left_points += kept[card] * _points(card)
-        loose_points += loose[card] * _points(card)
+        left_points += kept[card] * _POINTS[card]
+        loose_points += loose[card] * _POINTS[card]
     loose_outs = outs = fitting = unseen = known = pile_points = pile_use = 0.0
     for card in range(KINDS):
         loose_outs += (support[0, card] > 0) * seen.unseen[card]
@@ -265,7 +259,7 @@ def _describe_hand(
         fitting += seen.lay_offs[card] * seen.unseen[card]
         unseen += seen.unseen[card]
         known += seen.known[1, card]
-        pile_points += seen.pile[card] * _points(card)
+        pile_points += seen.pile[card] * _POINTS[card]
         pile_use += seen.pile[card] * (support[1, card] + seen.lay_offs[card] > 0)
     values = (
         left / 7 - 1,

@@ -24,7 +24,7 @@ class Network(nn.Module):
         self.width = width
         self.card = nn.Linear(CARD_FEATURES, width)
         self.summary = nn.Linear(SUMMARY_FEATURES, 2 * width)
-        self.pool = nn.Linear(2 * width, 2 * width, bias=False)
+        self.pool = nn.Linear(width, 2 * width, bias=False)
         self.context = nn.Linear(2 * width, 2 * width)
         self.query = nn.Linear(2 * width, width)
         self.key = nn.Linear(width, width, bias=False)
@@ -43,7 +43,7 @@ class Network(nn.Module):
         self.summary.weight[:, -RULE_FEATURES:] = 0
         # Single marks are many, and random ones ruin a hand, so they start out rare.
         self.card_head.bias[:2] = -4.0
-        self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 2.0
+        self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
 
     def forward(self, features: Features) -> tuple[Tensor, Tensor]:
         """The log-probability of every action, and the value, for each decision."""
@@ -54,17 +54,17 @@ class Network(nn.Module):
 
         owners = tensor(np.repeat(np.arange(count), features.counts))
         cards = self.card(tensor(features.tokens)).relu_()
-        # The card on offer is pooled apart from the hand.
-        groups = 2 * owners + tensor(features.is_offered)
-        pooled = cards.new_zeros(2 * count, self.width).index_add_(0, groups, cards)
-        pooled = (pooled.view(count, 2, self.width) * tensor([[0.2], [1.0]])).flatten(1)
+        pooled = cards.new_zeros(count, self.width).index_add_(0, owners, cards)
+        pooled = pooled * tensor(np.maximum(features.counts[:, None], 1).astype(np.float32) ** -0.5)
         context = (self.summary(tensor(features.summaries)) + self.pool(pooled)).relu_()
         context = context + self.context(context).relu_()
         cards = (self.key(cards) + self.query(context).index_select(0, owners)).relu_()
 
-        logits = cards.new_zeros(count, actions.ACTIONS)
-        logits[:, _PLAIN_ACTIONS] = self.plain_head(context)
-        columns = tensor(features.cards[:, None] + _CARD_ACTIONS)
-        logits[owners[:, None], columns] = self.card_head(cards)
-        logits = logits.masked_fill(tensor(features.masks == 0), _ILLEGAL)
+        # Flat indices are much quicker than pairs of them.
+        starts = np.arange(count) * actions.ACTIONS
+        by_card = (np.repeat(starts, features.counts) + features.cards)[:, None] + _CARD_ACTIONS
+        places = np.concatenate([by_card.ravel(), (starts[:, None] + _PLAIN_ACTIONS).ravel()])
+        scores = torch.cat([self.card_head(cards).flatten(), self.plain_head(context).flatten()])
+        logits = tensor((features.masks == 0) * np.float32(_ILLEGAL))
+        logits = logits.view(-1).scatter_add(0, tensor(places), scores).view(logits.shape)
         return logits.log_softmax(1), self.value_head(context)[:, 0]
