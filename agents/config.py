@@ -57,6 +57,8 @@ class Config(BaseModel):
     vf_coef: float = Field(1.0, ge=0)
     max_grad_norm: float = Field(1.0, gt=0)
     average_over: float = Field(0.08, gt=0, le=1)
+    patient_share: float = Field(0.7, ge=0, le=1)
+    patient_steps: int = Field(600_000, ge=1)
 
     snapshot_every: int = Field(200_000, ge=1)
     snapshots_kept: int = Field(8, ge=1)

@@ -32,7 +32,8 @@ class Learner:
         """One rollout and the learning from it. Returns the figures to plot."""
         config = self.config
         snapshot = self.snapshots[self._generator.integers(len(self.snapshots))]
-        rollout = self._collector.collect(self.network, snapshot)
+        patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
+        rollout = self._collector.collect(self.network, snapshot, round(patient * config.num_games))
 
         learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
         self.optimizer.param_groups[0]["lr"] = learning_rate

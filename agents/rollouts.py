@@ -8,7 +8,8 @@ import torch
 from agents.config import SELF, SNAPSHOTS, Config
 from agents.features import Features
 from agents.network import Network
-from romme_env import Batch, Rules
+from romme_env import Batch, Rules, observation_field
+from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.engine.record import Array
 
 NOBODY = -1
@@ -47,7 +48,8 @@ class Collector:
         self._step = self._batch.reset()
 
     @torch.inference_mode()
-    def collect(self, network: Network, snapshot: Network) -> Rollout:
+    def collect(self, network: Network, snapshot: Network, patient_games: int = 0) -> Rollout:
+        """In the first `patient_games`, the learning network waits for a Hand-Rommé."""
         shape = (self._config.rollout_steps, self._config.num_games)
         deciders = np.full(shape, NOBODY)
         values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
@@ -62,6 +64,8 @@ class Collector:
 
             actions[time] = step.masks.argmax(axis=1)
             seen.append(Features.of(self._rules, step.observations, step.masks, own))
+            waits = _would_open_early(step.observations[:patient_games], step.masks[:patient_games])
+            seen[-1].masks[np.isin(own, np.flatnonzero(waits)), PLAY:DISCARD] = 0
             chosen = self._sample(network, seen[-1])
             actions[time, own], log_probs[time, own], values[time, own] = chosen
             deciders[time, own] = step.to_move[own]
@@ -91,6 +95,12 @@ class Collector:
         drawn = (1 - self._generator.random((len(totals), 1), np.float32)) * totals[:, -1:]
         actions = (totals >= drawn).argmax(axis=1)
         return actions, log_probs.numpy()[np.arange(len(actions)), actions], values.numpy()
+
+
+def _would_open_early(observations: Array, masks: Array) -> Array:
+    """Who has not opened, cannot meld the whole hand, and is free to end the turn."""
+    hand, melded, opened = (observation_field(observations, name) for name in ("hand", "melded", "opened"))
+    return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & masks[:, DISCARD:].any(axis=1)
 
 
 def advantages(

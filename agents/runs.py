@@ -53,6 +53,8 @@ class Run:
                 network.initialise(torch.Generator().manual_seed(config.seed))
         else:
             network = load_player(config.init).network
+            if "width" in config.model_fields_set and config.width != network.width:
+                raise InputError(f"width = {config.width}, but {config.init} has {network.width}")
         resolved = {"width": network.width, "players": config.players or rules.min_players}
         config = config.model_copy(update=resolved)
         folder = _fresh_folder(rules) if out is None else _unused_folder(Path(out))
