@@ -1,5 +1,6 @@
 """Many games at once, played on by whoever is seated at them. `Batch` and `play_deals` use it."""
 
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,9 +22,15 @@ from romme_env.rules import Rules
 from romme_env.views import Views
 from romme_env.workspaces import workspace
 
+_OUR_CALLERS = ("romme_env", "romme_lab", "runpy")
+
 
 class PlayerError(InputError):
-    """A player raised, or answered with an illegal move."""
+    """A player raised, or answered with an illegal move.
+
+    An exception from `act` says which view caused it by its attribute `slot`. Without one, the
+    record is that of the first view.
+    """
 
     def __init__(self, message: str, game: int = 0) -> None:
         super().__init__(message)
@@ -122,9 +129,9 @@ class Driver:
         try:
             answers = ask(player, views, masks.copy(), is_fresh)
         except Exception as error:
-            game = getattr(error, "slot", views.slots[0]) // MAX_SEATS
-            message = f"{name_of(player)} raised {type(error).__name__}: {error}"
-            raise PlayerError(message, int(game)) from error
+            slot = getattr(error, "slot", None)
+            game = chosen[views.slots.tolist().index(slot) if slot in views.slots.tolist() else 0]
+            raise PlayerError(f"{name_of(player)} raised {raised(error)}", int(game)) from error
         if are_legal(answers, masks):
             actions = np.array(answers, np.int64)
         else:
@@ -154,6 +161,17 @@ class Driver:
         finally:
             state["standing"]["deals_on"] = deals_on
         return NO_ACTION
+
+
+def raised(error: Exception) -> str:
+    """The error in one line, with its place in the user's own code."""
+    frames = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").split(".")[0] not in _OUR_CALLERS
+    ]
+    own = [f" ({file}, line {line})" for file, line in frames if file == frames[0][0]]
+    return f"{type(error).__name__}: {error}{own[-1] if own else ''}"
 
 
 def are_legal(actions: Any, masks: Array) -> bool:

@@ -95,7 +95,10 @@ def _play(driver: Driver, source: tuple[int, int], deals: range, seatings: Array
     try:
         driver.start(chosen, *source, numbers, seatings.reshape(len(numbers), -1))
     except PlayerError as error:
-        error.record = _retrace(driver, source, int(numbers[error.game]), error.game).record()
+        deal = int(numbers[error.game])
+        game = _retrace(driver, source, deal, error.game)
+        error.record = game.record()
+        error.args = (f"{error} [deal {deal}, seat {game.to_move}, turn {game.view().turn + 1}]",)
         raise
     return driver.result(chosen)
 

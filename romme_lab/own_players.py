@@ -1,22 +1,20 @@
 """Users' own bots: a class in a Python file."""
 
 import ast
-import importlib.util
 import inspect
 import random
+import runpy
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from romme_env import InputError, Player, Views
+from romme_env.driver import raised
 from romme_env.engine.record import Array
 from romme_env.errors import unknown
 from romme_env.files import naming
@@ -61,14 +59,21 @@ def seat_class(name: str, kind: type, arguments: dict[str, Any]) -> Player:
     except Exception as error:
         for key in arguments.keys() - _parameters(kind, arguments):
             raise InputError(f"{name}: {unknown('argument', key, _parameters(kind, {}))}") from None
-        raise InputError(f"{name} could not be made: {type(error).__name__}: {error}") from error
+        raise InputError(f"{name} could not be made: {raised(error)}") from error
     return _Named(name, instance) if hasattr(kind, "act") else OneAtATime(name, kind, arguments)
 
 
 def load_class(path: str, name: str) -> type:
+    """Runs the file anew, so that nothing is left over from earlier games."""
     with naming(path):
-        module = _load_module(Path(path).resolve(), Path(path).stat().st_mtime_ns)
-        classes = {key: kind for key, kind in vars(module).items() if isinstance(kind, type)}
+        folder = str(Path(path).resolve(strict=True).parent)
+        if folder not in sys.path:
+            sys.path.append(folder)  # for the files beside it
+        try:
+            defined = runpy.run_path(path, run_name="romme_player")
+        except Exception as error:
+            raise InputError(raised(error)) from error
+        classes = {key: kind for key, kind in defined.items() if isinstance(kind, type)}
         if not classes:
             raise InputError("the file defines no class")
         if name not in classes:
@@ -103,18 +108,3 @@ def _parameters(kind: type, given: dict[str, Any]) -> list[str]:
     found = inspect.signature(kind).parameters.values()
     takes_any = any(one.kind == one.VAR_KEYWORD for one in found)
     return [one.name for one in found] + (list(given) if takes_any else [])
-
-
-@lru_cache
-def _load_module(path: Path, modified: int) -> ModuleType:
-    name = f"_romme_player_{zlib.crc32(bytes(path))}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it
-    try:
-        spec.loader.exec_module(module)
-    except Exception as error:
-        raise InputError(f"{type(error).__name__}: {error}") from error
-    return module

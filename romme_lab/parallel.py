@@ -2,13 +2,20 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 from typing import TypeVar
 
-from romme_env.errors import whole_number
+from romme_env.errors import InputError, whole_number
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -39,7 +46,7 @@ def in_order(
         yield from map(work, tasks)
         return
     pool: Executor = (
-        ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _print_to_stderr)
+        ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_process)
         if processes
         else ThreadPoolExecutor(workers)
     )
@@ -51,6 +58,11 @@ def in_order(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    except BrokenExecutor as error:
+        raise InputError(
+            "a worker process died. A script must start the work under "
+            '`if __name__ == "__main__":`; with one worker, the cause shows directly'
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -59,5 +71,6 @@ def chunks(numbers: range, size: int) -> Iterable[range]:
     return (numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
-def _print_to_stderr() -> None:
+def _prepare_process() -> None:
     sys.stdout = sys.stderr  # stdout may be reserved for JSON
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback

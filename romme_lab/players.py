@@ -12,6 +12,7 @@ from romme_lab.own_players import load_class, read_value, seat_class
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
 
 _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
+_JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
 
 
 def resolve_player(spec: PlayerSpec) -> Player:
@@ -55,7 +56,7 @@ def runs_of(entrant: Any) -> list[PlayerSpec]:
     path = entrant.partition(":")[0]
     if "+" in path and os.path.exists(path):
         return [entrant]
-    return [part.strip() for part in entrant.split("+")]
+    return [part.strip() for part in _JOIN.split(entrant)]
 
 
 def is_file(spec: PlayerSpec) -> bool:

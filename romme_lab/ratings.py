@@ -1,7 +1,7 @@
 """Bradley-Terry ratings on the Elo scale, from a round robin in which all meet equally often."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from romme_env.engine.record import Array
 from romme_lab.statistics import LEVEL, Estimate
@@ -43,5 +43,5 @@ class Ratings:
                 break
         covariance = self._products / self._count - np.outer(shares, shares)
         errors = np.sqrt(np.diag(slopes @ covariance @ slopes.T) / (self._count - 1))
-        reach = stats.t.ppf((1 + LEVEL) / 2, self._count - 2) * errors
+        reach = special.stdtrit(self._count - 2, (1 + LEVEL) / 2) * errors
         return Estimate(ELO * strengths, ELO * (strengths - reach), ELO * (strengths + reach))

@@ -11,16 +11,21 @@ from romme_lab.ratings import Ratings
 from romme_lab.statistics import LEVEL, Estimate, Mean, joint_level, over_runs
 
 PLAYER_FIGURES = ("margin", "mean_score", "win_rate")
+FEW_DEALS = 100
 
 
 def figures_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, Array]:
     """Each deal's means over its replays: for each entrant, for each pair, and for the table."""
     sits = (seated[..., None] == np.arange(entrants)).astype(np.float64)
     wins = result.won / np.maximum(result.won.sum(-1, keepdims=True), 1)
+    places = seated.shape[-1]
+    # Whole numbers until the last step, so that level players come out at exactly 0.
+    excess = places * result.scores.astype(np.int64) - result.scores.sum(-1, keepdims=True)
     figures = {
         name: np.einsum("drp,drpe->de", values, sits) / sits.sum((1, 2))
-        for name, values in zip(PLAYER_FIGURES, (result.margins, result.scores, wins), strict=True)
+        for name, values in zip(PLAYER_FIGURES, (excess, result.scores, wins), strict=True)
     }
+    figures["margin"] /= places - 1
     first, second = np.triu_indices(entrants, 1)
 
     def by_pair(values: Array) -> Array:
@@ -124,12 +129,13 @@ class Standings:
 
 def verdict(first: str, second: str, lead: Estimate, episode: str, deals: int) -> str:
     mean, low, high = map(float, lead)
+    caution = f" With only {deals} deals, the interval may be too narrow." * (deals < FEW_DEALS)
     if high < 0:
         first, second, mean, low, high = second, first, -mean, -high, -low
     if low > 0:
         return (
             f"{first} outscores {second} by {mean:.2f} points a {episode} "
-            f"({low:.2f} to {high:.2f})."
+            f"({low:.2f} to {high:.2f}).{caution}"
         )
     opening = f"No difference shown between {first} and {second}"
     if low == high:
@@ -137,5 +143,5 @@ def verdict(first: str, second: str, lead: Estimate, episode: str, deals: int) -
         return f"{opening}: all {deals} deals were level, and at most {share:.2%} of deals are not."
     return (
         f"{opening}: {first} may still be up to {high:.2f} points a {episode} better, "
-        f"or {abs(low):.2f} worse."
+        f"or {abs(low):.2f} worse.{caution}"
     )

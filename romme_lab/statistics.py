@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special  # scipy.stats would add a second to every command
 
 from romme_env.engine.record import Array
 
@@ -95,16 +95,16 @@ class Mean:
         )
         variance = np.maximum(second - first**2, 0)
         skew = (third - 3 * first * second + 2 * first**3) / np.where(variance, variance, 1) ** 1.5
-        errors = stats.pearson3.ppf(quantile, 2 * skew * np.sqrt(size + 1) / (size + 2))
-        errors *= stats.t.ppf(quantile, self.count - 1) / stats.norm.ppf(quantile)
+        errors = _skewed_quantile(quantile, 2 * skew * np.sqrt(size + 1) / (size + 2))
+        errors *= special.stdtrit(self.count - 1, quantile) / special.ndtri(quantile)
         return self._origin + first + errors * np.sqrt(variance / (self.count - 1))
 
 
 def rate(hits: ArrayLike, trials: int, level: float = LEVEL) -> Estimate:
     """The share of independent trials, with Clopper and Pearson's exact interval."""
     hits, tail = np.asarray(hits, np.float64), (1 - level) / 2
-    low = np.where(hits > 0, stats.beta.ppf(tail, hits, trials - hits + 1), 0)
-    high = np.where(hits < trials, stats.beta.ppf(1 - tail, hits + 1, trials - hits), 1)
+    low = np.where(hits > 0, special.betaincinv(hits, trials - hits + 1, tail), 0)
+    high = np.where(hits < trials, special.betaincinv(hits + 1, trials - hits, 1 - tail), 1)
     return Estimate(hits / trials, low, high)
 
 
@@ -117,7 +117,7 @@ def over_runs(estimate: Estimate, methods: Sequence[Array], level: float = LEVEL
     if not methods:
         return estimate
     spread = sum(
-        stats.t.ppf((1 + level) / 2, len(runs) - 1) ** 2 * np.var(runs, 0, ddof=1) / len(runs)
+        special.stdtrit(len(runs) - 1, (1 + level) / 2) ** 2 * np.var(runs, 0, ddof=1) / len(runs)
         for runs in methods
     )
     mean, low, high = estimate
@@ -128,3 +128,9 @@ def over_runs(estimate: Estimate, methods: Sequence[Array], level: float = LEVEL
 def joint_level(comparisons: int) -> float:
     """The level for each of so many intervals, at which all hold together (Bonferroni)."""
     return 1 - (1 - LEVEL) / comparisons
+
+
+def _skewed_quantile(quantile: float, skew: Array) -> Array:
+    """Of a gamma distribution with mean 0, variance 1 and this skew."""
+    shape, sign = 4 / np.maximum(skew**2, 1e-6), np.where(skew < 0, -1, 1)
+    return sign * (special.gammaincinv(shape, 0.5 + sign * (quantile - 0.5)) - shape) / shape**0.5
