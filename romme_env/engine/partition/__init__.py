@@ -1,7 +1,8 @@
 """Which multisets of cards split into melds: the question behind every move on a free table.
 
 It is a small integer program. `catalogue` lists the melds that no smaller ones can replace,
-`program` states the equations, `simplex` solves them in fractions and `search` in whole melds.
+`candidates` those that the cards can form, and `program` states the equations. `simplex` and
+`pricing` solve them in fractions, `search` in whole melds, and `answers` puts the questions.
 """
 
 from romme_env.engine.partition.answers import Solver

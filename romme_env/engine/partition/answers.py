@@ -6,13 +6,18 @@ import numba
 import numpy as np
 
 from romme_env.engine import bits
-from romme_env.engine.cards import KINDS, Counts
+from romme_env.engine.cards import JOKER, KINDS, Counts, card_points
 from romme_env.engine.jit import compiled, entry_point
+from romme_env.engine.options import Options
+from romme_env.engine.partition.additions import add_joker, lay_offs
 from romme_env.engine.partition.catalogue import Catalogue
-from romme_env.engine.partition.program import charge_for_leftovers, state_program
+from romme_env.engine.partition.program import state_program
 from romme_env.engine.partition.search import Search, solve
 from romme_env.engine.partition.simplex import reset_basis, set_bounds
-from romme_env.engine.record import Array, Flag, Int8, Int16, Int64, Record
+from romme_env.engine.record import Array, Flag, Int8, Int64, Record
+
+# More than the points of a whole deck, so that one card outweighs any points.
+CARD_COST = 8192
 
 
 class Goal(IntEnum):
@@ -22,24 +27,28 @@ class Goal(IntEnum):
 
 
 class Solver(Record):
-    # The question. The answer is left in `is_solved`, `up`, `down` and the search.
+    # The question.
     goal: Int8
     low: Counts
     high: Counts
     base: Counts
-    up: Int64
+    up: Int64  # cards still to be judged
     down: Int64
-    joker_penalty: Int16
+    # The answer, apart from the search's latest solution.
     is_solved: Flag
+    more: Int64
+    fewer: Int64
+    # What lasts between questions.
     is_warm: Flag  # the search holds a program in which leftovers cost nothing
     answer_address: Int64
+    rules: Options
     catalogue: Catalogue
     search: Search
 
 
 @entry_point(numba.from_dtype(Solver.dtype))
 def answer(solver: Solver) -> None:
-    solver.is_solved = False
+    solver.is_solved, solver.more, solver.fewer = False, 0, 0
     if _above(solver.low, solver.high):
         return
     if solver.goal == Goal.REACH:
@@ -48,35 +57,75 @@ def answer(solver: Solver) -> None:
         if solver.up | solver.down == 0:
             return
 
+    _set_up(solver)
+    if solver.goal != Goal.REACH:
+        solver.is_solved = _search(solver)
+        return
+    while solver.up | solver.down:
+        card = _demand_next_change(solver)
+        if _search(solver):
+            _credit_solution(solver)
+        _allow(solver, card, solver.low[card], solver.high[card])
+
+
+@compiled
+def _set_up(solver: Solver) -> None:
     lp = solver.search.lp
     if not _can_resume(solver):
         state_program(lp.program, solver.catalogue, solver.high)
         if solver.goal == Goal.BEST:
-            charge_for_leftovers(lp.program, solver.joker_penalty)
+            for card in range(JOKER):
+                lp.program.cost[card] = CARD_COST + card_points(card, solver.rules.joker_penalty)
         solver.is_warm = solver.goal != Goal.BEST
         reset_basis(lp)
     for card in range(KINDS):
         _allow(solver, card, solver.low[card], solver.high[card])
 
-    if solver.goal != Goal.REACH:
-        solver.is_solved = solve(solver.search)
-        return
-    up, down = solver.up, solver.down
-    solver.is_solved, solver.up, solver.down = True, 0, 0
-    while up | down:
-        card = bits.lowest(up if up else down)
-        least, most = solver.low[card], solver.high[card]
-        if up:
-            _allow(solver, card, max(least, solver.base[card] + 1), most)
-        else:
-            _allow(solver, card, least, min(most, solver.base[card] - 1))
-        if solve(solver.search):
-            # One solution answers for every card in which it differs from the base.
-            solver.up |= up & _above(solver.search.counts, solver.base)
-            solver.down |= down & _above(solver.base, solver.search.counts)
-        up, down = (up & (up - 1), down) if up else (up, down & (down - 1))
-        up, down = up & ~solver.up, down & ~solver.down
-        _allow(solver, card, least, most)
+
+@compiled
+def _demand_next_change(solver: Solver) -> int:
+    """Strike a card off `up` or `down`, and bound it so that any solution proves its case."""
+    card = bits.lowest(solver.up if solver.up else solver.down)
+    least, most, base = solver.low[card], solver.high[card], solver.base[card]
+    if solver.up:
+        solver.up ^= 1 << card
+        _allow(solver, card, np.int8(max(least, base + 1)), most)
+    else:
+        solver.down ^= 1 << card
+        _allow(solver, card, least, np.int8(min(most, base - 1)))
+    return card
+
+
+@compiled
+def _credit_solution(solver: Solver) -> None:
+    """One solution answers for every card in which it differs from the base, or easily could."""
+    counts = solver.search.counts
+    fewer = _above(solver.base, counts)
+    addable = lay_offs(solver.rules, solver.search.table) & _above(solver.high, counts)
+    solver.more |= _above(counts, solver.base) | addable & ~fewer
+    solver.fewer |= fewer
+    solver.up &= ~solver.more
+    solver.down &= ~solver.fewer
+
+
+@compiled
+def _search(solver: Solver) -> bool:
+    """Jokers that must be used make for fractional solutions, so try laying them off afterwards."""
+    search, lp = solver.search, solver.search.lp
+    least_left, most_left = np.int64(lp.program.lower[JOKER]), np.int64(lp.program.upper[JOKER])
+    supply = np.int64(solver.high[JOKER])
+    set_bounds(lp, JOKER, least_left, supply)
+    is_solved = solve(search)
+    wanted = supply if solver.goal == Goal.BEST else supply - most_left
+    while is_solved and search.counts[JOKER] < wanted and add_joker(solver.rules, search.table):
+        search.counts[JOKER] += 1
+    set_bounds(lp, JOKER, least_left, most_left)
+    if not is_solved or search.counts[JOKER] >= wanted:
+        return is_solved
+    if solver.goal == Goal.BEST:
+        lp.program.cost[JOKER] = CARD_COST + solver.rules.joker_penalty
+        reset_basis(lp)
+    return solve(search)
 
 
 @compiled

@@ -13,7 +13,7 @@ from romme_env.engine.record import Array, Int8, Int16, Int32, Record
 
 # The most that any ruleset has.
 MAX_RUN_SHAPES = 4992
-MAX_SET_SHAPES = 512
+MAX_SET_SHAPES = 210
 
 
 class Shape(Record):
@@ -30,8 +30,9 @@ class Catalogue(Record):
 
     runs: Annotated[Array, Shape, MAX_RUN_SHAPES]
     sets: Annotated[Array, Shape, MAX_SET_SHAPES]
-    run_count: Int16
-    set_count: Int16
+    # How many have at most so many jokers.
+    runs_within: Annotated[Array, np.int64, MAX_JOKERS + 1]
+    sets_within: Annotated[Array, np.int64, MAX_JOKERS + 1]
 
 
 def fill_catalogue(catalogue: Array, rules: Array) -> None:
@@ -46,9 +47,10 @@ def fill_catalogue(catalogue: Array, rules: Array) -> None:
     twin_comes_first = (sets["naturals"] >> SUITS) & ~sets["naturals"] != 0
     sets = sets[~is_repeat & ~twin_comes_first]
 
-    catalogue["runs"][0, : len(runs)] = runs
-    catalogue["sets"][0, : len(sets)] = sets
-    catalogue["run_count"], catalogue["set_count"] = len(runs), len(sets)
+    for name, shapes in (("runs", runs), ("sets", sets)):
+        catalogue[name][0, : len(shapes)] = shapes
+        by_jokers = np.bincount(shapes["jokers"], minlength=MAX_JOKERS + 1)
+        catalogue[f"{name}_within"] = by_jokers.cumsum()
 
 
 def _indivisible(shapes: Array) -> Array:
@@ -62,15 +64,14 @@ def _indivisible(shapes: Array) -> Array:
 @entry_point(array_of(np.int64), array_of(np.int64))
 def _mark_divisible(one_meld: Array, several_melds: Array) -> None:
     """Both hold, for each choice of natural cards, a bit for each number of jokers that fits."""
+    possible = bits.span(0, MAX_JOKERS + 1)
     for naturals in range(len(one_meld)):
         part = naturals & (naturals - 1)
         while part:
             jokers = one_meld[naturals ^ part]
             while jokers:
                 rest = one_meld[part] | several_melds[part]
-                several_melds[naturals] |= (rest << bits.lowest(jokers)) & bits.span(
-                    0, MAX_JOKERS + 1
-                )
+                several_melds[naturals] |= (rest << bits.lowest(jokers)) & possible
                 jokers &= jokers - 1
             part = (part - 1) & naturals
 

@@ -13,15 +13,12 @@ from romme_env.engine.record import Array
 @compiled
 def arrange(solver: Solver, rules: Options, counts: Array, table: Table) -> None:
     """Lay exactly these cards, which must split. The melds' owners are left to the caller."""
-    search, catalogue = solver.search, solver.catalogue
-    program = search.lp.program
-    table.size = search.meld_count if find(solver, rules, counts, counts, search.counts) else 0
+    solved = solver.search.table
+    table.size = solved.size if find(solver, rules, counts, counts, solver.search.counts) else 0
     for index in range(table.size):
-        column, meld = search.melds[index], table.melds[index]
-        meld.is_run, meld.line = program.is_run[column], program.line[column]
-        entry = program.shape[column]
-        shape = catalogue.runs[entry] if meld.is_run else catalogue.sets[entry]
-        meld.places, meld.wild = shape.places, shape.wild
+        meld, source = table.melds[index], solved.melds[index]
+        meld.is_run, meld.line = source.is_run, source.line
+        meld.places, meld.wild = source.places, source.wild
     while _join_two_runs(rules, table):
         pass
 

@@ -6,13 +6,19 @@ import numpy as np
 
 from romme_env.engine.cards import KINDS, MAX_CARDS, PACKS, Counts
 from romme_env.engine.jit import compiled
-from romme_env.engine.melds import MAX_MELDS
-from romme_env.engine.partition.program import FIRST_MELD, MAX_COLUMNS, ROWS, TOTAL, most_meld_cost
+from romme_env.engine.melds import Table
+from romme_env.engine.partition.pricing import relax
+from romme_env.engine.partition.program import (
+    FIRST_MELD,
+    MAX_COLUMNS,
+    MAX_TRIFLE,
+    ROWS,
+    TOTAL,
+    most_meld_cost,
+)
 from romme_env.engine.partition.simplex import (
-    NONE,
     TOLERANCE,
     Simplex,
-    optimise,
     set_bounds,
     value_of,
 )
@@ -20,25 +26,29 @@ from romme_env.engine.record import Array, Flag, Int32, Int64, Record
 
 # Every branch narrows the range of a column.
 MAX_DEPTH = PACKS * MAX_COLUMNS + 2 * MAX_CARDS
+# After so many dead ends the search starts again, and chooses its branches by trial.
+PATIENCE = 8
 
 
 class Branch(Record):
-    """A column is first tried above `split`, then at or below it."""
+    """A column is tried above `split`, and at or below it."""
 
     column: Int64
     split: Int64
     lower: Int64  # the bounds to restore
     upper: Int64
+    is_above: Flag  # the side that is being tried
     is_second_try: Flag
 
 
 class Search(Record):
     lp: Simplex
     depth: Int32
+    option_count: Int64
+    options: Annotated[Array, Branch, ROWS]
     # The latest solution.
     counts: Counts
-    meld_count: Int32
-    melds: Annotated[Array, np.int32, MAX_MELDS]  # as columns
+    table: Table
     path: Annotated[Array, Branch, MAX_DEPTH]
 
 
@@ -49,49 +59,98 @@ def solve(search: Search) -> bool:
     is_solved, budget = False, most_meld_cost(lp.program)
     for card in range(KINDS):
         budget += lp.program.cost[card] * lp.program.upper[card]
+    dead_ends = 0
     while True:
-        if optimise(lp, budget):
-            column = _fractional_column(lp)
-            if column != NONE:
-                _branch(search, column)
+        if relax(lp, budget):
+            if _list_options(search):
+                chosen = _by_guess(search)
+                if dead_ends >= PATIENCE and search.options[chosen].column != TOTAL:
+                    chosen = _by_trial(search, budget)
+                search.path[search.depth] = search.options[chosen]
+                _enter(lp, search.path[search.depth])
+                search.depth += 1
                 continue
             _keep_solution(search)
             # Leftovers cost whole points, so a better solution saves at least one.
             is_solved, budget = True, np.floor(lp.cost + 0.1) - 1 + most_meld_cost(lp.program)
-        if not _backtrack(search, budget < 0):
+        dead_ends += 1
+        if dead_ends == PATIENCE and budget >= 0:
+            _backtrack(search, True)
+        elif not _backtrack(search, budget < 0):
             return is_solved
 
 
 @compiled
-def _fractional_column(lp: Simplex) -> int:
-    chosen, top_score = NONE, 0.0
+def _list_options(search: Search) -> int:
+    """A branch for each column with a fractional value. Gives their number."""
+    lp = search.lp
+    search.option_count = 0
     for row in range(ROWS):
-        fraction = lp.value[row] - np.floor(lp.value[row])
-        if TOLERANCE < fraction < 1 - TOLERANCE:
-            column = lp.basic[row]
-            score = fraction + (column < FIRST_MELD) + (column == TOTAL)
-            if score > top_score:
-                chosen, top_score = column, score
+        column, whole = lp.basic[row], np.floor(lp.value[row])
+        if TOLERANCE < lp.value[row] - whole < 1 - TOLERANCE and _matters(lp, column):
+            option = search.options[search.option_count]
+            search.option_count += 1
+            option.column, option.split, option.is_second_try = column, int(whole), False
+            option.is_above = column >= FIRST_MELD or lp.value[row] - whole > 0.5
+            option.lower, option.upper = lp.program.lower[column], lp.program.upper[column]
+    return search.option_count
+
+
+@compiled
+def _matters(lp: Simplex, column: int) -> bool:
+    """Whole melds leave whole cards, so bounding leftovers that cost nothing only adds work."""
+    return lp.cost >= 1 if column == TOTAL else lp.program.cost[column] > 0
+
+
+@compiled
+def _by_guess(search: Search) -> int:
+    """The total first, then how many of a card are left out, then the most nearly whole meld."""
+    chosen, top_score = 0, 0.0
+    for index in range(search.option_count):
+        option = search.options[index]
+        fraction = value_of(search.lp, option.column) - option.split
+        score = fraction + (option.column < FIRST_MELD) + (option.column == TOTAL)
+        if score > top_score:
+            chosen, top_score = index, score
     return chosen
 
 
 @compiled
-def _branch(search: Search, column: int) -> None:
-    lp, branch = search.lp, search.path[search.depth]
-    search.depth += 1
-    branch.column, branch.split, branch.is_second_try = column, int(value_of(lp, column)), False
-    branch.lower, branch.upper = lp.program.lower[column], lp.program.upper[column]
-    set_bounds(lp, column, branch.split + 1, branch.upper)
+def _by_trial(search: Search, budget: float) -> int:
+    """Strong branching: try both sides of each option, and choose where the cost rises most."""
+    lp = search.lp
+    chosen, top_score, cost = 0, 0.0, lp.cost
+    for index in range(search.option_count):
+        option, rise = search.options[index], 0.0
+        for _ in range(2):
+            option.is_above = not option.is_above
+            _enter(lp, option)
+            if not relax(lp, budget):
+                option.is_above, option.is_second_try = not option.is_above, True
+                return index
+            first_rise, rise = rise, max(lp.cost - cost, MAX_TRIFLE)
+        set_bounds(lp, option.column, option.lower, option.upper)
+        if first_rise + 1 < rise:
+            option.is_above = not option.is_above  # the cheaper side first
+        if first_rise * rise > top_score:
+            chosen, top_score = index, first_rise * rise
+    return chosen
 
 
 @compiled
-def _backtrack(search: Search, is_done: bool) -> bool:
+def _enter(lp: Simplex, branch: Branch) -> None:
+    lower = branch.split + 1 if branch.is_above else branch.lower
+    set_bounds(lp, branch.column, lower, branch.upper if branch.is_above else branch.split)
+
+
+@compiled
+def _backtrack(search: Search, to_root: bool) -> bool:
     """Go to the nearest untried branch, or back to the root and say that there is none."""
     while search.depth:
         branch = search.path[search.depth - 1]
-        if not (is_done or branch.is_second_try):
-            branch.is_second_try = True
-            set_bounds(search.lp, branch.column, branch.lower, branch.split)
+        if not (to_root or branch.is_second_try):
+            branch.is_second_try, branch.is_above = True, not branch.is_above
+            _enter(search.lp, branch)
             return True
         set_bounds(search.lp, branch.column, branch.lower, branch.upper)
         search.depth -= 1
@@ -103,8 +162,11 @@ def _keep_solution(search: Search) -> None:
     lp = search.lp
     for card in range(KINDS):
         search.counts[card] = lp.program.supply[card] - int(value_of(lp, card) + 0.5)
-    search.meld_count = 0
+    search.table.size = 0
     for column in range(FIRST_MELD, lp.program.columns):
         for _ in range(int(value_of(lp, column) + 0.5)):
-            search.melds[search.meld_count] = column
-            search.meld_count += 1
+            chosen = lp.program.candidates.melds[lp.program.candidate[column]]
+            meld = search.table.melds[search.table.size]
+            meld.is_run, meld.line = chosen.is_run, chosen.line
+            meld.places, meld.wild = chosen.places, chosen.wild
+            search.table.size += 1

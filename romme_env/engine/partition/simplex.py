@@ -9,7 +9,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from romme_env.engine import bits
-from romme_env.engine.cards import JOKER, total
+from romme_env.engine.cards import JOKER
 from romme_env.engine.jit import compiled
 from romme_env.engine.partition.program import (
     PLACEHOLDER,
@@ -19,7 +19,7 @@ from romme_env.engine.partition.program import (
     Program,
     Reals,
 )
-from romme_env.engine.record import Array, Int64, Record
+from romme_env.engine.record import Array, Record
 
 NONE = -1
 # Values and the inverse are whole multiples of one over the basis's determinant. Each pivot rounds
@@ -38,6 +38,8 @@ class Simplex(Record):
     value: ByRow
     norm: ByRow  # the squared length of each row of the inverse
     effect: ByRow  # how much each value falls when the column in question grows by one
+    price: ByRow  # by equation: the dual solution
+    remedy: ByRow  # by equation: what one unit does for a row that is stuck out of bounds
     basic: Annotated[Array, np.int64, ROWS]
     reduced_cost: Reals
     freedom: Reals  # 1 if a resting column can grow, -1 if it can shrink, otherwise 0
@@ -46,15 +48,15 @@ class Simplex(Record):
     level: Integers  # of a resting column
     determinant: Real  # without its sign
     cost: Real  # of the present values; no solution within the bounds costs less
-    maxdet: Real
-    stat: Int64
-    nodes: Int64
     program: Program
 
 
 @compiled
 def reset_basis(lp: Simplex) -> None:
-    """Start with every card left out. Where that has a cost, a placeholder stands in for it."""
+    """Start with every card left out. Where that has a cost, a placeholder stands in for it.
+
+    All lower bounds must be 0.
+    """
     program = lp.program
     lp.determinant, lp.cost = 1, 0
     for column in range(program.columns):
@@ -65,7 +67,7 @@ def reset_basis(lp: Simplex) -> None:
         for other in range(WIDTH):
             lp.inverse[row, other] = 0
         lp.inverse[row, row] = lp.norm[row] = 1
-        lp.value[row] = total(program.supply) if row == TOTAL else program.supply[row]
+        lp.value[row] = program.supply[row] if row < TOTAL else program.upper[TOTAL]
         basic = lp.basic[row] = PLACEHOLDER if program.cost[row] else row
         lp.row[basic], lp.freedom[basic] = row, 0
 
@@ -89,19 +91,28 @@ def value_of(lp: Simplex, column: int) -> float:
 
 
 @compiled
-def optimise(lp: Simplex, budget: float) -> bool:
-    """False if not even fractions of melds meet the bounds at a cost within the budget."""
-    lp.nodes += 1
+def admit(lp: Simplex, column: int, reduced_cost: float) -> None:
+    """Take note of a column that the program has gained."""
+    lp.reduced_cost[column], lp.row[column], lp.level[column] = reduced_cost, NONE, 0
+    set_bounds(lp, column, np.int64(0), np.int64(lp.program.upper[column]))
+
+
+@compiled
+def optimise(lp: Simplex, budget: float) -> int:
+    """Pivot until all bounds are met or the cost exceeds the budget, and give NONE.
+
+    Or give a row that no column can bring within its bounds.
+    """
     while lp.cost <= budget:
         row, bound = _leaving_row(lp)
         if row == NONE:
-            return True
+            break
         _compute_slopes(lp, row)
         column = _entering_column(lp, 1.0 if lp.value[row] > bound else -1.0)
         if column == NONE:
-            return False
+            return row
         _pivot(lp, row, bound, column)
-    return False
+    return NONE
 
 
 @compiled
@@ -144,10 +155,8 @@ def _entering_column(lp: Simplex, direction: float) -> int:
 
 @compiled
 def _pivot(lp: Simplex, row: int, bound: int, entering: int) -> None:
-    lp.stat += 1
     _compute_effect(lp, entering)
     lp.determinant = np.rint(abs(lp.determinant * lp.effect[row]))
-    lp.maxdet = max(lp.maxdet, lp.determinant)
     step = (lp.value[row] - bound) / lp.effect[row]
     _move(lp, entering, step)
     price = lp.reduced_cost[entering] / lp.effect[row]

@@ -13,7 +13,7 @@ def prepare(solver: Array, rules: Array) -> None:
     """Call once for a ruleset and process, with one-element arrays, after `load_engine()`."""
     fill_catalogue(solver["catalogue"], rules)
     solver["answer_address"] = linkage.address_of(answer)
-    solver["is_warm"] = False
+    solver["rules"], solver["is_warm"] = rules, False
 
 
 @compiled
@@ -26,7 +26,7 @@ def find(solver: Solver, rules: Options, low: Array, high: Array, found: Array) 
 @compiled
 def best(solver: Solver, rules: Options, low: Array, high: Array, found: Array) -> bool:
     """As `find`, for the multiset with the most cards, and then the most points."""
-    solver.goal, solver.joker_penalty = Goal.BEST.value, rules.joker_penalty
+    solver.goal = Goal.BEST.value
     return _pick(solver, low, high, found)
 
 
@@ -37,20 +37,20 @@ def reach(
     """The cards of `up` that some such multiset has more of than `base`; of `down`, fewer."""
     solver.goal, solver.up, solver.down = Goal.REACH.value, up, down
     copy_counts(base, solver.base)
-    return (solver.up, solver.down) if _ask(solver, low, high) else (0, 0)
+    _ask(solver, low, high)
+    return solver.more & up, solver.fewer & down
 
 
 @compiled
 def _pick(solver: Solver, low: Array, high: Array, found: Array) -> bool:
-    if not _ask(solver, low, high):
-        return False
-    copy_counts(solver.search.counts, found)
-    return True
+    _ask(solver, low, high)
+    if solver.is_solved:
+        copy_counts(solver.search.counts, found)
+    return solver.is_solved
 
 
 @compiled
-def _ask(solver: Solver, low: Array, high: Array) -> bool:
+def _ask(solver: Solver, low: Array, high: Array) -> None:
     copy_counts(low, solver.low)
     copy_counts(high, solver.high)
     linkage.call(solver.answer_address, solver)
-    return solver.is_solved

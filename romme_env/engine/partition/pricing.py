@@ -1,0 +1,69 @@
+"""Column generation: the simplex method's verdict, made to hold for all candidates."""
+
+from romme_env.engine import bits
+from romme_env.engine.cards import JOKER
+from romme_env.engine.jit import compiled
+from romme_env.engine.partition.candidates import Candidate
+from romme_env.engine.partition.program import ROWS, TOTAL, add_meld, meld_cost
+from romme_env.engine.partition.simplex import NONE, TOLERANCE, Simplex, admit, optimise
+from romme_env.engine.record import Array
+
+# Above the rounding errors of costs, and far below the room that budgets leave.
+LEAST_SAVING = 1e-7
+
+
+@compiled
+def relax(lp: Simplex, budget: float) -> bool:
+    """Whether fractions of melds meet the bounds within the budget.
+
+    If so, `lp` holds such a solution, and none has cheaper leftovers.
+    """
+    while True:
+        stuck_row = optimise(lp, budget)
+        is_met = stuck_row == NONE and lp.cost <= budget
+        if (is_met and lp.cost < 1) or not _add_useful_melds(lp, stuck_row):
+            return is_met
+
+
+@compiled
+def _add_useful_melds(lp: Simplex, stuck_row: int) -> bool:
+    """Add, for each suit and rank, the meld that best frees the stuck row or else saves most."""
+    program, melds = lp.program, lp.program.candidates.melds
+    columns, size = program.columns, program.candidates.size
+    _compute_prices(lp, stuck_row)
+    chosen, top_gain = NONE, 0.0
+    for candidate in range(size):
+        meld = melds[candidate]
+        if not meld.is_column:
+            if stuck_row == NONE:
+                gain = _worth(lp.price, meld) - meld_cost(program, candidate) - LEAST_SAVING
+            else:
+                gain = _worth(lp.remedy, meld) - TOLERANCE
+            if gain > top_gain:
+                chosen, top_gain = candidate, gain
+        if chosen != NONE and (candidate + 1 == size or melds[candidate + 1].line != meld.line):
+            reduced_cost = meld_cost(program, chosen) - _worth(lp.price, melds[chosen])
+            admit(lp, add_meld(program, chosen), reduced_cost)
+            chosen, top_gain = NONE, 0.0
+    return program.columns > columns
+
+
+@compiled
+def _compute_prices(lp: Simplex, stuck_row: int) -> None:
+    for equation in range(ROWS):
+        lp.price[equation] = lp.program.cost[equation] - lp.reduced_cost[equation]
+    if stuck_row != NONE:
+        is_too_high = lp.value[stuck_row] > lp.program.upper[lp.basic[stuck_row]] + TOLERANCE
+        for equation in range(ROWS):
+            lp.remedy[equation] = lp.inverse[equation, stuck_row] * (1 if is_too_high else -1)
+
+
+@compiled
+def _worth(weights: Array, meld: Candidate) -> float:
+    worth = meld.jokers * weights[JOKER]
+    cards = meld.cards
+    while cards:
+        card = bits.lowest(cards)
+        worth += (weights[card] + weights[TOTAL]) * (1 + bits.has(meld.twins, card))
+        cards &= cards - 1
+    return worth
