@@ -16,7 +16,7 @@ from romme_env.engine.jit import compiled
 from romme_env.engine.melds import SMALLEST_MELD
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import Mover, goes_out, has_marks, pick_up
-from romme_env.engine.record import Array
+from romme_env.engine.record import Array, assign
 from romme_env.engine.seat_view import View
 from romme_env.engine.state import Phase
 from romme_env.engine.workspace import Workspace
@@ -54,7 +54,7 @@ def any_action(mask: Array, noise: int) -> int:
 @compiled
 def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
     rules, trial, top = view.rules, work.trial, view.pile[view.pile_size - 1]
-    work.trial = view.mover
+    assign(work.trial, view.mover)
     pick_up(trial, rules, top, view.pile_size)
     hold = current_hold(bot, view)
     if trial.owes_first_meld:
@@ -65,7 +65,7 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
     if goes_out(rules, trial):
         return True
     if trial.must_use and hold:
-        work.trial = view.mover
+        assign(work.trial, view.mover)
         pick_up(trial, rules, top, view.pile_size)
         restrain(trial, hold)
         return turns.has_turn(work.planner, rules, trial, view.table)
@@ -96,7 +96,7 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
             if mask[actions.PLAY_BEST]:
                 return actions.PLAY_BEST
         else:
-            work.trial = mover
+            assign(work.trial, mover)
             turns.mark_best(work.planner, view.rules, trial, view.table)
             if has_laid:
                 copy_counts(trial.played, in_melds)
@@ -121,7 +121,7 @@ def _may_mark(mask: Array) -> bool:
 @compiled
 def _mark_restrained(work: Workspace, view: View, hold: int) -> bool:
     """The best turn within the holds, in `work.trial`. False if a duty leaves none."""
-    work.trial = view.mover
+    assign(work.trial, view.mover)
     if hold & Hold.EVERYTHING.value and has_marks(view.mover):
         return False
     restrain(work.trial, hold)

@@ -35,6 +35,12 @@ def _native_lowest(bits: Any) -> Any:
 
 
 @compiled
+def wide(number: Any) -> int:
+    """As 64 bits, so that a callee is compiled for one type of argument only."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@compiled
 def has(bits: int, position: int) -> bool:
     return (bits >> position) & 1 == 1
 

@@ -8,7 +8,7 @@ from numba import types
 
 from romme_env.bots.choose import any_action, choose
 from romme_env.bots.strategy import Kind, Strategy
-from romme_env.engine import chance, flow, seat_view
+from romme_env.engine import bits, chance, flow, seat_view
 from romme_env.engine.actions import NO_ACTION
 from romme_env.engine.cards import NO_CARD, clear_counts
 from romme_env.engine.chance import Purpose, derive
@@ -19,7 +19,7 @@ from romme_env.engine.melds import Table
 from romme_env.engine.observation import Observation, encode
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.proposal import judge_growth
-from romme_env.engine.record import Array
+from romme_env.engine.record import Array, assign
 from romme_env.engine.scoring import person_at
 from romme_env.engine.seat_view import View
 from romme_env.engine.state import EVENTS_KEPT, Phase, Round
@@ -138,8 +138,8 @@ def lay_table(work: Array, games: Array, new: Array, discard: int) -> None:
     """Ends the first game's marking, or its draw by a Super-Rommé, with a table that is legal."""
     game = games[0]
     game.decisions[game.to_move] += 1
-    work[0].before = game.table
-    game.table = new[0]
+    assign(work[0].before, game.table)
+    assign(game.table, new[0])
     if game.phase == Phase.DRAW:
         flow.finish_super_romme(game)
     else:
@@ -177,7 +177,7 @@ def _deal(work: Workspace, game: Round) -> None:
 
 @compiled
 def _ask(work: Workspace, bot: Strategy, game: Round) -> int:
-    seat = np.int64(game.to_move)
+    seat = bits.wide(game.to_move)
     if bot.kind == Kind.RANDOM:  # needs no view
         return any_action(game.mask, seat_view.noise(game, seat))
     seat_view.look(work.planner, game, seat, work.sight)

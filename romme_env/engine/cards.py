@@ -1,9 +1,11 @@
 """Cards as numbers: suit × 13 + rank (ace first), and 52 for a joker."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from numba.extending import overload
 
+from romme_env.engine import bits, vectors
 from romme_env.engine.jit import compiled
 from romme_env.engine.record import Array
 
@@ -11,7 +13,7 @@ RANKS = 13
 SUITS = 4
 PACKS = 2
 JOKER = RANKS * SUITS
-KINDS = JOKER + 1
+KINDS = vectors.LENGTH
 NO_CARD = -1
 MAX_JOKERS = 6
 MAX_CARDS = PACKS * JOKER + MAX_JOKERS
@@ -33,6 +35,13 @@ def rank_points(rank: int) -> int:
     return ACE_POINTS if rank == ACE else min(rank + 1, 10)
 
 
+# The cards whose points have each binary digit.
+_POINT_PLANES = tuple(
+    (weight, sum(1 << card for card in range(JOKER) if rank_points(card % RANKS) & weight))
+    for weight in (1, 2, 4, 8)
+)
+
+
 @compiled
 def card_points(card: int, joker_penalty: int) -> int:
     """What the card costs when it is left in the hand."""
@@ -40,28 +49,33 @@ def card_points(card: int, joker_penalty: int) -> int:
 
 
 @compiled
-def hand_points(hand: Array, joker_penalty: int) -> int:
-    points = hand[JOKER] * joker_penalty
-    for card in range(JOKER):
-        points += hand[card] * rank_points(card % RANKS)
+def points_of(naturals: int) -> int:
+    """The points of one copy of each of these cards."""
+    points = 0
+    for weight, cards in _POINT_PLANES:
+        points += weight * bits.count(naturals & cards)
     return points
 
 
 @compiled
+def hand_points(hand: Array, joker_penalty: int) -> int:
+    naturals = points_of(naturals_with(hand, 1)) + points_of(naturals_with(hand, 2))
+    return naturals + hand[JOKER] * joker_penalty
+
+
 def total(counts: Array) -> int:
-    cards = 0
-    for card in range(KINDS):
-        cards += counts[card]
-    return cards
+    return int(counts.sum())
+
+
+@overload(total, strict=False)
+def _native_total(counts: Any) -> Any:
+    return lambda counts: vectors.add_up(counts)
 
 
 @compiled
 def naturals_with(counts: Array, copies: int) -> int:
     """A bit for each natural card of which there are at least so many copies."""
-    cards = 0
-    for card in range(JOKER):
-        cards |= np.int64(counts[card] >= copies) << card
-    return cards
+    return vectors.at_least(counts, copies) & NATURALS
 
 
 @compiled
@@ -79,8 +93,7 @@ def rank_suits(cards: int, rank: int) -> int:
 
 @compiled
 def copy_counts(source: Array, target: Array) -> None:
-    for card in range(KINDS):
-        target[card] = source[card]
+    vectors.copy_row(source, target)
 
 
 @compiled

@@ -7,6 +7,7 @@ from romme_env.engine.melds import keeps_melds
 from romme_env.engine.options import EmptyStock, Knocking, Pickup
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import pick_up, ready, set_hand
+from romme_env.engine.record import assign
 from romme_env.engine.scoring import score_round
 from romme_env.engine.state import NEVER, Ending, EventKind, Phase, Round
 from romme_env.engine.workspace import Workspace
@@ -43,7 +44,7 @@ def apply(work: Workspace, game: Round, action: int) -> None:
         turns.mark_best(work.planner, game.rules, mover, game.table)
         game.used_play_best = True
     else:
-        work.before = game.table
+        assign(work.before, game.table)
         turns.lay(work.planner, game.rules, mover, game.table)
         finish_laying(work, game, NO_CARD if action == actions.END else action - actions.DISCARD)
 

@@ -5,6 +5,7 @@ from romme_env.engine.cards import KINDS, NO_CARD, NOBODY, copy_counts, total
 from romme_env.engine.chance import Purpose, derive, nth_card
 from romme_env.engine.jit import compiled
 from romme_env.engine.planner.mover import pick_up, ready
+from romme_env.engine.record import assign
 from romme_env.engine.scoring import person_at
 from romme_env.engine.seat_view import View
 from romme_env.engine.state import NEVER, Phase, Round
@@ -14,13 +15,14 @@ from romme_env.engine.workspace import Workspace
 @compiled
 def guess(work: Workspace, view: View, key: int, game: Round) -> None:
     """The mask is stale afterwards. Another seat's marks, being hidden, are left out."""
-    game.rules, game.seats, game.key = view.rules, view.seats, key
+    assign(game.rules, view.rules)
+    game.seats, game.key = view.seats, key
     chance.clear(game)
     game.phase, game.turn = view.phase, view.turn
     game.on_turn, game.to_move = _absolute(view, view.on_turn), _absolute(view, view.to_move)
     game.first_opener = _absolute(view, view.first_opener)
     game.used_play_best = view.used_play_best
-    game.table = view.table
+    assign(game.table, view.table)
     for index in range(view.table.size):
         game.table.melds[index].owner = _absolute(view, view.table.melds[index].owner)
     game.pile_size = view.pile_size
@@ -98,7 +100,7 @@ def _deal_unseen(work: Workspace, view: View, game: Round) -> None:
 def _restore_mover(view: View, game: Round) -> None:
     mover, seat = game.mover, game.on_turn
     if view.on_turn == 0 and view.phase == Phase.PLAY:
-        game.mover = view.mover
+        assign(game.mover, view.mover)
     else:
         opened = game.opened_in[seat] != NEVER
         opened_earlier = opened and game.opened_in[seat] != game.turn

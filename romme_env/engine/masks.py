@@ -14,7 +14,7 @@ from romme_env.engine.planner.mover import (
     may_end_without_discard,
     pick_up,
 )
-from romme_env.engine.record import Array
+from romme_env.engine.record import Array, assign
 from romme_env.engine.seat_view import update_melded
 from romme_env.engine.state import Ending, Phase, Round
 from romme_env.engine.workspace import Workspace
@@ -79,7 +79,7 @@ def _may_pick_up(work: Workspace, game: Round) -> bool:
         return False
     if rules.last_card_pickup == LastCardPickup.NEVER and total(game.mover.hand) == 1:
         return False
-    work.trial = game.mover
+    assign(work.trial, game.mover)
     pick_up(work.trial, rules, game.pile[game.pile_size - 1], game.pile_size)
     return turns.has_turn(work.planner, rules, work.trial, game.table)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32
 
 from romme_env.engine import bits
-from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, hand_points
+from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, copy_counts, hand_points
 from romme_env.engine.fits import lay_offs_and_swaps
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import card_in
@@ -81,16 +81,16 @@ def encode(view: View, rule_features: Array, seen: Observation) -> None:
 
 @compiled
 def _encode_own_cards(view: View, seen: Observation) -> None:
-    _copy(view.mover.hand, seen.hand)
-    _copy(view.mover.played, seen.played)
-    _copy(view.mover.taken, seen.taken)
-    _copy(view.melded, seen.melded)
-    _copy(view.unseen, seen.unseen)
+    copy_counts(view.mover.hand, seen.hand)
+    copy_counts(view.mover.played, seen.played)
+    copy_counts(view.mover.taken, seen.taken)
+    copy_counts(view.melded, seen.melded)
+    copy_counts(view.unseen, seen.unseen)
 
 
 @compiled
 def _encode_middle(view: View, seen: Observation) -> None:
-    _copy(view.on_table, seen.table)
+    copy_counts(view.on_table, seen.table)
     for index in range(view.table.size):
         meld = view.table.melds[index]
         places = meld.places if meld.owner == 0 else 0
@@ -110,15 +110,15 @@ def _encode_middle(view: View, seen: Observation) -> None:
         seen.picked[view.picked] = 1
     for index in range(view.stock_size if view.stock_is_known else 0):
         seen.stock_order[view.stock[index]] = 1 / (view.stock_size - index)
-    _copy(view.recycled, seen.recycled)
+    copy_counts(view.recycled, seen.recycled)
 
 
 @compiled
 def _encode_seats(view: View, seen: Observation) -> None:
     for seat in range(view.seats):
-        _copy(view.known[seat], seen.known[seat])
-        _copy(view.discards[seat], seen.discards[seat])
-        _copy(view.refusals[seat], seen.refusals[seat])
+        copy_counts(view.known[seat], seen.known[seat])
+        copy_counts(view.discards[seat], seen.discards[seat])
+        copy_counts(view.refusals[seat], seen.refusals[seat])
         seen.present[seat] = 1
         seen.hand_sizes[seat] = view.hand_sizes[seat] / 13
         seen.opened[seat] = view.opened_in[seat] != NEVER
@@ -148,12 +148,6 @@ def _encode_counters(view: View, seen: Observation) -> None:
         seen.is_match = 1
         seen.rounds_played = _bounded(view.rounds / 20)
         seen.last_penalty = _bounded(view.last_penalties[0] / 100)
-
-
-@compiled
-def _copy(counts: Array, plane: Array) -> None:
-    for card in range(KINDS):
-        plane[card] = counts[card]
 
 
 @compiled

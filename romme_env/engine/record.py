@@ -3,6 +3,9 @@
 from typing import Annotated, Any, ClassVar, TypeAlias, get_args, get_origin
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -36,3 +39,14 @@ def _field(name: str, kind: Any) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
     _, element, *shape = get_args(kind) if get_origin(kind) is Annotated else (None, kind)
     dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
     return name, dtype, tuple(size for size in shape if not isinstance(size, str))
+
+
+@intrinsic
+def assign(_context: Any, target: Any, source: Any) -> Any:
+    """Copies a record in compiled code. Numba's own assignment moves it byte by byte."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memmove(builder, *arguments, context.get_constant(types.intp, target.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), generate) if target == source else None

@@ -19,7 +19,7 @@ from romme_env.engine.melds import Table, count_table
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover, ready
 from romme_env.engine.planner.turns import Planner, best_melds
-from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record
+from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record, assign
 from romme_env.engine.scoring import person_at
 from romme_env.engine.state import NEVER, Event, Phase, Round, SeatCounts, SeatNumbers, Stack
 
@@ -72,7 +72,8 @@ class View(Record):
 
 @compiled
 def look(planner: Planner, game: Round, seat: int, view: View) -> None:
-    view.rules, view.seat, view.seats = game.rules, seat, game.seats
+    assign(view.rules, game.rules)
+    view.seat, view.seats = seat, game.seats
     view.phase, view.turn = game.phase, game.turn
     view.on_turn = relative(game, seat, game.on_turn)
     view.to_move = relative(game, seat, game.to_move)
@@ -116,7 +117,7 @@ def update_melded(planner: Planner, game: Round, seat: int) -> None:
 def _look_at_hand(planner: Planner, game: Round, seat: int, view: View) -> None:
     is_marking = game.phase == Phase.PLAY and seat == game.on_turn
     if is_marking:
-        view.mover = game.mover
+        assign(view.mover, game.mover)
     else:
         opened = game.opened_in[seat] != NEVER
         ready(view.mover, game.rules, game.hands[seat], opened, game.turn < game.seats)
@@ -132,7 +133,7 @@ def _look_at_hand(planner: Planner, game: Round, seat: int, view: View) -> None:
 def _look_at_middle(game: Round, seat: int, view: View) -> None:
     view.table.size, view.standing_melds = game.table.size, game.mover.standing_melds
     for index in range(game.table.size):
-        view.table.melds[index] = game.table.melds[index]
+        assign(view.table.melds[index], game.table.melds[index])
         view.table.melds[index].owner = relative(game, seat, game.table.melds[index].owner)
     count_table(game.table, view.on_table)
 

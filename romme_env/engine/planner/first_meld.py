@@ -10,6 +10,7 @@ from romme_env.engine.planner.fixed import value_of_marks, write_marks
 from romme_env.engine.planner.mover import Choices, Mover
 from romme_env.engine.planner.plan import NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
+from romme_env.engine.record import assign
 
 
 @compiled
@@ -44,7 +45,7 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table) -> None:
     _gather(plan, rules, mover, table)
     for index in range(plan.size):
         if plan.pieces[index].tally.value == value_of_marks(rules, mover):
-            table.melds[table.size] = plan.pieces[index].meld
+            assign(table.melds[table.size], plan.pieces[index].meld)
             table.size += 1
             return
 
@@ -64,6 +65,6 @@ def _gather(plan: Plan, rules: Options, mover: Mover, table: Table) -> None:
         lacking = (goal.need_once & ~tally.once) | (goal.need_twice & ~tally.twice)
         fits = tally.placed >= goal.least_jokers and bits.count(piece.meld.places) <= largest
         if fits and not lacking:
-            plan.pieces[kept] = piece
+            assign(plan.pieces[kept], piece)
             kept += 1
     plan.size = kept

@@ -19,7 +19,7 @@ from romme_env.engine.planner.mover import Choices, Mover, goes_out
 from romme_env.engine.planner.plan import NO_SLOT, Plan, Tally
 from romme_env.engine.planner.shapes import gather
 from romme_env.engine.planner.tally import joker_value, net_jokers, value_of
-from romme_env.engine.record import Array
+from romme_env.engine.record import Array, assign
 
 
 @compiled
@@ -140,7 +140,7 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table, pure: bool) -> b
 def put_down(plan: Plan, table: Table) -> None:
     for depth in range(plan.depth):
         piece = plan.pieces[plan.frames[depth].piece]
-        table.melds[table.size if piece.slot == NO_SLOT else piece.slot] = piece.meld
+        assign(table.melds[table.size if piece.slot == NO_SLOT else piece.slot], piece.meld)
         if piece.slot == NO_SLOT:
             table.size += 1
 

@@ -29,7 +29,7 @@ from romme_env.engine.planner.mover import (
 )
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
-from romme_env.engine.record import Array, Flag, Int8, Int16, Record
+from romme_env.engine.record import Array, Flag, Int8, Int16, Record, assign
 
 
 class Ending(Record):
@@ -135,7 +135,7 @@ def marks_fit(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Ta
 @compiled
 def lay(work: Rebuild, rules: Options, mover: Mover, table: Table) -> None:
     _count(work, mover, table)
-    work.before = table
+    assign(work.before, table)
     partition.arrange(work.solver, rules, work.marked, table)
     for index in range(table.size):
         meld = table.melds[index]

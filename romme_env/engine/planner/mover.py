@@ -1,6 +1,6 @@
 """The player whose turn is being planned, and the ways in which a turn may end."""
 
-from romme_env.engine.cards import JOKER, KINDS, NO_CARD, Counts, clear_counts, copy_counts, total
+from romme_env.engine.cards import JOKER, NO_CARD, Counts, clear_counts, copy_counts, total
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import (
     FinalDiscard,
@@ -11,6 +11,7 @@ from romme_env.engine.options import (
     Pickup,
 )
 from romme_env.engine.record import Array, Flag, Int8, Int64, Record
+from romme_env.engine.vectors import at_least
 
 
 class Mover(Record):
@@ -87,11 +88,10 @@ def cards_left(mover: Mover) -> int:
 
 @compiled
 def kinds_left(mover: Mover) -> int:
-    kinds = 0
-    for card in range(KINDS):
-        if mover.hand[card] - mover.played[card] + mover.taken[card] > 0:
-            kinds |= 1 << card
-    return kinds
+    unplayed = at_least(mover.hand, 1) & ~at_least(mover.played, 1)
+    unplayed |= at_least(mover.hand, 2) & ~at_least(mover.played, 2)
+    jokers = 1 << JOKER if mover.hand[JOKER] > mover.played[JOKER] else 0
+    return unplayed | jokers | at_least(mover.taken, 1)
 
 
 @compiled

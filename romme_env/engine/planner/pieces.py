@@ -19,6 +19,7 @@ from romme_env.engine.options import (
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.plan import MAX_PIECES, NO_SLOT, Fault, Plan
 from romme_env.engine.planner.tally import clear, joker_value, net_jokers, value_of
+from romme_env.engine.record import assign
 
 
 @compiled
@@ -89,7 +90,7 @@ def _swaps_come_later(plan: Plan, rules: Options) -> bool:
 def _keep(plan: Plan) -> None:
     if plan.size == MAX_PIECES:
         raise OverflowError("this hand holds more melds than the planner has room for")
-    plan.pieces[plan.size] = plan.draft
+    assign(plan.pieces[plan.size], plan.draft)
     plan.size += 1
 
 

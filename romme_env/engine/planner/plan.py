@@ -95,7 +95,7 @@ class Plan(Record):
     draft: Piece
     size: Int32
     freeable: Int8  # at most so many jokers can be freed
-    prune: Flag  # leave out runs that two shorter ones replace
+    prune: Flag  # leave out runs that others replace
     depth: Int32
     nodes: Int64
     searches: Int64
@@ -103,5 +103,5 @@ class Plan(Record):
     nearest_points: Int16
     frames: Annotated[Array, Frame, MAX_MELDS + 2]
     memo: Annotated[Array, Explored, MEMO_SIZE]
-    live: Annotated[Array, np.int32, MAX_PIECES]
+    live: Annotated[Array, np.uint32, MAX_PIECES]
     pieces: Annotated[Array, Piece, MAX_PIECES]

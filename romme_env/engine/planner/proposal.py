@@ -1,7 +1,6 @@
 """Judging a table that the mover has arranged card by card."""
 
-import numpy as np
-
+from romme_env.engine import bits
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
@@ -10,6 +9,7 @@ from romme_env.engine.planner.mover import Mover, goes_out
 from romme_env.engine.planner.pieces import offer
 from romme_env.engine.planner.plan import Fault, Plan
 from romme_env.engine.planner.shapes import in_reach, offer_set
+from romme_env.engine.record import assign
 
 
 @compiled
@@ -42,13 +42,14 @@ def _offer_all(plan: Plan, rules: Options, mover: Mover, old: Table, new: Table)
     plan.size, plan.freeable = 0, rules.jokers
     for slot in range(new.size):
         meld = new.melds[slot]
-        places = np.int64(old.melds[slot].places if slot < old.size else 0)
-        wild = np.int64(old.melds[slot].wild if slot < old.size else 0)
+        places = bits.wide(old.melds[slot].places if slot < old.size else 0)
+        wild = bits.wide(old.melds[slot].wild if slot < old.size else 0)
         if places == meld.places and wild == meld.wild:
             continue
         if places and not in_reach(rules, old.melds[slot], mover.seat):
             return Fault.NOT_OWN_MELD.value
-        plan.draft.meld, plan.draft.slot = meld, slot
+        assign(plan.draft.meld, meld)
+        plan.draft.slot = slot
         if meld.is_run:
             fault = offer(plan, rules, mover, places, wild)
         else:

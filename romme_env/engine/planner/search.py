@@ -4,17 +4,16 @@ Each step names a fault of the tally so far and picks a piece that could repair 
 either used or banned from that branch, so no set of pieces is tried twice.
 """
 
-import numpy as np
-
 from romme_env.engine import bits
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import Options
 from romme_env.engine.planner import tally as tallies
+from romme_env.engine.planner.branching import NO_PIECE, choose
 from romme_env.engine.planner.mover import Mover
-from romme_env.engine.planner.plan import MEMO_SIZE, NO_SLOT, NO_VALUE, Fault, Frame, Plan, Tally
+from romme_env.engine.planner.plan import MEMO_SIZE, NO_SLOT, Fault, Plan, Tally
+from romme_env.engine.record import assign
 
-NO_PIECE = -1
-NODES_BEFORE_MEMO = 32  # most searches end sooner, and are faster without it
+NODES_BEFORE_MEMO = 64  # most searches end sooner, and are faster without it
 
 
 @compiled
@@ -41,7 +40,7 @@ def advance(plan: Plan, rules: Options, mover: Mover) -> bool:
             frame.unreported = False
             if frame.fault == Fault.NONE and frame.tally.value > plan.goal.beat:
                 return True
-        frame.piece = _choose(plan, rules, frame)
+        frame.piece = choose(plan, rules, mover, frame)
         if frame.piece == NO_PIECE:
             _remember(plan, frame.tally)
             _leave(plan)
@@ -52,7 +51,7 @@ def advance(plan: Plan, rules: Options, mover: Mover) -> bool:
         if _is_explored(plan, child):
             _leave(plan)
         else:
-            _enter(plan, rules, mover, np.int64(frame.live))
+            _enter(plan, rules, mover, bits.wide(frame.live))
     return False
 
 
@@ -115,50 +114,6 @@ def _leave(plan: Plan) -> None:
 
 
 @compiled
-def _choose(plan: Plan, rules: Options, frame: Frame) -> int:
-    goal, tally = plan.goal, frame.tally
-    in_one = in_two = in_three = without_joker = 0
-    for position in range(frame.live):
-        piece = plan.pieces[plan.live[position]].tally
-        in_three |= in_two & piece.once
-        in_two |= in_one & piece.once
-        in_one |= piece.once
-        without_joker |= piece.once if piece.placed == 0 else 0
-
-    needed = tallies.unused(goal.need_once, goal.need_twice, tally)
-    if needed & ~in_one or (goal.beat > NO_VALUE and _ceiling(plan, rules, in_one) <= goal.beat):
-        return NO_PIECE
-
-    # Where a card must be decided, take the one with the fewest ways.
-    cards = 0
-    if frame.fault == Fault.MARKS_UNPLAYED:
-        cards = needed
-    elif frame.fault == Fault.NONE or frame.fault == Fault.NO_DISCARD:
-        cards = in_one
-    cards = (cards & ~in_two) or (cards & ~without_joker) or (cards & ~in_three) or cards
-    focus = cards & -cards
-
-    chosen, priority = NO_PIECE, NO_VALUE
-    for position in range(frame.live):
-        index = plan.live[position]
-        piece = plan.pieces[index].tally
-        helps = piece.once & focus != 0 if focus else tallies.repairs(piece, frame.fault)
-        if helps and plan.pieces[index].priority > priority:
-            chosen, priority = index, plan.pieces[index].priority
-    return chosen
-
-
-@compiled
-def _ceiling(plan: Plan, rules: Options, playable: int) -> int:
-    """The value that the turn would have if every playable card and every joker were played."""
-    goal, tally = plan.goal, found(plan)
-    twins = playable & goal.have_twice & ~tally.once
-    jokers = goal.most_jokers - tallies.net_jokers(tally)
-    naturals = tallies.value_of(playable) + tallies.value_of(twins)
-    return tally.value + naturals + jokers * tallies.joker_value(rules)
-
-
-@compiled
 def _memo_index(tally: Tally) -> int:
     counters = tally.points << 8 | tally.placed << 4 | tally.freed
     key = bits.mix(tally.once + 3 * tally.twice + bits.mix(tally.slots ^ counters << 40))
@@ -169,7 +124,8 @@ def _memo_index(tally: Tally) -> int:
 def _remember(plan: Plan, tally: Tally) -> None:
     if plan.nodes > NODES_BEFORE_MEMO:
         entry = plan.memo[_memo_index(tally)]
-        entry.tally, entry.search = tally, plan.searches
+        assign(entry.tally, tally)
+        entry.search = plan.searches
 
 
 @compiled

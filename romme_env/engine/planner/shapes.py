@@ -1,12 +1,24 @@
 """Every meld that the goal's cards can form, and every form that an old meld can grow into."""
 
-import numpy as np
-
 from romme_env.engine import bits
-from romme_env.engine.cards import ACE, RANKS, SUITS, rank_suits, suit_ranks
+from romme_env.engine.cards import ACE, ALL_RANKS, RANKS, SUITS, rank_suits, suit_ranks
 from romme_env.engine.jit import compiled
-from romme_env.engine.melds import SMALLEST_MELD, Meld, Table, is_valid, set_places
-from romme_env.engine.options import LayOffOn, OpeningMelds, Options, SetJoker, TableRule
+from romme_env.engine.melds import (
+    SMALLEST_MELD,
+    Meld,
+    Table,
+    is_valid,
+    set_places,
+    within_joker_limit,
+)
+from romme_env.engine.options import (
+    JokerLimit,
+    LayOffOn,
+    OpeningMelds,
+    Options,
+    SetJoker,
+    TableRule,
+)
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.pieces import offer, order_matters
 from romme_env.engine.planner.plan import NO_SLOT, Plan
@@ -29,19 +41,21 @@ def gather(plan: Plan, rules: Options, mover: Mover, table: Table, prune: bool) 
     plan.draft.meld.owner = mover.seat
     for suit in range(SUITS):
         _new_runs(plan, rules, mover, suit, jokers)
-    for rank in range(RANKS):
-        _sets(plan, rules, mover, rank, 0, 0, jokers)
+    ranks = _set_ranks(plan, rules, jokers)
+    while ranks:
+        _sets(plan, rules, mover, bits.lowest(ranks), 0, 0, jokers)
+        ranks &= ranks - 1
 
     for slot in range(table.size):
-        if _may_change(plan, rules, mover, table, slot):
-            meld = table.melds[slot]
-            places, wild = np.int64(meld.places), np.int64(meld.wild)
+        meld = table.melds[slot]
+        if _may_change(plan, rules, mover, table, slot) and (jokers > 0 or _is_near(plan, meld)):
+            places, wild = bits.wide(meld.places), bits.wide(meld.wild)
             plan.draft.slot = slot
             plan.draft.meld.owner = meld.owner
             if meld.is_run:
-                _grown_runs(plan, rules, mover, np.int64(meld.line), places, wild, jokers)
+                _grown_runs(plan, rules, mover, bits.wide(meld.line), places, wild, jokers)
             else:
-                _sets(plan, rules, mover, np.int64(meld.line), places, wild, jokers)
+                _sets(plan, rules, mover, bits.wide(meld.line), places, wild, jokers)
 
 
 @compiled
@@ -82,15 +96,52 @@ def _held_places(plan: Plan, meld: Meld) -> int:
 
 
 @compiled
+def _is_near(plan: Plan, meld: Meld) -> bool:
+    """False if no natural card could be laid off on the meld or swapped into it."""
+    held = _held_places(plan, meld)
+    if not meld.is_run:
+        return held != 0
+    places = bits.wide(meld.places) << RANKS
+    ends = (places << 1 | places >> 1) & ~places
+    return (held | held << RANKS) & (ends | meld.wild) != 0
+
+
+@compiled
+def _fewest_naturals(rules: Options, jokers: int) -> int:
+    """In any meld."""
+    return max(SMALLEST_MELD - jokers, 1 if rules.joker_limit == JokerLimit.ANY else 2)
+
+
+@compiled
+def _set_ranks(plan: Plan, rules: Options, jokers: int) -> int:
+    """The ranks with enough cards for a new set."""
+    one = two = three = 0
+    for cards in (plan.goal.have_once, plan.goal.have_twice if rules.set_twins else 0):
+        for suit in range(SUITS):
+            ranks = suit_ranks(cards, suit)
+            one, two, three = one | ranks, two | (one & ranks), three | (two & ranks)
+    fewest = _fewest_naturals(rules, jokers)
+    return one if fewest == 1 else two if fewest == 2 else three
+
+
+@compiled
 def _new_runs(plan: Plan, rules: Options, mover: Mover, suit: int, jokers: int) -> None:
     held = _run_places(plan.goal.have_once, suit)
-    for first in range(RANKS):
+    firsts = ALL_RANKS
+    if jokers <= 0:
+        firsts &= held & held >> 1 & held >> 2
+    elif jokers == 1:
+        firsts &= (held & (held >> 1 | held >> 2)) | (held >> 1 & held >> 2)
+    while firsts:
+        first = bits.lowest(firsts)
+        firsts &= firsts - 1
         longest = RANKS if rules.wrap else min(RANKS, RANKS + 1 - first)
         for length in range(SMALLEST_MELD, longest + 1):
             places = bits.span(first, length)
-            if bits.count(places & ~held) > jokers:
+            gaps = bits.count(places & ~held)
+            if gaps > jokers:
                 break
-            if places & held:
+            if within_joker_limit(rules, length - gaps, gaps):
                 _fill_run(plan, rules, mover, suit, places, 0, 0, jokers)
 
 
@@ -148,14 +199,18 @@ def _fill_run(
 
 @compiled
 def _is_redundant(plan: Plan, rules: Options, places: int, wild: int) -> bool:
-    """Whether two shorter runs do all that this one does."""
-    if not plan.prune or bits.count(places) < 2 * SMALLEST_MELD:
+    """Whether two shorter runs, or one with its first joker last, do all that this one does."""
+    opening = plan.goal.opening
+    if not plan.prune or (opening and order_matters(plan, rules, wild)):
         return False
-    if plan.goal.opening and (
-        rules.opening_melds == OpeningMelds.SINGLE or order_matters(plan, rules, wild)
-    ):
+    first, higher = bits.lowest(places), places << 1
+    loses_no_points = first != ACE and higher >> (RANKS + 1) == 0
+    if bits.has(wild, first) and (loses_no_points or not opening):
+        moved = (wild & higher) | (higher & ~places)
+        if is_valid(rules, True, higher, moved):
+            return True
+    if opening and rules.opening_melds == OpeningMelds.SINGLE:
         return False
-    first = bits.lowest(places)
     for cut in range(first + SMALLEST_MELD, first + bits.count(places) - SMALLEST_MELD + 1):
         low = bits.span(0, cut)
         if (
@@ -173,15 +228,18 @@ def _sets(
 ) -> None:
     once = rank_suits(plan.goal.have_once, rank)
     twice = rank_suits(plan.goal.have_twice, rank)
-    if old == 0 and bits.count(once) + bits.count(twice) + jokers < SMALLEST_MELD:
-        return
     declared = rules.set_joker == SetJoker.DECLARED
     old_naturals, old_jokers = old & ~old_wild, bits.count(old_wild)
     vacant = set_places(rules) & ~old_naturals
     added = 0
     while added >= 0:
         lacks_twin = added & (added >> SUITS) & ~twice
-        if not lacks_twin and _is_in_order(added, vacant, old_wild if declared else 0):
+        is_enough = old != 0 or bits.count(added) >= _fewest_naturals(rules, jokers)
+        if (
+            is_enough
+            and not lacks_twin
+            and _is_in_order(added, vacant, old_wild if declared else 0)
+        ):
             naturals = old_naturals | added
             kept = old_wild & ~added if declared else 0
             free = vacant & ~added & ~kept
@@ -215,7 +273,7 @@ def offer_set(plan: Plan, rules: Options, mover: Mover, old: int, old_wild: int)
         if mover.picked >= 0 and mover.picked % RANKS == meld.line:
             picked = added & ((1 | 1 << SUITS) << (mover.picked // RANKS))
         old_wild = 0
-        for places in (np.int64(meld.wild), picked & -picked, added):
+        for places in (bits.wide(meld.wild), picked & -picked, added):
             old_wild |= bits.lowest_few(places & ~old_wild, jokers - bits.count(old_wild))
         old = naturals | old_wild
     return offer(plan, rules, mover, old, old_wild)

@@ -1,7 +1,7 @@
 """Adding pieces up, and judging the sum."""
 
 from romme_env.engine import bits
-from romme_env.engine.cards import JOKER, RANKS, rank_points
+from romme_env.engine.cards import JOKER, points_of
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import FreedJoker, Options, SwapFrom
 from romme_env.engine.planner.mover import Mover, can_end
@@ -64,11 +64,7 @@ def net_jokers(tally: Tally) -> int:
 
 @compiled
 def value_of(naturals: int) -> int:
-    value = 0
-    while naturals:
-        value += CARD_VALUE + rank_points(bits.lowest(naturals) % RANKS)
-        naturals &= naturals - 1
-    return value
+    return bits.count(naturals) * CARD_VALUE + points_of(naturals)
 
 
 @compiled

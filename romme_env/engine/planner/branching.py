@@ -1,0 +1,104 @@
+"""Which piece the search tries next, and when a branch is hopeless.
+
+A card is *hard* if every piece with it needs a joker. Jokers are few, so the piece that covers
+the most hard cards per joker bounds what a branch can still gain.
+"""
+
+from romme_env.engine import bits
+from romme_env.engine.cards import ACE_POINTS, points_of
+from romme_env.engine.jit import compiled
+from romme_env.engine.options import Options
+from romme_env.engine.planner import tally as tallies
+from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Plan
+
+NO_PIECE = -1
+
+
+@compiled
+def choose(plan: Plan, rules: Options, mover: Mover, frame: Frame) -> int:
+    goal, tally = plan.goal, frame.tally
+    if frame.live == 0:
+        return NO_PIECE
+    in_one = in_two = in_three = easy = frees = 0
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        in_three |= in_two & piece.once
+        in_two |= in_one & piece.once
+        in_one |= piece.once
+        easy |= piece.once if piece.placed == 0 else 0
+        frees |= piece.freed
+
+    needed = tallies.unused(goal.need_once, goal.need_twice, tally)
+    unplaced = goal.most_jokers - tallies.net_jokers(tally)
+    jokers = unplaced + (plan.freeable - tally.freed if frees else 0)
+    if needed & ~in_one or jokers < 0:
+        return NO_PIECE
+    hard, twins = in_one & ~easy, goal.have_twice & ~tally.once
+
+    if goal.must_end and goal.opening and (tally.needs_opening or mover.must_use):
+        lacking = rules.opening_points - tally.points - points_of(easy) - points_of(easy & twins)
+        if lacking > 0 and lacking > jokers * _most_points_per_joker(plan, frame, hard):
+            return NO_PIECE
+
+    if goal.beat > NO_VALUE:
+        lacking = goal.beat - tally.value - unplaced * tallies.joker_value(rules)
+        lacking -= tallies.value_of(easy) + tallies.value_of(easy & twins)
+        hard_value = tallies.value_of(hard) + tallies.value_of(hard & twins)
+        if hard_value <= lacking:
+            return NO_PIECE
+        if hard:
+            richest, gain = _richest(plan, frame, hard)
+            if jokers * gain <= lacking:
+                return NO_PIECE
+            if jokers * gain < hard_value and frame.fault != Fault.TOO_MANY_JOKERS and not needed:
+                return richest
+
+    # Where a card must be decided, take the one with the fewest ways.
+    cards = 0
+    if frame.fault == Fault.MARKS_UNPLAYED:
+        cards = needed
+    elif frame.fault == Fault.NONE or frame.fault == Fault.NO_DISCARD:
+        cards = in_one
+    cards = (cards & ~in_two) or (cards & hard) or (cards & ~in_three) or cards
+    return _best_for(plan, frame, cards & -cards)
+
+
+@compiled
+def _best_for(plan: Plan, frame: Frame, card: int) -> int:
+    """Among the pieces with the card's bit, or if that is 0, those that repair the fault."""
+    chosen, priority = NO_PIECE, NO_VALUE
+    for position in range(frame.live):
+        index = plan.live[position]
+        piece = plan.pieces[index]
+        helps = piece.tally.once & card != 0 if card else tallies.repairs(piece.tally, frame.fault)
+        if helps and piece.priority > priority:
+            chosen, priority = bits.wide(index), piece.priority
+    return chosen
+
+
+@compiled
+def _richest(plan: Plan, frame: Frame, hard: int) -> tuple[int, int]:
+    """The piece with the most value in hard cards per joker, and that value rounded up."""
+    richest, value, jokers = NO_PIECE, 0, 1
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        gain = tallies.value_of(piece.once & hard)
+        if piece.twice:
+            gain += tallies.value_of(piece.twice & hard)
+        if gain * jokers > value * piece.placed:
+            richest, value, jokers = bits.wide(plan.live[position]), gain, piece.placed
+    return richest, (value + jokers - 1) // jokers
+
+
+@compiled
+def _most_points_per_joker(plan: Plan, frame: Frame, hard: int) -> int:
+    most, jokers = 0, 1
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        if piece.placed and piece.points * jokers > most * piece.placed:
+            points = points_of(piece.once & hard) + points_of(piece.twice & hard)
+            points = min(piece.points, points + ACE_POINTS * piece.placed)
+            if points * jokers > most * piece.placed:
+                most, jokers = points, piece.placed
+    return (most + jokers - 1) // jokers
