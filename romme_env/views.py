@@ -152,8 +152,8 @@ class Views:
 
 
 def blank_observations(count: int) -> tuple[Array, Array]:
-    """The same zeros as rows of floats, and as records for the engine."""
-    observations = np.zeros((count, OBSERVATION_SIZE), np.float32)
+    """The same memory as rows of floats, and as records for the engine."""
+    observations = np.empty((count, OBSERVATION_SIZE), np.float32)
     return observations, np.ndarray(count, Observation.dtype, observations)
 
 

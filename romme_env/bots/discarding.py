@@ -4,20 +4,23 @@
 in a set counts twice, a card two steps away once. The dearer card goes first in a tie.
 
 `counter` discards the card whose loss costs the fewest *outs*: unseen cards that would complete
-a meld. It also values unseen neighbours, and avoids what the next player can lay off or combine
-with cards that they were seen to take.
+a meld. Before its opening it prefers outs that bring points. It also values unseen neighbours and
+cards that one more lay-off would make fit, and minds a card's penalty more once an opponent is
+nearly out. It avoids what the next player can lay off, or combine with cards seen to be taken.
 
 From turn `shed_after` on, both weigh the points of a card about as much as its connections.
 """
 
-from romme_env.bots.holding import own_turns
+from romme_env.bots.holding import fewest_cards, own_turns
 from romme_env.bots.patterns import completing, neighbours, partners, steps_away
 from romme_env.bots.strategy import Kind, Strategy
 from romme_env.engine import actions, bits
-from romme_env.engine.cards import JOKER, KINDS, NATURALS, NO_CARD, card_points, naturals_with
+from romme_env.engine.cards import JOKER, NO_CARD, card_points, naturals_with
 from romme_env.engine.fits import lay_offs_and_swaps
 from romme_env.engine.jit import compiled
-from romme_env.engine.options import Pickup, Scoring
+from romme_env.engine.melds import SMALLEST_MELD
+from romme_env.engine.options import FinalDiscard, Pickup, Scoring
+from romme_env.engine.planner.mover import cards_left, has_marks
 from romme_env.engine.record import Array
 from romme_env.engine.scoring import melded_points
 from romme_env.engine.seat_view import View
@@ -27,29 +30,27 @@ from romme_env.engine.state import NEVER
 JOKER_WORTH = 3000.0
 MELDED_WORTH = 1000.0
 FITTING_WORTH = 100.0
-NEIGHBOUR_WORTH = 0.05
-BRIDGE_WORTH = 0.7
-FEEDING_WORTH = 2.5
-NEAR_KNOWN_WORTH = 0.5
-POINT_COST = 0.03
-POINT_COST_WHEN_SHEDDING = 0.4
+TIE_BREAK = 0.03  # per point
+SHEDDING = 0.4  # per point
+MIDDLING_POINTS = 7
+NEARLY_OUT = 4  # cards
 
 
 @compiled
 def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> int:
     """`in_melds` counts the cards of the hand that are laid or wait in melds."""
     rules, hand = view.rules, view.mover.hand
-    loose = loose_twins = 0
-    for card in range(JOKER):
-        loose |= 1 << card if hand[card] > in_melds[card] else 0
-        loose_twins |= 1 << card if hand[card] > in_melds[card] + 1 else 0
+    melded = naturals_with(in_melds, 1)
+    loose_twins = naturals_with(hand, 2) & ~melded
+    loose = (naturals_with(hand, 1) & ~melded) | (
+        naturals_with(hand, 2) & ~naturals_with(in_melds, 2)
+    )
     lay_offs, swaps = lay_offs_and_swaps(rules, view.table, 0)
-    point_cost = POINT_COST_WHEN_SHEDDING if own_turns(view) >= bot.shed_after else POINT_COST
-    outs = _live(view, completing(rules, loose))
     feeds, near_known = _wanted_by_next(bot, view)
+    point_cost = _point_cost(bot, view)
 
     chosen, least = NO_CARD, 2 * JOKER_WORTH
-    for card in range(KINDS):
+    for card in range(JOKER + 1):
         if not mask[actions.DISCARD + card]:
             continue
         bit = 1 << card
@@ -65,10 +66,8 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
             close = bits.count(loose & (steps_away(rules, bit, 1) | partners(bit)))
             worth = 2.0 * close + bits.count(loose & steps_away(rules, bit, 2))
         else:
-            worth = outs - _live(view, completing(rules, loose & ~bit))
-            worth += NEIGHBOUR_WORTH * _live(view, neighbours(rules, bit))
-            worth += BRIDGE_WORTH * _live(view, lay_offs & steps_away(rules, bit, 1))
-        worth += FEEDING_WORTH if feeds & bit else NEAR_KNOWN_WORTH if near_known & bit else 0.0
+            worth = _prospects(bot, view, card, loose, lay_offs | steps_away(rules, melded, 1))
+        worth += bot.w[5] if feeds & bit else bot.w[6] if near_known & bit else 0.0
         worth -= point_cost * _penalty(view, card) if card != JOKER else 0.0
         if worth < least:
             chosen, least = card, worth
@@ -76,14 +75,40 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
 
 
 @compiled
-def _live(view: View, cards: int) -> float:
+def _prospects(bot: Strategy, view: View, card: int, loose: int, extensions: int) -> float:
+    rules, bit = view.rules, 1 << card
+    worth = bot.w[3] * _live(view, extensions & steps_away(rules, bit, 1))
+    kept_for_discard = 1 if rules.final_discard == FinalDiscard.REQUIRED else 0
+    if cards_left(view.mover) < SMALLEST_MELD + kept_for_discard:
+        return worth + bot.w[4] * _live(view, neighbours(rules, bit))
+    per_out = 1.0
+    if not _has_opened(view):
+        per_out += bot.w[1] * (card_points(card, 0) - MIDDLING_POINTS)
+    worth += per_out * _live(view, completing(rules, loose) & ~completing(rules, loose & ~bit))
+    worth += bot.w[0] * _live(view, completing(rules, loose) & neighbours(rules, bit))
+    return worth + bot.w[2] * _live(view, neighbours(rules, bit))
+
+
+@compiled
+def _point_cost(bot: Strategy, view: View) -> float:
+    if own_turns(view) >= bot.shed_after:
+        return SHEDDING
+    if bot.kind == Kind.GREEDY:
+        return TIE_BREAK
+    cost = bot.w[8] if _has_opened(view) else bot.w[7]
+    return cost + (bot.w[9] if fewest_cards(view) <= NEARLY_OUT else 0.0)
+
+
+@compiled
+def _has_opened(view: View) -> bool:
+    return view.mover.opened or has_marks(view.mover)
+
+
+@compiled
+def _live(view: View, cards: int) -> int:
     """How many copies of these cards may still come."""
-    copies = 0
-    cards &= NATURALS
-    while cards:
-        copies += view.unseen[bits.lowest(cards)]
-        cards &= cards - 1
-    return float(copies)
+    once, twice = naturals_with(view.unseen, 1), naturals_with(view.unseen, 2)
+    return bits.count(cards & once) + bits.count(cards & twice)
 
 
 @compiled

@@ -55,7 +55,13 @@ def end_is_near(bot: Strategy, view: View) -> bool:
     rule = view.rules.empty_stock
     if view.stock_size < view.seats and rule != EmptyStock.SHUFFLE and rule != EmptyStock.TURN_OVER:
         return True
+    return fewest_cards(view) <= bot.give_up
+
+
+@compiled
+def fewest_cards(view: View) -> int:
+    """In any opponent's hand."""
     fewest = view.hand_sizes[1]
     for seat in range(2, view.seats):
         fewest = min(fewest, view.hand_sizes[seat])
-    return fewest <= bot.give_up
+    return fewest

@@ -1,8 +1,11 @@
 """A bot as compiled code reads it. `romme_env.players.Bot` explains the parameters."""
 
 from enum import IntEnum
+from typing import Annotated
 
-from romme_env.engine.record import Flag, Int8, Int32, Record
+import numpy as np
+
+from romme_env.engine.record import Array, Flag, Int8, Int32, Record
 
 
 class Kind(IntEnum):
@@ -21,3 +24,4 @@ class Strategy(Record):
     shed_after: Int32
     give_up: Int32
     watch: Flag
+    w: Annotated[Array, np.float64, 12]

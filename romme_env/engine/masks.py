@@ -1,6 +1,6 @@
 """Which actions are legal."""
 
-from romme_env.engine import actions, bits, flow
+from romme_env.engine import actions, bits, flow, habits
 from romme_env.engine.cards import NOBODY, total
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import LastCardPickup, Options, Pickup, TableRule
@@ -33,12 +33,15 @@ def settle(work: Workspace, game: Round) -> None:
     elif game.phase == Phase.KNOCK:
         mask[actions.KNOCK] = mask[actions.PASS] = 1
     elif game.phase == Phase.PLAY:
+        if habits.habit_of_mover(game):
+            habits.hold_back(work, game)
         choices = turns.find_choices(work.planner, game.rules, game.mover, game.table)
-        write_marking(game.rules, game.mover, choices, game.used_play_best, mask)
+        _write_marking(game.rules, game.mover, choices, game.used_play_best, mask)
+        habits.urge_on(work, game)
 
 
 @compiled
-def write_marking(
+def _write_marking(
     rules: Options, mover: Mover, choices: Choices, used_play_best: bool, mask: Array
 ) -> None:
     _allow_cards(mask, actions.PLAY, choices.play)

@@ -11,7 +11,7 @@ from romme_env.engine.fits import lay_offs_and_swaps
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import CHOICES, Options
-from romme_env.engine.record import Array, Record
+from romme_env.engine.record import Array, Record, erase
 from romme_env.engine.seat_view import View
 from romme_env.engine.state import NEVER, Phase
 
@@ -70,7 +70,7 @@ OBSERVATION_SIZE = Observation.dtype.itemsize // np.dtype(float32).itemsize
 
 @compiled
 def encode(view: View, rule_features: Array, seen: Observation) -> None:
-    """Fills in an observation that is all zeros."""
+    erase(seen)
     _encode_own_cards(view, seen)
     _encode_middle(view, seen)
     _encode_seats(view, seen)

@@ -50,3 +50,14 @@ def assign(_context: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return (types.none(target, source), generate) if target == source else None
+
+
+@intrinsic
+def erase(_context: Any, record: Any) -> Any:
+    """Sets every field to zero, in compiled code."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        cgutils.memset(builder, arguments[0], context.get_constant(types.intp, record.size), 0)
+        return context.get_dummy_value()
+
+    return types.none(record), generate

@@ -9,14 +9,13 @@ from romme_env.engine.cards import ACE_POINTS, points_of
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import Options
 from romme_env.engine.planner import tally as tallies
-from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Plan
 
 NO_PIECE = -1
 
 
 @compiled
-def choose(plan: Plan, rules: Options, mover: Mover, frame: Frame) -> int:
+def choose(plan: Plan, rules: Options, frame: Frame) -> int:
     goal, tally = plan.goal, frame.tally
     if frame.live == 0:
         return NO_PIECE
@@ -36,9 +35,9 @@ def choose(plan: Plan, rules: Options, mover: Mover, frame: Frame) -> int:
         return NO_PIECE
     hard, twins = in_one & ~easy, goal.have_twice & ~tally.once
 
-    if goal.must_end and goal.opening and (tally.needs_opening or mover.must_use):
+    if goal.must_end and goal.opening and (tally.needs_opening or goal.must_open):
         lacking = rules.opening_points - tally.points - points_of(easy) - points_of(easy & twins)
-        if lacking > 0 and lacking > jokers * _most_points_per_joker(plan, frame, hard):
+        if lacking > 0 and (jokers == 0 or lacking > jokers * _points_per_joker(plan, frame, hard)):
             return NO_PIECE
 
     if goal.beat > NO_VALUE:
@@ -92,7 +91,8 @@ def _richest(plan: Plan, frame: Frame, hard: int) -> tuple[int, int]:
 
 
 @compiled
-def _most_points_per_joker(plan: Plan, frame: Frame, hard: int) -> int:
+def _points_per_joker(plan: Plan, frame: Frame, hard: int) -> int:
+    """The most that a joker adds to an opening, with the hard cards that it brings along."""
     most, jokers = 0, 1
     for position in range(frame.live):
         piece = plan.pieces[plan.live[position]].tally

@@ -16,9 +16,9 @@ from romme_env.engine.melds import Table
 from romme_env.engine.options import OpeningJokers, OpeningMelds, Options
 from romme_env.engine.planner import goals, search
 from romme_env.engine.planner.mover import Choices, Mover, goes_out
-from romme_env.engine.planner.plan import NO_SLOT, Plan, Tally
+from romme_env.engine.planner.plan import NO_SLOT, NO_VALUE, Fault, Plan, Tally
 from romme_env.engine.planner.shapes import gather
-from romme_env.engine.planner.tally import joker_value, net_jokers, value_of
+from romme_env.engine.planner.tally import add, joker_value, judge, net_jokers, value_of
 from romme_env.engine.record import Array, assign
 
 
@@ -26,6 +26,9 @@ from romme_env.engine.record import Array, assign
 def add_choices(plan: Plan, rules: Options, mover: Mover, choices: Choices) -> None:
     """Adds the marks of every turn that meets the goal, among the gathered pieces."""
     goal = plan.goal
+    is_doubtful = goal.beat > NO_VALUE or (goal.opening and goal.must_open)
+    if is_doubtful and not _witness(plan, rules, mover, choices):
+        return
     playable = 0
     for index in range(plan.size):
         playable |= plan.pieces[index].tally.once
@@ -155,13 +158,27 @@ def _witness(plan: Plan, rules: Options, mover: Mover, choices: Choices) -> bool
     """Searches for one turn, which then answers for all of its cards."""
     if not search.find(plan, rules, mover):
         return False
-    tally = search.found(plan)
-    once, twice = _marked(mover)
-    choices.play |= (tally.once & ~once) | (tally.twice & ~twice)
-    if net_jokers(tally) > mover.played[JOKER]:
-        choices.play |= 1 << JOKER
-    if -net_jokers(tally) > mover.taken[JOKER]:
-        choices.take = 1 << JOKER
-    if tally.value > value_of_marks(rules, mover):
-        choices.can_improve = True
+    _note(rules, mover, search.found(plan), choices)
+    # One piece more is usually legal too, and is cheaper to judge than to search for.
+    frame, longer = plan.frames[plan.depth], plan.frames[plan.depth + 1].tally
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        if piece.once & ~choices.play:
+            add(rules, frame.tally, piece, longer)
+            if (
+                longer.value > plan.goal.beat
+                and judge(rules, mover, plan.goal, longer) == Fault.NONE
+            ):
+                _note(rules, mover, longer, choices)
     return True
+
+
+@compiled
+def _note(rules: Options, mover: Mover, turn: Tally, choices: Choices) -> None:
+    once, twice = _marked(mover)
+    choices.play |= (turn.once & ~once) | (turn.twice & ~twice)
+    if net_jokers(turn) > mover.played[JOKER]:
+        choices.play |= 1 << JOKER
+    if -net_jokers(turn) > mover.taken[JOKER]:
+        choices.take = 1 << JOKER
+    choices.can_improve = choices.can_improve or turn.value > value_of_marks(rules, mover)

@@ -17,6 +17,7 @@ def aim_within(goal: Goal, mover: Mover, cards: Array) -> None:
     goal.own_jokers = mover.hand[JOKER]
     goal.countable_picked = 0 if mover.picked == NO_CARD else mover.hand[mover.picked] - 1
     goal.opening = not mover.opened
+    goal.must_open = mover.must_use
     goal.pure = goal.must_end = False
     goal.beat = NO_VALUE
 

@@ -72,6 +72,7 @@ class Goal(Record):
     own_jokers: Int8
     countable_picked: Int8  # copies of the picked-up card that were held before
     opening: Flag  # the rules of the opening apply
+    must_open: Flag  # and even an empty turn does not escape them
     pure: Flag  # melds from before the turn stay as they are
     must_end: Flag  # a legal discard must remain
     beat: Int32  # only turns of a higher value count

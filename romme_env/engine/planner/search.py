@@ -40,7 +40,7 @@ def advance(plan: Plan, rules: Options, mover: Mover) -> bool:
             frame.unreported = False
             if frame.fault == Fault.NONE and frame.tally.value > plan.goal.beat:
                 return True
-        frame.piece = choose(plan, rules, mover, frame)
+        frame.piece = choose(plan, rules, frame)
         if frame.piece == NO_PIECE:
             _remember(plan, frame.tally)
             _leave(plan)

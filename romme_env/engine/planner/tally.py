@@ -81,7 +81,7 @@ def judge(rules: Options, mover: Mover, goal: Goal, tally: Tally) -> int:
         return Fault.MARKS_UNPLAYED.value
     if net_jokers(tally) < goal.least_jokers:
         return Fault.TOO_FEW_JOKERS.value
-    if goal.opening and (tally.needs_opening or mover.must_use):
+    if goal.opening and (tally.needs_opening or goal.must_open):
         fault = _judge_opening(rules, mover, goal, tally)
         if fault != Fault.NONE:
             return fault

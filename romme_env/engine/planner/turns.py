@@ -3,7 +3,7 @@
 from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, hand_points, total
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import Table, meld_points
-from romme_env.engine.options import Options, TableRule
+from romme_env.engine.options import Options, SwapFrom, TableRule
 from romme_env.engine.planner import first_meld, fixed, free, goals, search
 from romme_env.engine.planner.mover import (
     Choices,
@@ -52,7 +52,7 @@ def find_choices(work: Planner, rules: Options, mover: Mover, table: Table) -> C
     if rebuilds(rules, mover):
         free.add_choices(work.rebuild, plan, rules, mover, table, choices)
     for waived in (False, True):
-        if _aim(plan, rules, mover, table, waived) and plan.size:
+        if _aim(plan, rules, mover, table, waived):
             fixed.add_choices(plan, rules, mover, choices)
     choices.complete = marks_fit(work, rules, mover, table)
     if not (choices.complete and _can_end_now(rules, mover)):
@@ -197,7 +197,10 @@ def _aim(plan: Plan, rules: Options, mover: Mover, table: Table, waived: bool) -
         goals.waive_opening(plan.goal)
         goals.demand_going_out(plan.goal, rules, mover)
     gather(plan, rules, mover, table, True)
-    return True
+    # Callers know about the empty turn, and only a swap can be anything else without an opening.
+    if rules.swap_from != SwapFrom.ANY_TIME or plan.freeable == 0:
+        plan.goal.must_open = True
+    return plan.size > 0
 
 
 @compiled
