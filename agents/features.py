@@ -14,7 +14,16 @@ from numba.extending import register_jitable
 
 from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, Rules
 from romme_env.engine.actions import DISCARD, PLAY, TAKE
-from romme_env.engine.cards import ACE, JOKER, KINDS, MAX_SEATS, QUEEN_OF_SPADES, RANKS, SUITS, card_points
+from romme_env.engine.cards import (
+    ACE,
+    JOKER,
+    KINDS,
+    MAX_SEATS,
+    QUEEN_OF_SPADES,
+    RANKS,
+    SUITS,
+    card_points,
+)
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Phase

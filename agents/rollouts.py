@@ -99,7 +99,9 @@ class Collector:
 
 def _would_open_early(observations: Array, masks: Array) -> Array:
     """Who has not opened, cannot meld the whole hand, and is free to end the turn."""
-    hand, melded, opened = (observation_field(observations, name) for name in ("hand", "melded", "opened"))
+    hand, melded, opened = (
+        observation_field(observations, name) for name in ("hand", "melded", "opened")
+    )
     return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & masks[:, DISCARD:].any(axis=1)
 
 

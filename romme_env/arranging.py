@@ -36,7 +36,11 @@ def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]
     """Plays the turn in the first game, and gives the actions that it stands for."""
     try:
         new = _read_table(table, rules)
-        card = NO_CARD if discard is None or discard == "" else read_card(discard)
+        card = (
+            NO_CARD
+            if discard is None or (isinstance(discard, str) and not discard)
+            else read_card(discard)
+        )
     except InputError as error:
         raise IllegalAction(str(error)) from None
     trial = copy_rounds(games)
@@ -83,7 +87,7 @@ def _mark(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[
     may_leave = {"fixed": "*", "rearrange": "", "rob": " ".join(CARD_NAMES)}[rules.table].split()
     for card in np.flatnonzero(taken):
         if CARD_NAMES[card] not in may_leave:
-            raise IllegalAction(f"{CARD_NAMES[card]} must stay on the table; list every meld")
+            raise IllegalAction(f"{CARD_NAMES[card]} must stay on the table")
     mover["played"], mover["taken"] = played, taken
     marks = [actions.PLAY + card for card in cards_in(played)]
     return marks + [actions.TAKE + card for card in cards_in(taken)]

@@ -2,10 +2,12 @@
 
 import difflib
 import operator
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+
+LONGEST_QUOTE = 60
 
 
 class InputError(ValueError):
@@ -16,31 +18,72 @@ class IllegalAction(InputError):
     """A move that the rules do not allow now. The game is unchanged."""
 
 
+def quoted(value: object) -> str:
+    """The start of any value, on one line."""
+    try:
+        text = " ".join(repr(value).split())
+    except (ValueError, RecursionError):  # Python refuses to write out the largest numbers
+        return f"a huge {type(value).__name__}"
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
-    choices = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
-    return InputError(f"unknown {what} {name!r}; {hint}")
+    choices = {choice.lower(): choice for choice in known}
+    typed = name[:LONGEST_QUOTE].strip().lower() if isinstance(name, str) else ""
+    hint = f"choose from {', '.join(choices.values())}"
+    for nearest in difflib.get_close_matches(typed, choices, n=1):
+        hint = f"did you mean {choices[nearest]!r}?"
+    return InputError(f"unknown {what} {quoted(name)}; {hint}")
+
+
+def one_of(what: str, name: object, known: Sequence[str]) -> str:
+    if not isinstance(name, str) or name not in known:
+        raise unknown(what, name, known)
+    return name
 
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or getattr(value, "ndim", 0):
-        raise InputError(f"{name} must be a whole number, not {value!r}")
-    if not least <= operator.index(value) <= most:
-        raise InputError(f"{name} must be from {least} to {most}, not {value}")
-    return operator.index(value)
+    try:
+        # Arrays and tensors of one element pass for numbers, and True for 1.
+        if getattr(value, "ndim", 0) or "bool" in str(getattr(value, "dtype", type(value))):
+            raise TypeError
+        number = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be a whole number, not {quoted(value)}") from None
+    if not least <= number <= most:
+        raise InputError(f"{name} must be from {least} to {most}, not {quoted(number)}")
+    return number
 
 
 def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputError:
     """The first fault in one line. `what` is the users' word for a key of the model."""
     # A misspelt key also shows up as a missing one, and the misspelling is the cause.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-    key = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1:
-        return unknown(what, key, model.model_fields)
+    place, key = fault["loc"], ".".join(map(str, fault["loc"]))[:LONGEST_QUOTE]
+    if fault["type"] == "extra_forbidden":
+        stray = unknown(what, place[-1], _type_at(model, place[:-1]).model_fields)
+        return InputError(f"{'.'.join(map(str, place[:-1]))}: {stray}".removeprefix(": "))
+    if fault["type"] == "literal_error":
+        choices = get_args(_type_at(model, place))
+        return InputError(f"{key}: {unknown('value', fault['input'], choices)}")
     if fault["type"] == "missing":
         return InputError(f"the {what} {key!r} is missing")
     if fault["type"] == "value_error":
         return InputError(f"{key}: {fault['ctx']['error']}".removeprefix(": "))
-    found = f"{key} = {fault['input']!r:.60}" if key else f"{fault['input']!r:.60}"
+    found = f"{key} = {quoted(fault['input'])}".removeprefix(" = ")
+    if fault["type"] == "model_type":
+        return InputError(f"{found}: input should be an object with keys")
     return InputError(f"{found}: {fault['msg'][0].lower()}{fault['msg'][1:]}")
+
+
+def _type_at(model: type[BaseModel], place: Sequence[int | str]) -> Any:
+    """The model or the choice of words that a path of keys leads to."""
+    found: Any = model
+    for key in place:
+        if key in getattr(found, "model_fields", ()):
+            found = found.model_fields[key].annotation
+            while get_args(found) and get_origin(found) is not Literal:
+                found = next(
+                    inner for inner in reversed(get_args(found)) if inner is not type(None)
+                )
+    return found

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -31,6 +32,14 @@ MOST_GUESSES = 100_000
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
+class Deal(NamedTuple):
+    """What decides the cards of a round, or of every round of a match."""
+
+    stream: str
+    seed: int
+    number: int = 0
+
+
 class Game:
     """One round. Seats count from 0, and seat 0 moves first.
 
@@ -42,9 +51,7 @@ class Game:
     ) -> None:
         rules = load_rules(rules)
         state = rounds.new_rounds(rules, rules.seats(players))
-        stream, seed = rounds.stream_number("play"), rounds.checked_seed(seed)
-        calls.deal(workspace(rules), state, FIRST, stream, seed, FIRST)
-        rounds.step_first(rules, state)
+        deal(rules, state, Deal("play", rounds.checked_seed(seed)))
         self._begin(rules, state)
 
     @classmethod
@@ -115,10 +122,8 @@ class Game:
         """Lets a player make the next decision."""
         if self.is_over:
             raise IllegalAction("the round is over")
-        seat = _SEATS[self.to_move]
-        views = Views(self.rules, rounds.look(self.rules, self._state, FIRST, seat), seat.copy())
-        is_fresh = self._state["decisions"][0, seat] == 0
-        (answer,) = ask(as_player(player), views, self._state["mask"].copy(), is_fresh)
+        is_fresh = self._state["decisions"][0, _SEATS[self.to_move]] == 0
+        (answer,) = ask(as_player(player), self.views(), self._state["mask"].copy(), is_fresh)
         if isinstance(answer, Turn):
             self.play_turn(*answer)
         else:
@@ -136,6 +141,10 @@ class Game:
         """What a seat may know, with cards by name."""
         return View(self.rules, self._look(seat)[0])
 
+    def views(self) -> Views:
+        """The view of the seat to move, as a `Player` takes it."""
+        return Views(self.rules, self._look(None), _SEATS[self.to_move].copy())
+
     def render(self, seat: int | None = None) -> str:
         return render_text(self.view(seat))
 
@@ -143,6 +152,10 @@ class Game:
         """The events of this round in order, as the seat saw them."""
         events = history.as_seen(self._log.events(self._state), self._seat(seat))
         return [history.named(event) for event in events]
+
+    def actions(self) -> list[int]:
+        """Every action so far, of all seats."""
+        return [*chain.from_iterable(one.actions for one in self._log.layings), *self._log.actions]
 
     def hidden_state(self, seat: int | None = None) -> Array:
         """What the seat may *not* know, for critics: a row for each hand, and one for the stock."""
@@ -208,6 +221,12 @@ class Game:
 
     def _look(self, seat: int | None) -> Array:
         return rounds.look(self.rules, self._state, FIRST, _SEATS[self._seat(seat)])
+
+
+def deal(rules: Rules, state: Array, source: Deal) -> None:
+    stream, numbers = rounds.stream_number(source.stream), np.array([source.number])
+    calls.deal(workspace(rules), state, FIRST, stream, source.seed, numbers)
+    rounds.step_first(rules, state)
 
 
 def checked_action(action: Any) -> int:

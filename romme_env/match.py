@@ -1,13 +1,25 @@
 """A match: rounds until their number or the target is reached."""
 
+import os
+from typing import Any, Self
+
 from romme_env import rounds
-from romme_env.engine import bits, calls
+from romme_env.engine import bits
 from romme_env.engine.record import Array
-from romme_env.game import Game
+from romme_env.errors import InputError
+from romme_env.files import naming, read_json
+from romme_env.game import Deal, Game, deal
 from romme_env.players import PlayerLike
-from romme_env.rounds import FIRST
-from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules
-from romme_env.workspaces import workspace
+from romme_env.records import (
+    MATCH_FORMAT,
+    RECORD_VERSION,
+    GameRecord,
+    MatchRecord,
+    check_names,
+    checked_record,
+)
+from romme_env.replaying import Watcher, replay, rules_of
+from romme_env.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
 
 
 class Match:
@@ -19,12 +31,15 @@ class Match:
     def __init__(
         self, rules: RulesLike = DEFAULT_PRESET, players: int | None = None, seed: int | None = None
     ) -> None:
-        self.rules = load_rules(rules)
-        self.players = rounds.people_in(self.rules, players, "match")
-        self._seed = rounds.checked_seed(seed)
-        state = rounds.new_rounds(self.rules, self.rules.seats(players))
-        state["standing"]["people"], state["standing"]["is_match"] = self.players, True
-        self._games = [self._deal(state)]
+        self._begin(load_rules(rules), players, Deal("play", rounds.checked_seed(seed)))
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any] | str | os.PathLike[str]) -> Self:
+        """Replays a match's record, or a JSON file that holds one, and checks every move."""
+        if isinstance(record, str | os.PathLike):
+            with naming(os.fspath(record)):
+                return cls._replayed(read_json(record))
+        return cls._replayed(record)
 
     @property
     def game(self) -> Game:
@@ -82,12 +97,62 @@ class Match:
             )
         return sheet
 
+    def record(self) -> dict[str, Any]:
+        """The match so far as plain JSON, for `from_record`."""
+        return {
+            "format": MATCH_FORMAT,
+            "version": RECORD_VERSION,
+            "people": self.players,
+            "stream": self._source.stream,
+            "seed": self._source.seed,
+            "deal": self._source.number,
+            "rounds": [game.record() for game in self._games],
+        }
+
+    @classmethod
+    def _dealt(cls, rules: Rules, players: int, source: Deal) -> Self:
+        match = object.__new__(cls)
+        match._begin(rules, players, source)
+        return match
+
+    @classmethod
+    def _replayed(cls, data: Any, watch: Watcher | None = None) -> Self:
+        record = checked_record(data, MatchRecord)
+        check_names(record.players, record.people)
+        with naming("round 1"):
+            rules = rules_of(checked_record(record.rounds[0], GameRecord))
+        match = cls._dealt(rules, record.people, Deal(record.stream, record.seed, record.deal))
+        for number, entry in enumerate(record.rounds, 1):
+            with naming(f"round {number}"):
+                dealt, played = match.game, checked_record(entry, GameRecord)
+                if len(match._games) != number:
+                    cause = "the match is over" if match.is_over else "the last is unfinished"
+                    raise InputError(f"no round can follow, since {cause}")
+                if (rules_of(played), played.seats) != (rules, dealt.seats):
+                    raise InputError("its rules or seats are not those of the match")
+                match._games[-1] = replay(Game, entry, watch, dealt._start["standing"])
+        return match
+
+    def _begin(self, rules: Rules, players: int | None, source: Deal) -> None:
+        self.rules, self._source = rules, source
+        self.players = rounds.people_in(rules, players, "match")
+        state = rounds.new_rounds(rules, rules.seats(players))
+        state["standing"]["people"], state["standing"]["is_match"] = self.players, True
+        self._games = [self._deal(state)]
+
     @property
     def _standing(self) -> Array:
         return self._games[-1]._state["standing"]
 
     def _deal(self, state: Array) -> Game:
-        stream = rounds.stream_number("play")
-        calls.deal(workspace(self.rules), state, FIRST, stream, self._seed, FIRST)
-        rounds.step_first(self.rules, state)
+        deal(self.rules, state, self._source)
         return Game._around(self.rules, state)
+
+
+def is_match_record(data: Any) -> bool:
+    return isinstance(data, dict) and data.get("format") == MATCH_FORMAT
+
+
+def replay_either(data: Any, watch: Watcher | None = None) -> Game | Match:
+    """The round or the match that a record holds."""
+    return Match._replayed(data, watch) if is_match_record(data) else replay(Game, data, watch)

@@ -15,11 +15,12 @@ from romme_env.engine import actions, bits
 from romme_env.engine.cards import JOKER, KINDS, RANKS, SUITS
 from romme_env.engine.melds import SMALLEST_MELD, card_at, card_in, is_valid, within_joker_limit
 from romme_env.engine.record import Array
-from romme_env.errors import IllegalAction, InputError, whole_number
+from romme_env.errors import LONGEST_QUOTE, IllegalAction, InputError, quoted, whole_number
 from romme_env.rules import Rules, engine_options
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
-SUIT_NAMES = "CSHD"
+SUIT_NAMES, SUIT_SYMBOLS = "CSHD", "♣♠♥♦"
+LONGEST_TEXT = 10_000
 CARD_NAMES = (*(rank + suit for suit in SUIT_NAMES for rank in RANK_NAMES), "*")
 ACTION_NAMES = (
     *("draw", "pickup", "knock", "pass", "super-romme"),
@@ -40,12 +41,20 @@ _GERMAN_RANKS = {
     **{"KÖNIG": "K", "KOENIG": "K", "ZWEI": "2", "DREI": "3", "VIER": "4", "FÜNF": "5"},
     **{"FUENF": "5", "SECHS": "6", "SIEBEN": "7", "ACHT": "8", "NEUN": "9", "ZEHN": "10"},
 }
-_SYMBOLS = "♣♠♥♦♧♤♡♢"
-_SUITS = _GERMAN_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
-_SUIT = "|".join(_SUITS)
-_RANK = "|".join([*_GERMAN_RANKS, *RANK_NAMES])
+_ENGLISH_SUITS = {"CLUBS": "C", "SPADES": "S", "HEARTS": "H", "DIAMONDS": "D"}
+_ENGLISH_RANKS = {
+    **{"ACE": "A", "JACK": "J", "QUEEN": "Q", "KING": "K", "TWO": "2", "THREE": "3", "FOUR": "4"},
+    **{"FIVE": "5", "SIX": "6", "SEVEN": "7", "EIGHT": "8", "NINE": "9", "TEN": "10"},
+}
+_SYMBOLS = f"{SUIT_SYMBOLS}♧♤♡♢"
+_SUITS = _GERMAN_SUITS | _ENGLISH_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
+SPOKEN_RANKS = _GERMAN_RANKS | _ENGLISH_RANKS | {rank: rank for rank in RANK_NAMES}
+_SUIT, _RANK = "|".join(_SUITS), "|".join(SPOKEN_RANKS)
+_SUIT_AFTER = f"[{_SYMBOLS}]|(?<= )(?:{'|'.join(_ENGLISH_SUITS)})"
 # A suit comes before or after its rank. Reading from the left tells 7♥ 8♠ from ♥7 ♠8.
-_SPELT_CARD = re.compile(rf"(?<!\w)(?:({_SUIT})[\s-]*({_RANK})(?!\w)|({_RANK})([{_SYMBOLS}]))")
+_SPELT_CARD = re.compile(
+    rf"(?<!\w)(?:({_SUIT})[ -]*({_RANK})(?!\w)|({_RANK})(?: OF )?({_SUIT_AFTER}))"
+)
 # Phones add U+FE0F to a suit symbol, to show it as an emoji.
 _PLAIN = str.maketrans(",;🃏", "  *", "\ufe0f\ufeff\u200b")
 _CARD_IDS = {name: card for card, name in enumerate(CARD_NAMES)}
@@ -76,7 +85,7 @@ def action_name(action: int) -> str:
 def action_id(name: str) -> int:
     """The number of an action's name. Cards may be written in any way that people write them."""
     if not isinstance(name, str):
-        raise IllegalAction(f"an action's name must be text, not {name!r:.60}")
+        raise IllegalAction(f"an action's name must be text, not {quoted(name)}")
     if name not in _ACTION_IDS:
         verb, _, card = " ".join(name.lower().split()).partition(" ")
         if verb in _CARD_VERBS and card and card != "best":
@@ -97,7 +106,7 @@ def read_card(text: str) -> int:
 
 def read_cards(text: str) -> list[int]:
     try:
-        return [_CARD_IDS[word] for word in _words(text)]
+        return [_CARD_IDS[word] for word in words_of(text)]
     except KeyError as error:
         raise _not_a_card(error.args[0]) from None
 
@@ -133,7 +142,7 @@ def write_meld(meld: Any, rules: Rules) -> str:
 
 def read_meld(text: str, rules: Rules) -> Meld:
     """A bare joker is accepted where it can stand for one thing only."""
-    slots = [_read_slot(word) for word in _words(text)]
+    slots = [_read_slot(word) for word in words_of(text)]
     if len(slots) > RANKS:
         raise InputError(f"{text!r:.80} is no meld: a meld has at most {RANKS} cards")
     shapes = [*_runs(slots), *_sets(slots, rules)] if any(not s.is_joker for s in slots) else []
@@ -158,20 +167,23 @@ def _places(places: int) -> list[int]:
     return [place for place in range(places.bit_length()) if bits.has(places, place)]
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
+    """In upper case, with each card by its plain name."""
     if not isinstance(text, str):
-        raise InputError(f'cards are written as text, such as "7H 10S *", not as {text!r:.60}')
+        raise InputError(f'cards are written as text, such as "7H 10S *", not as {quoted(text)}')
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"{quoted(text)} is longer than the limit of {LONGEST_TEXT:,} characters")
     text = unicodedata.normalize("NFC", text).upper().replace("JOKER", "*").translate(_PLAIN)
-    return _SPELT_CARD.sub(_plain_card, text).replace("-", " ").split()
+    return _SPELT_CARD.sub(_plain_card, " ".join(text.split())).replace("-", " ").split()
 
 
 def _plain_card(spelt: re.Match[str]) -> str:
     suit, rank = spelt[1] or spelt[4], spelt[2] or spelt[3]
-    return f"{_GERMAN_RANKS.get(rank, rank)}{_SUITS[suit]} "
+    return f"{SPOKEN_RANKS[rank]}{_SUITS[suit]} "
 
 
 def _not_an_action(name: str) -> IllegalAction:
-    nearest = difflib.get_close_matches(name, ACTION_NAMES, n=1)
+    nearest = difflib.get_close_matches(name[:LONGEST_QUOTE], ACTION_NAMES, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {_ACTION_FORMS}"
     if name in _CARD_VERBS:
         hint = f"name a card, as in '{name} 7H'"

@@ -4,17 +4,19 @@ A record names every chance outcome and every table, so it does not depend on th
 generator or on the planner's choice of arrangement.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from romme_env import rounds
+from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD
 from romme_env.engine.melds import Table
 from romme_env.engine.record import Array
-from romme_env.engine.scoring import LARGEST_REFUND
+from romme_env.engine.scoring import LARGEST_REFUND, LONGEST_MATCH
 from romme_env.engine.state import EventKind, Phase
+from romme_env.errors import InputError, explain, quoted
+from romme_env.files import check_version
 from romme_env.history import Log, read_events
 from romme_env.notation import (
     ACTION_NAMES,
@@ -26,9 +28,24 @@ from romme_env.positions import (
     write_position,
     write_table,
 )
+from romme_env.rounds import LARGEST_SEED
 from romme_env.rules import Rules
 
 RECORD_VERSION = 1
+ROUND_FORMAT, MATCH_FORMAT = "romme-record", "romme-match"
+
+Name = Annotated[str, Field(max_length=1000)]
+
+
+class Assessment(BaseModel):
+    """What an agent thought before a decision. It has no bearing on the replay."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    action: int = Field(ge=0)  # how many actions of the round came before
+    agent: Name
+    value: float
+    probabilities: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(max_length=ACTIONS)
 
 
 class RecordedTurn(BaseModel):
@@ -43,23 +60,60 @@ class RecordedTurn(BaseModel):
 class GameRecord(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    format: Literal["romme-record"]
+    format: str
     version: int
     rules: str
     options: dict[str, Any]
     seats: int
     deck: str | None = None
     position: dict[str, Any] | None = None
-    seed: int = Field(0, ge=0, le=rounds.LARGEST_SEED)  # for chance after the last recorded turn
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)  # for chance after the last recorded turn
     refunds: list[Annotated[int, Field(ge=0, le=LARGEST_REFUND)]] | None = None
     turns: list[RecordedTurn]
     scores: list[int] | None = None
+    players: list[Name] | None = None
+    assessments: list[Assessment] = []
+
+
+class MatchRecord(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    format: str
+    version: int
+    people: int
+    # These three decide the deals to come.
+    stream: str
+    seed: int = Field(ge=0, le=LARGEST_SEED)
+    deal: int = Field(ge=0, le=LARGEST_SEED)
+    players: list[Name] | None = None
+    rounds: list[dict[str, Any]] = Field(min_length=1, max_length=LONGEST_MATCH)
+
+
+AnyRecord = TypeVar("AnyRecord", GameRecord, MatchRecord)
+
+
+def checked_record(data: Any, model: type[AnyRecord]) -> AnyRecord:
+    wanted = ROUND_FORMAT if model is GameRecord else MATCH_FORMAT
+    found = data.get("format") if isinstance(data, dict) else None
+    if found != wanted:
+        cause = f'it lacks "format": "{wanted}"' if found is None else f"it is a {quoted(found)}"
+        raise InputError(f"not a {'game' if model is GameRecord else 'match'} record: {cause}")
+    check_version(data.get("version"), RECORD_VERSION)
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, model, "key") from None
+
+
+def check_names(players: list[str] | None, count: int) -> None:
+    if players is not None and len(players) != count:
+        raise InputError(f"players: {len(players)} names for {count} players")
 
 
 def write_record(rules: Rules, start: Array, log: Log, now: Array) -> dict[str, Any]:
     seats = int(start["seats"][0])
     record: dict[str, Any] = {
-        "format": "romme-record",
+        "format": ROUND_FORMAT,
         "version": RECORD_VERSION,
         "rules": rules.preset,
         "options": rules.model_dump(exclude_none=True),

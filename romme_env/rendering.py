@@ -3,25 +3,30 @@
 from romme_env.views import View
 
 
-def render_text(view: View) -> str:
-    seats = len(view.hand_sizes)
+def seat_number(view: View, other: int) -> int:
+    """The number in the round of a seat that is counted from the observer."""
+    return (view.seat + other) % len(view.hand_sizes)
 
-    def number(other: int) -> int:
-        return (view.seat + other) % seats
 
+def headline(view: View) -> str:
     if view.phase != "over":
-        status = f"turn {view.turn + 1}, seat {number(view.to_move)} to {view.phase}"
+        status = f"turn {view.turn + 1}, seat {seat_number(view, view.to_move)} to {view.phase}"
     elif view.winner is None:
         status = "over without a winner"
     else:
-        status = f"seat {number(view.winner)} has gone out"
-    lines = [f"{view.rules.preset}: {status}"]
-    for other in range(1, seats):
+        status = f"seat {seat_number(view, view.winner)} has gone out"
+    return f"{view.rules.preset}: {status}"
+
+
+def render_text(view: View) -> str:
+    lines = [headline(view)]
+    for other in range(1, len(view.hand_sizes)):
+        size = view.hand_sizes[other]
         known = f", known: {' '.join(view.known[other])}" if view.known[other] else ""
         opened = "opened" if view.opened[other] else "not opened"
-        lines.append(f"seat {number(other)}: {view.hand_sizes[other]} cards, {opened}{known}")
+        lines.append(f"seat {seat_number(view, other)}: {size} cards, {opened}{known}")
     lines += [
-        f"table: {meld} (seat {number(owner)})"
+        f"table: {meld} (seat {seat_number(view, owner)})"
         for meld, owner in zip(view.table, view.owners, strict=True)
     ]
     order = f", from the top: {' '.join(view.stock)}" if view.stock else ""

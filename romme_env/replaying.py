@@ -1,17 +1,17 @@
 """Playing a record again, and checking every move of it."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from pydantic import ValidationError
 
 from romme_env import rounds
 from romme_env.engine import actions, calls
 from romme_env.engine.record import Array
 from romme_env.engine.state import EventKind, Phase
-from romme_env.errors import IllegalAction, InputError, explain
-from romme_env.files import check_version, naming
+from romme_env.errors import IllegalAction, InputError
+from romme_env.files import naming
 from romme_env.history import read_events
 from romme_env.notation import (
     ACTION_NAMES,
@@ -32,7 +32,7 @@ from romme_env.positions import (
     store_table,
     write_table,
 )
-from romme_env.records import RECORD_VERSION, GameRecord, RecordedTurn
+from romme_env.records import GameRecord, RecordedTurn, check_names, checked_record
 from romme_env.rules import Rules, check_deal, load_preset, load_rules
 
 if TYPE_CHECKING:
@@ -41,20 +41,26 @@ if TYPE_CHECKING:
 AnyGame = TypeVar("AnyGame", bound="Game")
 
 
-def replay(game_type: type[AnyGame], data: Any) -> AnyGame:
-    if not isinstance(data, dict) or data.get("format") != "romme-record":
-        raise InputError('not a game record: it lacks "format": "romme-record"')
-    check_version(data.get("version"), RECORD_VERSION)
-    try:
-        record = GameRecord.model_validate(data)
-    except ValidationError as error:
-        raise explain(error, GameRecord, "key") from None
-    game = game_type._around(*_start(record))
+# Is shown the game before each action, and must leave it as it is.
+Watcher = Callable[["Game", int], None]
+
+
+def replay(
+    game_type: type[AnyGame], data: Any, watch: Watcher | None = None, standing: Array | None = None
+) -> AnyGame:
+    """`standing` is that of the match which the round belongs to."""
+    record = checked_record(data, GameRecord)
+    rules, state = _start(record)
+    if standing is not None:
+        if record.deck is None:
+            raise InputError("a round of a match starts from a deck")
+        state["standing"] = standing
+    game = game_type._around(rules, state)
     for number, turn in enumerate(record.turns, 1):
         with naming(f"turn {number}"):
             if turn.table is None and (number < len(record.turns) or turn.shuffled_stock):
                 raise InputError("the table is missing, which only an unfinished last turn lacks")
-            _replay_turn(game, turn)
+            _replay_turn(game, turn, watch)
     scores = game.scores() if game.is_over else None
     if scores != record.scores:
         outcome = f"the scores {scores}" if scores else "an unfinished round"
@@ -62,9 +68,14 @@ def replay(game_type: type[AnyGame], data: Any) -> AnyGame:
     return game
 
 
+def rules_of(record: GameRecord) -> Rules:
+    return load_rules(load_preset(record.rules), **record.options)
+
+
 def _start(record: GameRecord) -> tuple[Rules, Array]:
-    rules = load_rules(load_preset(record.rules), **record.options)
+    rules = rules_of(record)
     check_seats(rules, record.seats)
+    check_names(record.players, record.seats)
     if record.position is not None and record.deck is None:
         with naming("position"):
             _, state = read_position(
@@ -97,13 +108,15 @@ def _check_same_cards(cards: list[int], expected: Array, rules: Rules) -> None:
         raise InputError(f"{counts[card]} of {CARD_NAMES[card]} where {expected[card]} belong")
 
 
-def _replay_turn(game: "Game", turn: RecordedTurn) -> None:
+def _replay_turn(game: "Game", turn: RecordedTurn, watch: Watcher | None) -> None:
     steps = [action_id(name) for name in turn.actions]
     last = steps.pop() if turn.table is not None and steps else None
     marks = [action for action in steps if action >= actions.PLAY]
     if any(action >= actions.DISCARD or action == actions.SUPER_ROMME for action in steps):
         raise InputError("the table that follows a discard, end or super-romme is missing")
-    _replay_draw(game, steps[: len(steps) - len(marks)], turn.tax)
+    _replay_draw(game, steps[: len(steps) - len(marks)], turn.tax, watch)
+    if watch:
+        _show_marking(game.copy(), marks if last is None else [*marks, last], watch)
     for mark in steps[len(steps) - len(marks) :]:
         if mark == actions.PLAY_BEST and last is not None and mark in game.legal_actions():
             break  # its choice among equal turns may have changed; the table decides
@@ -120,7 +133,15 @@ def _replay_turn(game: "Game", turn: RecordedTurn) -> None:
     _replay_shuffle(game, turn.shuffled_stock)
 
 
-def _replay_draw(game: "Game", steps: list[int], tax: str | None) -> None:
+def _show_marking(ahead: "Game", steps: list[int], watch: Watcher) -> None:
+    """On a copy, since the replay itself skips `play-best`."""
+    for action in steps:
+        watch(ahead, action)
+        if action < actions.DISCARD and ahead.action_mask()[action]:
+            ahead.step(action)
+
+
+def _replay_draw(game: "Game", steps: list[int], tax: str | None, watch: Watcher | None) -> None:
     state = game._state
     if tax is not None:
         card = read_card(tax)
@@ -128,6 +149,8 @@ def _replay_draw(game: "Game", steps: list[int], tax: str | None) -> None:
             raise InputError(f"tax: the payer does not hold {CARD_NAMES[card]}")
         state["forced_tax"] = card
     for action in steps:
+        if watch:
+            watch(game, action)
         game.step(action)
     was_taxed = _holds(game._log.fresh_events(state), EventKind.TAX)
     if was_taxed != (tax is not None):

@@ -1,6 +1,5 @@
 """Small helpers for the tests of `Batch` and the environments."""
 
-
 from romme_env import action_id, load_rules
 
 PLAY_BEST = action_id("play-best")

@@ -20,7 +20,6 @@ def test_the_librarys_checks():
     check_env(gymnasium.make("Romme-v0"), skip_render_check=False)
 
 
-@pytest.mark.filterwarnings("ignore:.*render_mode='rgb_array'")
 @pytest.mark.parametrize(
     ("policy", "make"),
     [

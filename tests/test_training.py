@@ -92,10 +92,16 @@ def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, m
 def test_a_run_keeps_its_settings_and_curves():
     folder = tiny(seed=7, out="Läufe [1]/mein Lauf", evaluation_rounds=20_000)
     saved = about(folder)
-    assert Config(**saved["config"]) == load_config(**TINY, steps=512, seed=7, players=2, evaluation_rounds=20_000)
+    assert Config(**saved["config"]) == load_config(
+        **TINY, steps=512, seed=7, players=2, evaluation_rounds=20_000
+    )
     assert saved["versions"]["torch"] == torch.__version__
     assert set(curves(folder)) >= {
-        *(f"{what}/{bot}" for what in ("margin", "win_rate") for bot in ("random", "greedy", "counter")),
+        *(
+            f"{what}/{bot}"
+            for what in ("margin", "win_rate")
+            for bot in ("random", "greedy", "counter")
+        ),
         *(f"training/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")),
         *(f"behaviour/{name}" for name in ("opening_turn", "jokers_held", "hand_romme_rate")),
         "training/decisions_per_second",

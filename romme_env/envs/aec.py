@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from romme_env.batch import Step
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
-from romme_env.envs.tables import RENDER_MODES, Tables
+from romme_env.envs.tables import RENDER_FPS, RENDER_MODES, Tables
 from romme_env.errors import IllegalAction, InputError, unknown
 from romme_env.rules import DEFAULT_PRESET, RulesLike
 
@@ -20,7 +20,7 @@ class RommeAECEnv(AECEnv):
     metadata = {  # noqa: RUF012
         "name": "romme_v0",
         "render_modes": RENDER_MODES,
-        "render_fps": 1,
+        "render_fps": RENDER_FPS,
         "is_parallelizable": False,
     }
 
@@ -92,9 +92,9 @@ class RommeAECEnv(AECEnv):
         """For critics: what the agent to move may not know. Zeros once the episode is over."""
         return self._tables.hidden_states(self._tables.ends)[0]
 
-    def render(self) -> str | None:
-        texts = self._tables.render(self._tables.ends)
-        return None if texts is None else texts[0]
+    def render(self) -> Any:
+        frames = self._tables.render(self._tables.ends)
+        return None if frames is None else frames[0]
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -3,12 +3,13 @@
 from typing import Any
 
 from gymnasium import spaces
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, tile_images
 
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, Sight
+from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 from romme_env.errors import InputError, unknown
 
 
@@ -24,6 +25,7 @@ class RommeVecEnv(VecEnv):
         super().__init__(
             tables.batch.num_games, learners.observation_space(tables), spaces.Discrete(ACTIONS)
         )
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
     def reset(self) -> Any:
         step = self._tables.reset(self._seeds[0])
@@ -62,7 +64,8 @@ class RommeVecEnv(VecEnv):
         return self._tables.hidden_states({})
 
     def render(self, mode: str | None = None) -> Any:
-        return self._tables.render({})
+        frames = self._tables.render({})
+        return tile_images(frames) if frames and self.render_mode == "rgb_array" else frames
 
     def close(self) -> None:
         """There is nothing to release."""

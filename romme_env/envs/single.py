@@ -10,14 +10,14 @@ from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
-from romme_env.envs.tables import RENDER_MODES
+from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 from romme_env.errors import InputError
 
 
 class RommeEnv(gymnasium.Env[Any, Any]):
     """docs/environment.md explains the options."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, *, opponents: Any = DEFAULT_OPPONENT, **options: Any) -> None:
         self._tables = learners.learners_tables(1, opponents, options)
@@ -47,8 +47,8 @@ class RommeEnv(gymnasium.Env[Any, Any]):
         return self._tables.hidden_states(self._tables.ends)[0]
 
     def render(self) -> Any:
-        texts = self._tables.render(self._tables.ends)
-        return None if texts is None else texts[0]
+        frames = self._tables.render(self._tables.ends)
+        return None if frames is None else frames[0]
 
     def _report(self, step: Step, is_illegal: bool) -> tuple[Any, float, dict[str, Any]]:
         end = self._tables.ends.get(0)

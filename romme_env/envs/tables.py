@@ -11,7 +11,7 @@ from romme_env.batch import Batch, Final, Step, checked_actions
 from romme_env.engine.cards import KINDS, MAX_SEATS
 from romme_env.engine.observation import LIMIT, OBSERVATION_SIZE
 from romme_env.engine.record import Array
-from romme_env.errors import InputError, unknown
+from romme_env.errors import InputError, one_of, unknown
 from romme_env.history import EVENT_KINDS
 from romme_env.rendering import render_text
 from romme_env.result import Result
@@ -19,17 +19,14 @@ from romme_env.rewards import RewardLike
 from romme_env.rules import DEFAULT_PRESET, RulesLike
 from romme_env.views import View
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
 ON_ILLEGAL = ("forfeit", "raise")
 # Always the same text, so that Python shows it once.
 FORFEITED = (
     "An illegal action forfeited the episode. Choose within the action mask, "
     'or pass on_illegal="raise" to see the reason.'
 )
-
-
-class RenderModeError(InputError, TypeError):
-    """Stable-Baselines3 asks for "rgb_array" first, and does without it after a TypeError."""
 
 
 class End(NamedTuple):
@@ -78,10 +75,9 @@ class Tables:
                 "render_mode",
             )
             raise unknown("argument", name, (*known, "opponents") if opponents else known)
-        if on_illegal not in ON_ILLEGAL:
-            raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise RenderModeError(str(unknown("render_mode", render_mode, RENDER_MODES)))
+        one_of("on_illegal", on_illegal, ON_ILLEGAL)
+        if render_mode is not None:
+            one_of("render_mode", render_mode, RENDER_MODES)
         self.batch = Batch(
             rules,
             players,
@@ -139,15 +135,22 @@ class Tables:
         step.rewards[games, movers], step.done[games] = penalties, True
         return self._keep(step, ends), is_illegal
 
-    def render(self, finished: dict[int, End]) -> list[str] | None:
+    def render(self, finished: dict[int, End]) -> list[Any] | None:
         """Each game as the player to move sees it, or else its last moment."""
         if self.render_mode is None:
-            warnings.warn('To render, pass render_mode="ansi" or "human".', stacklevel=3)
+            warnings.warn(
+                'To render, pass render_mode="ansi", "human" or "rgb_array".', stacklevel=3
+            )
             return None
-        texts = [
-            _last_text(finished[game]) if game in finished else render_text(view)
+        sights = [
+            _last_sight(finished[game]) if game in finished else view
             for game, view in enumerate(self.batch.views())
         ]
+        if self.render_mode == "rgb_array":
+            from romme_env.painting import paint  # imports Pillow
+
+            return [paint(sight) for sight in sights]
+        texts = [sight if isinstance(sight, str) else render_text(sight) for sight in sights]
         if self.render_mode == "ansi":
             return texts
         print(*texts, sep="\n\n", end="\n\n")
@@ -194,7 +197,7 @@ def _ends_of(final: Final) -> dict[int, End]:
     }
 
 
-def _last_text(end: End) -> str:
+def _last_sight(end: End) -> View | str:
     if end.observations[end.learner].any():
-        return render_text(end.view)
+        return end.view
     return f"The match is over. Player {end.learner} sat out its last round."

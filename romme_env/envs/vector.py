@@ -13,7 +13,7 @@ from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
-from romme_env.envs.tables import RENDER_MODES
+from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 from romme_env.errors import InputError
 
 
@@ -22,7 +22,7 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
 
     metadata = {  # noqa: RUF012
         "render_modes": RENDER_MODES,
-        "render_fps": 1,
+        "render_fps": RENDER_FPS,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
@@ -64,8 +64,8 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
         return self._tables.hidden_states(self._tables.ends)
 
     def render(self) -> Any:
-        texts = self._tables.render(self._tables.ends)
-        return None if texts is None else tuple(texts)
+        frames = self._tables.render(self._tables.ends)
+        return None if frames is None else tuple(frames)
 
     def _report(self, step: Step, is_illegal: Array) -> tuple[Any, dict[str, Any]]:
         infos: dict[str, Any] = {
