@@ -122,7 +122,7 @@ def test_the_kept_rules_file_loads_however_it_was_saved(tmp_path):
         ('extends = "drov"\njoker = 4', "did you mean 'jokers'"),
         ('extends = "drov"\njokers = 7', "jokers = 7"),
         ('extends = "drov"\nwrap = "no"', "wrap = 'no'"),
-        ('extends = "drov"\npickup = "all"', "'whole_pile'"),
+        ('extends = "drov"\npickup = "all"', "to_open, none, whole_pile"),
         ('extends = "drov"\nversion = 2', "version 2"),
         ("extends = drov", "line 1"),
     ],
