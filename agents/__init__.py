@@ -1,6 +1,18 @@
-"""Agents that learn Rommé."""
+"""Agents that learn Rommé, and search."""
 
-from agents.agent import load_player
-from agents.runs import train
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from agents.agent import load_player
+    from agents.runs import train
 
 __all__ = ["load_player", "train"]
+_MODULES = {"load_player": "agents.agent", "train": "agents.runs"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, because torch takes seconds and search does without it."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'agents' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)

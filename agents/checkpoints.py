@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from agents.network import Network
-from romme_env import OBSERVATION_VERSION, InputError
+from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
 from romme_env.files import check_version, naming
 
 # Changes with the features, the network's layers, or the header.
@@ -62,3 +62,7 @@ def network_of(weights: dict[str, Tensor]) -> Network:
     network = Network(len(weights["card.weight"]))
     network.load_state_dict(weights)
     return network
+
+
+def rulesets_of(header: dict[str, Any]) -> list[Rules]:
+    return [load_rules(one["rules"], **one["options"]) for one in header["rulesets"]]

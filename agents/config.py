@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from romme_env import Bot
+from romme_env import HABITS, Bot
 from romme_env.errors import explain, unknown
 from romme_env.files import check_version, naming, read_toml
 from romme_env.players import BOTS, split_name
@@ -19,6 +19,16 @@ FILE_VERSION = 1
 SELF, SNAPSHOTS = "self", "snapshots"
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
+_CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS, "teacher": BOTS}
+
+
+class Also(BaseModel):
+    """Further rules to train on, at each of these table sizes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+    rules: str
+    players: list[int] = Field(min_length=1)
 
 
 class Config(BaseModel):
@@ -28,8 +38,10 @@ class Config(BaseModel):
 
     rules: str = DEFAULT_PRESET
     players: int | None = None
+    also: list[Also] = []
     episode: str = "round"
     reward: str = "margin"
+    habit: str | None = None
     opponents: dict[str, Annotated[float, Field(ge=0)]] = {
         SELF: 0.3,
         SNAPSHOTS: 0.1,
@@ -46,6 +58,7 @@ class Config(BaseModel):
 
     width: int = Field(48, ge=4, le=1024)
     num_games: int = Field(384, ge=1, le=65_536)
+    tables_at_once: int = Field(1, ge=1, le=64)
     rollout_steps: int = Field(32, ge=8, le=4096)
     epochs: int = Field(1, ge=1)
     minibatch_size: int = Field(512, ge=2)
@@ -57,6 +70,8 @@ class Config(BaseModel):
     vf_coef: float = Field(1.0, ge=0)
     max_grad_norm: float = Field(1.0, gt=0)
     average_over: float = Field(0.08, gt=0, le=1)
+    teacher: str | None = None
+    teacher_steps: int = Field(1_000_000, ge=1)
     patient_share: float = Field(0.7, ge=0, le=1)
     patient_steps: int = Field(600_000, ge=1)
 
@@ -67,18 +82,18 @@ class Config(BaseModel):
 
     @property
     def batch_size(self) -> int:
-        return self.num_games * self.rollout_steps
+        return self.tables_at_once * self.num_games * self.rollout_steps
 
     @property
     def evaluation_share(self) -> float:
         """Below 1 for a run so short that full evaluations would outlast it."""
         return min(1.0, (self.minutes or math.inf) / 2, (self.steps or math.inf) / 1_000_000)
 
-    @field_validator("episode", "reward")
+    @field_validator(*_CHOICES)
     @classmethod
-    def _is_a_choice(cls, value: str, info: Any) -> str:
-        choices = EPISODES if info.field_name == "episode" else REWARDS
-        if value not in choices:
+    def _is_a_choice(cls, value: str | None, info: Any) -> str | None:
+        choices = _CHOICES[info.field_name]
+        if value is not None and value not in choices:
             raise unknown("value", value, choices)
         return value
 
@@ -106,9 +121,11 @@ def read_config(path: Path) -> dict[str, Any]:
         check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
         checked(values)
     # A file's paths count from its own folder, and presets are no paths.
-    for key in values.keys() & {"rules", "init"}:
-        if key == "init" or values[key].lower().endswith(".toml"):
-            values[key] = os.fspath(path.parent / values[key])
+    for table in [values, *values.get("also", [])]:
+        if table.get("rules", "").lower().endswith(".toml"):
+            table["rules"] = os.fspath(path.parent / table["rules"])
+    if values.get("init", "pretrained") != "pretrained":
+        values["init"] = os.fspath(path.parent / values["init"])
     return values
 
 

@@ -23,9 +23,10 @@ def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
 
 def evaluate(agent: Agent, config: Config) -> dict[str, float]:
     """Figures by their TensorBoard tags. The deals are the same each time, to steady the curves."""
-    places = people_in(agent.rules, config.players, config.episode)
+    rules = agent.rulesets[0]
+    places = people_in(rules, config.players, config.episode)
     seatings = rotations([0] + [1] * (places - 1))
-    deals = math.ceil(episodes_for(config.evaluation_rounds, config, agent.rules) / places)
+    deals = math.ceil(episodes_for(config.evaluation_rounds, config, rules) / places)
     is_own = np.array(seatings) == 0
     figures = {}
     for name in dict.fromkeys([*BOTS, *config.opponents]):
@@ -35,7 +36,7 @@ def evaluate(agent: Agent, config: Config) -> dict[str, float]:
             [agent, name],
             seatings,
             deals,
-            agent.rules,
+            rules,
             seed=config.seed,
             episode=config.episode,
             stream="evaluation",

@@ -12,7 +12,9 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from agents.prospects import CARD_PROSPECTS, HAND_PROSPECTS, describe_prospects
 from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, Rules
+from romme_env.bots.distance import Appraisal
 from romme_env.engine.actions import DISCARD, PLAY, TAKE
 from romme_env.engine.cards import (
     ACE,
@@ -24,12 +26,14 @@ from romme_env.engine.cards import (
     SUITS,
     card_points,
 )
+from romme_env.engine.jit import load_engine
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Phase
+from romme_env.rules import engine_options
 
-CARD_FEATURES = 48
-_HAND_FEATURES = 32
+CARD_FEATURES = CARD_PROSPECTS + 48
+_HAND_FEATURES = HAND_PROSPECTS + 32
 # The observation from here on has no axis of cards, and is passed on whole.
 _COUNTERS = slice(OBSERVATION_FIELDS["present"].slice.start, OBSERVATION_SIZE)
 SUMMARY_FEATURES = _HAND_FEATURES + _COUNTERS.stop - _COUNTERS.start
@@ -58,13 +62,16 @@ class Features:
     def of(cls, rules: Rules, observations: Array, masks: Array, rows: Array | None = None) -> Self:
         """Of all rows, or of those given."""
         rows = np.arange(len(masks)) if rows is None else rows
-        records = observations.view(Observation.dtype)[:, 0]
+        records = np.ndarray(len(observations), Observation.dtype, observations)
         masks = np.ascontiguousarray(masks[rows], np.int8)
         counts, cards = _relevant_cards(records, rows, masks)
         tokens = np.empty((len(cards), CARD_FEATURES), np.float32)
         summaries = np.empty((len(masks), SUMMARY_FEATURES), np.float32)
         summaries[:, _HAND_FEATURES:] = observations[rows, _COUNTERS]
         _describe(records, rows, masks, _PARTNERS[rules.wrap], counts, cards, tokens, summaries)
+        load_engine()
+        scratch, options = Appraisal.zeros(), engine_options(rules)
+        describe_prospects(scratch, options, records, rows, counts, cards, tokens, summaries)
         return cls(summaries, masks, counts, tokens, cards)
 
     @classmethod
@@ -144,11 +151,11 @@ def _describe(
         support[:] = 0
         _count_support(partners, kept, loose, support)
         for index, card in enumerate(own):
-            token = tokens[start + index]
+            token = tokens[start + index, CARD_PROSPECTS:]
             _describe_card(seen, mask, card, kept, loose, token[:26])
             _describe_partners(seen, partners[card, :3], kept, loose, support, token[26:37])
             _describe_partners(seen, partners[card, 3:], kept, loose, support, token[37:])
-        _describe_hand(seen, mask, kept, loose, support, summaries[row])
+        _describe_hand(seen, mask, kept, loose, support, summaries[row, HAND_PROSPECTS:])
         start += counts[row]
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,13 +11,15 @@ from torch import Tensor, nn
 from agents.config import Config
 from agents.network import Network
 from agents.rollouts import Collector, Rollout
-from romme_env import Rules
+from romme_env import Bot, Rules
 
 
 class Learner:
     """All that changes in training. Nothing here looks at a clock, so a seed fixes the weights."""
 
-    def __init__(self, config: Config, rules: Rules, network: Network, steps: int = 0) -> None:
+    def __init__(
+        self, config: Config, rulesets: list[Rules], network: Network, steps: int = 0
+    ) -> None:
         self.config, self.steps = config, steps
         self.network = network.to(config.device)
         # The agent that is saved and evaluated. Averaging does the work of a final annealing,
@@ -26,22 +29,38 @@ class Learner:
         self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps])
-        self._collector = Collector(config, rules, int(self._generator.integers(2**63)))
+        sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
+        self._collectors = [
+            Collector(config, rules, players, int(self._generator.integers(2**63)))
+            for rules, table_sizes in zip(rulesets, sizes, strict=True)
+            for players in table_sizes
+        ]
 
     def iterate(self) -> dict[str, float]:
         """One rollout and the learning from it. Returns the figures to plot."""
         config = self.config
         snapshot = self.snapshots[self._generator.integers(len(self.snapshots))]
         patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
-        rollout = self._collector.collect(self.network, snapshot, round(patient * config.num_games))
+        teaching = max(0, 1 - self.steps / config.teacher_steps) ** 2 if config.teacher else 0
+        teacher = Bot(config.teacher) if config.teacher and teaching else None
+        collectors = self._generator.permutation(len(self._collectors) * config.tables_at_once)
+        rollout = Rollout.join(
+            [
+                self._collectors[index % len(self._collectors)].collect(
+                    self.network, snapshot, round(patient * config.num_games), teacher
+                )
+                for index in collectors[: config.tables_at_once]
+            ]
+        )
+        usable = np.flatnonzero(rollout.is_usable)
 
         learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
         self.optimizer.param_groups[0]["lr"] = learning_rate
-        minibatches = max(1, round(len(rollout.usable) / config.minibatch_size))
+        minibatches = max(1, round(len(usable) / config.minibatch_size))
         figures = [
-            self._descend(rollout, rows)
+            self._descend(rollout, rows, teaching)
             for _ in range(config.epochs)
-            for rows in np.array_split(self._generator.permutation(rollout.usable), minibatches)
+            for rows in np.array_split(self._generator.permutation(usable), minibatches)
             if len(rows) > 1
         ]
 
@@ -49,9 +68,9 @@ class Learner:
         self._remember()
         if not figures:
             return {}
-        unexplained = rollout.advantages[rollout.usable].var()
+        unexplained = rollout.advantages[usable].var()
         return {name: float(np.mean([one[name] for one in figures])) for name in figures[0]} | {
-            "explained_variance": 1 - unexplained / (rollout.returns[rollout.usable].var() + 1e-8),
+            "explained_variance": 1 - unexplained / (rollout.returns[usable].var() + 1e-8),
             "learning_rate": learning_rate,
         }
 
@@ -84,7 +103,7 @@ class Learner:
             {"network": self.network, "average": self.average, "snapshots": snapshots}
         )
 
-    def _descend(self, rollout: Rollout, rows: np.ndarray) -> dict[str, float]:
+    def _descend(self, rollout: Rollout, rows: np.ndarray, teaching: float) -> dict[str, float]:
         config = self.config
         actions, old_log_probs, advantages, returns = (
             torch.as_tensor(array[rows], device=config.device)
@@ -100,6 +119,9 @@ class Learner:
         value_loss = 0.5 * (values - returns).square().mean()
         entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
+        if teaching:
+            lessons = torch.as_tensor(rollout.lessons[rows], device=config.device)
+            loss = loss + teaching * nn.functional.nll_loss(log_probs, lessons)
 
         self.optimizer.zero_grad()
         loss.backward()

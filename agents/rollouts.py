@@ -1,6 +1,7 @@
 """Playing for experience, and the advantages of each seat's own decisions."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
@@ -8,7 +9,7 @@ import torch
 from agents.config import SELF, SNAPSHOTS, Config
 from agents.features import Features
 from agents.network import Network
-from romme_env import Batch, Rules, observation_field
+from romme_env import Batch, Player, Rules, observation_field
 from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.engine.record import Array
 
@@ -24,38 +25,51 @@ class Rollout:
     log_probs: Array
     advantages: Array
     returns: Array
-    usable: Array  # the rows whose advantage is known
+    is_usable: Array  # whether the advantage is known
+    lessons: Array  # the teacher's actions, or without a teacher the actions again
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        features, *arrays = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(Features.join(list(features)), *map(np.concatenate, arrays))
 
 
 class Collector:
     """Keeps a batch of games going from one rollout to the next."""
 
-    def __init__(self, config: Config, rules: Rules, seed: int) -> None:
+    def __init__(self, config: Config, rules: Rules, players: int | None, seed: int) -> None:
         names = list(config.opponents)
         self._config, self._rules = config, rules
         self._snapshot_entry = names.index(SNAPSHOTS) if SNAPSHOTS in names else NOBODY
         self._generator = np.random.default_rng(seed)
         self._batch = Batch(
             rules,
-            config.players,
+            players,
             config.num_games,
             seed=seed,
             episode=config.episode,
             reward=config.reward,
+            habit=config.habit,
             opponents=[None if name in (SELF, SNAPSHOTS) else name for name in names],
             weights=list(config.opponents.values()),
         )
         self._step = self._batch.reset()
 
     @torch.inference_mode()
-    def collect(self, network: Network, snapshot: Network, patient_games: int = 0) -> Rollout:
+    def collect(
+        self,
+        network: Network,
+        snapshot: Network,
+        patient_games: int = 0,
+        teacher: Player | None = None,
+    ) -> Rollout:
         """In the first `patient_games`, the learning network waits for a Hand-Rommé."""
         shape = (self._config.rollout_steps, self._config.num_games)
         deciders = np.full(shape, NOBODY)
         values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
         rewards = np.zeros((*shape, self._batch.players), np.float32)
-        seen = []
+        seen, lessons = [], np.zeros(shape, np.int64) if teacher else actions
         for time in range(shape[0]):
             step = self._step
             has_choice = np.count_nonzero(step.masks, axis=1) > 1
@@ -69,6 +83,8 @@ class Collector:
             chosen = self._sample(network, seen[-1])
             actions[time, own], log_probs[time, own], values[time, own] = chosen
             deciders[time, own] = step.to_move[own]
+            if teacher:
+                lessons[time] = teacher.act(self._batch.views(), step.masks)
             if len(past):
                 features = Features.of(self._rules, step.observations, step.masks, past)
                 actions[time, past] = self._sample(snapshot, features)[0]
@@ -83,7 +99,8 @@ class Collector:
             log_probs[taken],
             gains[taken],
             (gains + values)[taken],
-            np.flatnonzero(is_known[taken]),
+            is_known[taken],
+            lessons[taken],
         )
 
     def _sample(self, network: Network, features: Features) -> tuple[Array, Array, Array]:

@@ -36,16 +36,23 @@ _FREE_ON_RESUMING = ("minutes", "steps", "device")
 class Run:
     """Made by `start` or `resume`, which touch no file until all input is accepted."""
 
-    def __init__(self, folder: Path, rules: Rules, learner: Learner, seconds: float = 0) -> None:
-        self.folder, self.rules, self.learner, self.config = folder, rules, learner, learner.config
-        self.agent = Agent(learner.average, rules, str(folder))
+    def __init__(
+        self, folder: Path, rulesets: list[Rules], learner: Learner, seconds: float = 0
+    ) -> None:
+        self.folder, self.rules, self.learner, self.config = (
+            folder,
+            rulesets[0],
+            learner,
+            learner.config,
+        )
+        self.agent = Agent(learner.average, rulesets, str(folder), self.config.habit)
         self.seconds = seconds
         self.evaluation: dict[str, float] = {}  # the newest
 
     @classmethod
     def start(cls, config: Config, out: str | os.PathLike[str] | None = None) -> Self:
         rules = load_rules(config.rules)
-        rules.seats(config.players)
+        rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
         _check_device(config)
         if config.init is None:
             network = Network(config.width)
@@ -55,10 +62,14 @@ class Run:
             network = load_player(config.init).network
             if "width" in config.model_fields_set and config.width != network.width:
                 raise InputError(f"width = {config.width}, but {config.init} has {network.width}")
-        resolved = {"width": network.width, "players": config.players or rules.min_players}
+        resolved = {
+            "width": network.width,
+            "players": rules.min_players if config.players is None else config.players,
+        }
         config = config.model_copy(update=resolved)
+        learner = Learner(config, rulesets, network)
         folder = _fresh_folder(rules) if out is None else _unused_folder(Path(out))
-        return cls(folder, rules, Learner(config, rules, network))
+        return cls(folder, rulesets, learner)
 
     @classmethod
     def resume(cls, folder: str | os.PathLike[str], changes: dict[str, Any]) -> Self:
@@ -68,7 +79,7 @@ class Run:
             raise InputError(f"{os.fspath(folder)} is no run to resume: it holds no {STATE_FILE}")
         with checkpoints.reading(path) as (state, header):
             saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
-            rules = load_rules(header["rules"], **header["options"])
+            rulesets = checkpoints.rulesets_of(header)
         config = checked(with_overrides(saved.model_dump(), changes))
         for key, value in saved:
             if key not in _FREE_ON_RESUMING and getattr(config, key) != value:
@@ -80,7 +91,7 @@ class Run:
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
         _check_device(config)
         run = cls(
-            Path(folder), rules, Learner(config, rules, Network(config.width), steps), seconds
+            Path(folder), rulesets, Learner(config, rulesets, Network(config.width), steps), seconds
         )
         if run.progress >= 1:
             raise InputError(
@@ -154,8 +165,10 @@ class Run:
         versions = {"romme-env": romme_env.__version__, "python": platform.python_version()}
         header = {
             "config": self.config.model_dump(),
-            "rules": self.rules.preset,
-            "options": self.rules.model_dump(),
+            "rulesets": [
+                {"rules": rules.preset, "options": rules.model_dump()}
+                for rules in self.agent.rulesets
+            ],
             "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
             "steps": steps,
         }

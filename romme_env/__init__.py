@@ -8,6 +8,7 @@ from romme_env.engine.observation import OBSERVATION_SIZE
 from romme_env.envs import aec_env, sb3_env
 from romme_env.errors import IllegalAction, InputError
 from romme_env.game import Game
+from romme_env.habits import HABITS, WithHabit
 from romme_env.history import EVENT_KINDS
 from romme_env.match import Match
 from romme_env.notation import CARD_NAMES, action_id, action_name
@@ -24,6 +25,7 @@ __all__ = [
     "CARD_NAMES",
     "ENDINGS",
     "EVENT_KINDS",
+    "HABITS",
     "OBSERVATION_FIELDS",
     "OBSERVATION_SIZE",
     "OBSERVATION_VERSION",
@@ -41,6 +43,7 @@ __all__ = [
     "Turn",
     "View",
     "Views",
+    "WithHabit",
     "action_id",
     "action_name",
     "aec_env",

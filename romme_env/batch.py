@@ -15,6 +15,7 @@ from romme_env.engine.record import Array
 from romme_env.engine.state import EVENTS_KEPT
 from romme_env.errors import IllegalAction, InputError, whole_number
 from romme_env.game import Game, checked_action
+from romme_env.habits import habit_number
 from romme_env.players import PlayerLike, as_player
 from romme_env.result import Result
 from romme_env.rewards import Reward, RewardLike
@@ -59,7 +60,8 @@ class Batch:
     """Games that start again as they end. The caller decides for every player by default.
 
     With `opponents`, each episode draws a learner's place and, by `weights`, one entry that fills
-    the other places. An entry of None leaves those to the caller too.
+    the other places. An entry of None leaves those to the caller too. A `habit` narrows the masks
+    of all players that the caller decides for.
     """
 
     def __init__(
@@ -74,13 +76,16 @@ class Batch:
         opponents: PlayerLike | Sequence[PlayerLike | None] | None = None,
         weights: Sequence[float] | None = None,
         history: int = 0,
+        habit: str | None = None,
         stream: str = "training",
     ) -> None:
         self.rules = load_rules(rules)
         self.num_games = whole_number("the number of games", num_games, 1, MOST_GAMES)
         entries: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         roster = [None, *(None if entry is None else as_player(entry) for entry in entries)]
-        self._driver = Driver(self.rules, players, episode, self.num_games, roster)
+        self._driver = Driver(
+            self.rules, players, episode, self.num_games, roster, habit_number(habit)
+        )
         self.players = self._driver.people
         self._weights = _shares(weights, len(entries))
         self._reward = Reward(reward, self.rules, self.players, episode)

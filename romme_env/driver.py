@@ -14,6 +14,7 @@ from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.record import Array
 from romme_env.errors import IllegalAction, InputError
 from romme_env.game import Game, checked_action
+from romme_env.habits import habit_of, without_habit
 from romme_env.notation import ACTION_NAMES
 from romme_env.players import Bot, Player, Turn, ask, name_of
 from romme_env.reasons import why_illegal
@@ -39,7 +40,7 @@ class PlayerError(InputError):
 
 
 class Driver:
-    """`roster` lists who can be seated. None stands for the caller."""
+    """`roster` lists who can be seated. None stands for the caller, who has the `habit`."""
 
     def __init__(
         self,
@@ -48,8 +49,11 @@ class Driver:
         episode: str,
         size: int,
         roster: Sequence[Player | None],
+        habit: int = 0,
     ) -> None:
-        self.rules, self.roster = rules, list(roster)
+        self._habits = np.array([habit if one is None else habit_of(one) for one in roster])
+        self.rules = rules
+        self.roster = roster = [None if one is None else without_habit(one) for one in roster]
         self.people, self.seats = rounds.people_in(rules, players, episode), rules.seats(players)
         self.games = rounds.new_rounds(rules, self.seats, size)
         self.fresh_standing = self.games["standing"][:1].copy()
@@ -61,13 +65,14 @@ class Driver:
         self._strategies = Strategy.zeros(len(roster))
         for index, player in enumerate(roster):
             if type(player) is Bot:
-                self._strategies[index] = player._strategy[0]
+                self._strategies[index] = player._strategy_for(rules)[0]
         # When a list, it collects every answer from Python as (games, answers).
         self.answers: list[tuple[Array, Sequence[Any]]] | None = None
 
     def start(self, chosen: Array, stream: int, seed: int, deals: Array, seated: Array) -> None:
         self.games["standing"][chosen] = self.fresh_standing
         self.seated[chosen] = seated
+        self.games["habits"][chosen, : self.people] = self._habits[seated]
         self._deciders[chosen, : self.people] = np.where(
             self._is_bot[seated], seated, calls.OUTSIDE
         )

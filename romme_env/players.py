@@ -11,11 +11,21 @@ from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
 from romme_env.errors import InputError, explain, unknown
+from romme_env.expert_weights import tuned_weights
+from romme_env.rules import Rules
 from romme_env.views import Views
 from romme_env.workspaces import workspace
 
 BOTS = tuple(kind.name.lower() for kind in Kind)
 FOR_EVER = 1_000_000
+# The expert's own judgement that each parameter replaces.
+_JUDGEMENTS = {
+    "open_after": "delay_opening",
+    "wait_for_hand_romme": "delay_opening",
+    "hold_melds": "hold_melds",
+    "hold_jokers": "hold_jokers",
+    "hold_lay_offs": "hold_lay_offs",
+}
 
 
 class Turn(NamedTuple):
@@ -73,10 +83,25 @@ class Bot:
             checked = _Parameters(**parameters)
         except ValidationError as error:
             raise InputError(f"{kind}: {explain(error, _Parameters, 'parameter')}") from None
-        changed = checked.model_dump(exclude_defaults=True)
+        given = checked.model_fields_set if kind == "expert" else set()
+        self._overruled = {_JUDGEMENTS[key] for key in given if key in _JUDGEMENTS}
+        changed = checked.model_dump(exclude_unset=True, exclude_defaults=kind != "expert")
         listed = ",".join(f"{key}={str(value).lower()}" for key, value in changed.items())
         self.name = f"{kind}:{listed}" if listed else kind
+        self._by_preset: dict[str, Array] = {}
         self._strategy = Strategy.zeros()
+        self._strategy["w"][0, :10] = [
+            0.084,
+            0.088,
+            0.057,
+            0.364,
+            0.011,
+            2.567,
+            0.6,
+            0.027,
+            0.159,
+            0.208,
+        ]
         self._strategy["kind"] = Kind[kind.upper()]
         for key, value in checked:
             self._strategy[key] = value
@@ -89,8 +114,23 @@ class Bot:
         if masks.shape != (len(views), ACTIONS) or not masks.any(axis=1).all():
             raise InputError(f"a bot needs a mask of {ACTIONS} with a legal action for each view")
         actions = np.empty(len(views), np.int64)
-        calls.ask_bot(workspace(views.rules), views._records, masks, self._strategy, actions)
+        strategy = self._strategy_for(views.rules)
+        calls.ask_bot(workspace(views.rules), views._records, masks, strategy, actions)
         return actions
+
+    def _strategy_for(self, rules: Rules) -> Array:
+        if self._strategy["kind"][0] != Kind.EXPERT:
+            return self._strategy
+        if rules.preset not in self._by_preset:
+            self._by_preset[rules.preset] = self._with_weights(tuned_weights(rules.preset))
+        return self._by_preset[rules.preset]
+
+    def _with_weights(self, weights: Array) -> Array:
+        strategy = self._strategy.copy()
+        strategy["weights"] = weights
+        for judgement in self._overruled:
+            strategy["weights"][judgement] = 0
+        return strategy
 
 
 class _Policy:

@@ -12,6 +12,7 @@ from romme_env import load_rules
 from romme_env.engine import partition
 from romme_env.engine.cards import JOKER, KINDS, MAX_JOKERS, PACKS, RANKS, SUITS, card_points
 from romme_env.engine.jit import load_engine
+from romme_env.engine.linking import WholeCompiler
 from romme_env.engine.melds import Table, card_at, is_valid
 from romme_env.rules import engine_options
 
@@ -29,19 +30,19 @@ MIXES = [
 ]
 
 
-@numba.njit
+@numba.njit(pipeline_class=WholeCompiler)
 def _find(solver, rules, low, high, found, wants_best):
     if wants_best:
         return partition.best(solver[0], rules[0], low, high, found)
     return partition.find(solver[0], rules[0], low, high, found)
 
 
-@numba.njit
+@numba.njit(pipeline_class=WholeCompiler)
 def _reach(solver, rules, low, high, base, up, down):
     return partition.reach(solver[0], rules[0], low, high, base, up, down)
 
 
-@numba.njit
+@numba.njit(pipeline_class=WholeCompiler)
 def _arrange(solver, rules, counts, table):
     partition.arrange(solver[0], rules[0], counts, table[0])
 

@@ -5,8 +5,10 @@
 `greedy` and `counter` pick up a card that they can lay, or that enlarges the melds of a hand that
 has not opened, and knock for one that makes a whole new meld. They lay all they can, unless a
 parameter holds something back, and they always go out when they can. They differ in `discarding`.
+`expert` follows the same outline, but asks `expert` what to take, hold and throw.
 """
 
+from romme_env.bots import expert
 from romme_env.bots.discarding import choose_discard
 from romme_env.bots.holding import Hold, current_hold, restrain
 from romme_env.bots.strategy import Kind, Strategy
@@ -14,6 +16,7 @@ from romme_env.engine import actions
 from romme_env.engine.cards import KINDS, copy_counts, total
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import SMALLEST_MELD
+from romme_env.engine.options import TableRule
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import Mover, goes_out, has_marks, pick_up
 from romme_env.engine.record import Array, assign
@@ -29,7 +32,10 @@ def choose(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
     if view.phase == Phase.PLAY:
         return _play(work, bot, view, mask)
     if view.phase == Phase.KNOCK:
-        wanted = not view.mover.opened and _melded_gain(work, view) >= SMALLEST_MELD
+        if bot.kind == Kind.EXPERT:
+            wanted = expert.wants_knock(work, bot.weights, view)
+        else:
+            wanted = not view.mover.opened and _melded_gain(work, view) >= SMALLEST_MELD
         return actions.KNOCK if wanted else actions.PASS
     if mask[actions.SUPER_ROMME]:
         return actions.SUPER_ROMME
@@ -56,20 +62,30 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
     rules, trial, top = view.rules, work.trial, view.pile[view.pile_size - 1]
     assign(work.trial, view.mover)
     pick_up(trial, rules, top, view.pile_size)
-    hold = current_hold(bot, view)
+    hold, is_expert = current_hold(bot, view), bot.kind == Kind.EXPERT
     if trial.owes_first_meld:
+        if is_expert and not expert.wants_pile(work, bot.weights, view):
+            return False
         return view.mover.opened or not hold & Hold.EVERYTHING.value
-    if not trial.must_use and not trial.opened and _melded_gain(work, view) > 0:
-        return True
+    if not trial.must_use:
+        if is_expert and expert.wants_pickup(work, bot.weights, view):
+            return True
+        if not is_expert and not trial.opened and _melded_gain(work, view) > 0:
+            return True
     turns.mark_best(work.planner, rules, trial, view.table)
     if goes_out(rules, trial):
         return True
+    is_laid = trial.played[top] > (0 if trial.must_use else view.mover.hand[top])
+    if is_expert and is_laid:
+        if not trial.must_use and rules.table == TableRule.FIXED:
+            return False
+        hold |= expert.hold(work, bot.weights, view, trial)
     if trial.must_use and hold:
         assign(work.trial, view.mover)
         pick_up(trial, rules, top, view.pile_size)
         restrain(trial, hold)
         return turns.has_turn(work.planner, rules, trial, view.table)
-    return trial.played[top] > (0 if trial.must_use else view.mover.hand[top])
+    return is_laid
 
 
 @compiled
@@ -91,31 +107,38 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
     copy_counts(view.melded, in_melds)
     if has_laid:
         copy_counts(mover.played, in_melds)
-    if _may_mark(mask):
-        if not hold:
+    judges = bot.kind == Kind.EXPERT and not mover.owes_first_meld
+    if _any_legal(mask, actions.PLAY, actions.PLAY_BEST):
+        if not hold and not judges:
             if mask[actions.PLAY_BEST]:
                 return actions.PLAY_BEST
         else:
             assign(work.trial, mover)
             turns.mark_best(work.planner, view.rules, trial, view.table)
+            if judges:
+                hold |= expert.hold(work, bot.weights, view, trial)
             if has_laid:
                 copy_counts(trial.played, in_melds)
-            if goes_out(view.rules, trial) or not _mark_restrained(work, view, hold):
+            if not hold or goes_out(view.rules, trial) or not _mark_restrained(work, view, hold):
                 if mask[actions.PLAY_BEST]:
                     return actions.PLAY_BEST
             elif _next_mark(mover, trial) != actions.NO_ACTION:
                 return _next_mark(mover, trial)
     if mask[actions.END]:
         return actions.END
+    if not _any_legal(mask, actions.DISCARD, actions.END):  # a habit urges the bot on
+        return actions.PLAY_BEST if mask[actions.PLAY_BEST] else any_action(mask, view.noise)
+    if bot.kind == Kind.EXPERT:
+        return actions.DISCARD + expert.choose_discard(work, bot, view, mask)
     return actions.DISCARD + choose_discard(bot, view, in_melds, mask)
 
 
 @compiled
-def _may_mark(mask: Array) -> bool:
-    marks = 0
-    for action in range(actions.PLAY, actions.PLAY_BEST):
-        marks += mask[action]
-    return marks > 0
+def _any_legal(mask: Array, first: int, stop: int) -> bool:
+    legal = 0
+    for action in range(first, stop):
+        legal += mask[action]
+    return legal > 0
 
 
 @compiled

@@ -50,12 +50,14 @@ def own_turns(view: View) -> int:
 
 @compiled
 def end_is_near(bot: Strategy, view: View) -> bool:
-    if bot.give_up == 0:
-        return False
+    return bot.give_up > 0 and (stock_is_ending(view) or fewest_cards(view) <= bot.give_up)
+
+
+@compiled
+def stock_is_ending(view: View) -> bool:
     rule = view.rules.empty_stock
-    if view.stock_size < view.seats and rule != EmptyStock.SHUFFLE and rule != EmptyStock.TURN_OVER:
-        return True
-    return fewest_cards(view) <= bot.give_up
+    is_refilled = rule == EmptyStock.SHUFFLE or rule == EmptyStock.TURN_OVER
+    return view.stock_size < view.seats and not is_refilled
 
 
 @compiled

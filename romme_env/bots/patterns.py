@@ -24,8 +24,8 @@ def steps_away(rules: Options, cards: int, steps: int) -> int:
     """The cards one or two steps up or down in the same suit."""
     if steps == 1:
         return above(cards) | below(cards)
-    middles = _middles(rules)
-    return above(above(cards) & middles) | below(below(cards) & middles)
+    inner = middles(rules)
+    return above(above(cards) & inner) | below(below(cards) & inner)
 
 
 @compiled
@@ -45,9 +45,9 @@ def neighbours(rules: Options, cards: int) -> int:
 @compiled
 def completing(rules: Options, cards: int) -> int:
     """The cards that would form a meld with two of these."""
-    middles = _middles(rules)
-    runs = above(above(cards) & cards & middles) | below(below(cards) & cards & middles)
-    runs |= above(cards) & below(cards) & middles
+    inner = middles(rules)
+    runs = above(above(cards) & cards & inner) | below(below(cards) & cards & inner)
+    runs |= above(cards) & below(cards) & inner
     once = twice = 0
     for suit in range(SUITS):
         twice |= once & suit_ranks(cards, suit)
@@ -56,6 +56,6 @@ def completing(rules: Options, cards: int) -> int:
 
 
 @compiled
-def _middles(rules: Options) -> int:
+def middles(rules: Options) -> int:
     """The cards that may lie inside a run."""
     return -1 if rules.wrap else ~ACES

@@ -1,6 +1,7 @@
 """How the engine is compiled and cached."""
 
 import hashlib
+import inspect
 import sys
 import threading
 from collections.abc import Callable
@@ -78,7 +79,8 @@ class _PackageCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _STAMP
+        own_file = Path(inspect.getfile(function)).read_bytes()
+        self._cache_file._source_stamp = _STAMP + hashlib.sha256(own_file).hexdigest()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = super().load_overload(signature, context)

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
+from romme_env.bots.distance import Appraisal
+from romme_env.bots.strategy import Judgement
 from romme_env.engine.cards import MAX_CARDS, Counts
 from romme_env.engine.melds import Table
 from romme_env.engine.observation import RULE_FEATURES
@@ -22,4 +24,6 @@ class Workspace(Record):
     counts: Counts
     before: Table
     sight: View
+    appraisal: Appraisal
+    signals: Judgement
     planner: Planner

@@ -1,7 +1,6 @@
 """Calls to an entry point by its address.
 
-Numba optimises a callee's code again inside every caller, and inside their callers. For the
-solver that would add seconds to each function above it.
+Each entry point is compiled with its own copy of all that it calls. This keeps the solver to one.
 """
 
 from typing import Any

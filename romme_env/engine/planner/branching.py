@@ -7,7 +7,7 @@ the most hard cards per joker bounds what a branch can still gain.
 from romme_env.engine import bits
 from romme_env.engine.cards import ACE_POINTS, points_of
 from romme_env.engine.jit import compiled
-from romme_env.engine.options import Options
+from romme_env.engine.options import Options, SwapFrom
 from romme_env.engine.planner import tally as tallies
 from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Plan
 
@@ -35,10 +35,12 @@ def choose(plan: Plan, rules: Options, frame: Frame) -> int:
         return NO_PIECE
     hard, twins = in_one & ~easy, goal.have_twice & ~tally.once
 
-    if goal.must_end and goal.opening and (tally.needs_opening or goal.must_open):
-        lacking = rules.opening_points - tally.points - points_of(easy) - points_of(easy & twins)
-        if lacking > 0 and (jokers == 0 or lacking > jokers * _points_per_joker(plan, frame, hard)):
+    owes_points = goal.opening and tally.points < rules.opening_points
+    if goal.must_end and owes_points and (tally.needs_opening or goal.must_open):
+        if not _may_reach_threshold(plan, rules, frame, jokers):
             return NO_PIECE
+        if frame.fault == Fault.TOO_MANY_JOKERS or frame.fault == Fault.TOO_FEW_JOKERS:
+            return _best_for(plan, frame, bits.wide(0), Fault.OPENING_TOO_LOW.value)
 
     if goal.beat > NO_VALUE:
         lacking = goal.beat - tally.value - unplaced * tallies.joker_value(rules)
@@ -60,17 +62,17 @@ def choose(plan: Plan, rules: Options, frame: Frame) -> int:
     elif frame.fault == Fault.NONE or frame.fault == Fault.NO_DISCARD:
         cards = in_one
     cards = (cards & ~in_two) or (cards & hard) or (cards & ~in_three) or cards
-    return _best_for(plan, frame, cards & -cards)
+    return _best_for(plan, frame, cards & -cards, bits.wide(frame.fault))
 
 
 @compiled
-def _best_for(plan: Plan, frame: Frame, card: int) -> int:
+def _best_for(plan: Plan, frame: Frame, card: int, fault: int) -> int:
     """Among the pieces with the card's bit, or if that is 0, those that repair the fault."""
     chosen, priority = NO_PIECE, NO_VALUE
     for position in range(frame.live):
         index = plan.live[position]
         piece = plan.pieces[index]
-        helps = piece.tally.once & card != 0 if card else tallies.repairs(piece.tally, frame.fault)
+        helps = piece.tally.once & card != 0 if card else tallies.repairs(piece.tally, fault)
         if helps and piece.priority > priority:
             chosen, priority = bits.wide(index), piece.priority
     return chosen
@@ -91,14 +93,26 @@ def _richest(plan: Plan, frame: Frame, hard: int) -> tuple[int, int]:
 
 
 @compiled
-def _points_per_joker(plan: Plan, frame: Frame, hard: int) -> int:
-    """The most that a joker adds to an opening, with the hard cards that it brings along."""
-    most, jokers = 0, 1
+def _may_reach_threshold(plan: Plan, rules: Options, frame: Frame, jokers: int) -> bool:
+    """Counts all cards that can score without a joker, and the most that each joker can add."""
+    goal, tally = plan.goal, frame.tally
+    swaps_last = rules.swap_from == SwapFrom.AFTER_OPENING
+    if swaps_last:
+        jokers = goal.own_jokers - tally.early
+    easy = 0
     for position in range(frame.live):
         piece = plan.pieces[plan.live[position]].tally
-        if piece.placed and piece.points * jokers > most * piece.placed:
-            points = points_of(piece.once & hard) + points_of(piece.twice & hard)
-            points = min(piece.points, points + ACE_POINTS * piece.placed)
-            if points * jokers > most * piece.placed:
-                most, jokers = points, piece.placed
-    return (most + jokers - 1) // jokers
+        if piece.points and not (piece.early if swaps_last else piece.placed):
+            easy |= piece.once
+    twins = goal.have_twice & ~tally.once
+    lacking = rules.opening_points - tally.points - points_of(easy) - points_of(easy & twins)
+    if lacking <= 0 or jokers == 0:
+        return lacking <= 0
+    for position in range(frame.live):
+        piece = plan.pieces[plan.live[position]].tally
+        used = piece.early if swaps_last else piece.placed
+        if used and piece.points * jokers >= lacking * used:
+            hard = points_of(piece.once & ~easy) + points_of(piece.twice & ~easy)
+            if (hard + ACE_POINTS * used) * jokers >= lacking * used:
+                return True
+    return False

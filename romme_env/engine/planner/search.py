@@ -5,6 +5,7 @@ either used or banned from that branch, so no set of pieces is tried twice.
 """
 
 from romme_env.engine import bits
+from romme_env.engine.cards import MAX_JOKERS
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import Options
 from romme_env.engine.planner import tally as tallies
@@ -86,12 +87,14 @@ def _enter(plan: Plan, rules: Options, mover: Mover, candidates: int) -> None:
     no_first = ~tallies.unused(goal.have_once, goal.have_twice, tally)
     no_second = ~(goal.have_twice & ~tally.once)
     jokers = goal.most_jokers + plan.freeable - tally.placed
+    # `judge` has to meet too many early jokers only where its fault is shown to someone.
+    early = goal.own_jokers - tally.early if goal.must_end else MAX_JOKERS
     live = 0
     for position in range(candidates):
         index = plan.live[position]
         piece = plan.pieces[index].tally
         clash = (piece.once & no_first) | (piece.twice & no_second) | (piece.slots & tally.slots)
-        if clash == 0 and piece.placed <= jokers:
+        if clash == 0 and piece.placed <= jokers and piece.early <= early:
             plan.live[position] = plan.live[live]
             plan.live[live] = index
             live += 1

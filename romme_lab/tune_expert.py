@@ -1,0 +1,106 @@
+"""Tunes the expert's weights: `python -m romme_lab.tune_expert classic drov --steps 200`.
+
+An evolution strategy. Each step plays many mirrored changes of the weights on the same tuning
+deals, and moves towards the better side of each. It rewrites romme_env/expert_weights.json.
+"""
+
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from romme_env import Bot, load_rules, play_deals
+from romme_env.bots.strategy import Weights
+from romme_env.engine.record import Array
+from romme_env.expert_weights import save_weights, tuned_weights
+from romme_env.players import FOR_EVER
+from romme_env.rewards import reward_scale
+from romme_env.rules import Rules
+from romme_lab.terminal import progress_bar
+
+CHANGES = 128
+DEALS_PER_CHANGE = 4
+LEARNING_RATE = 4.0
+TABLE_SIZES = (2, 2, 3, 4)
+# The expert itself is as likely an opponent as three of these.
+OPPONENTS = (
+    "greedy",
+    "counter",
+    "counter:wait_for_hand_romme=true",
+    "counter:open_after=5",
+    f"counter:hold_melds={FOR_EVER}",
+    f"counter:hold_jokers={FOR_EVER},hold_lay_offs={FOR_EVER}",
+)
+OWN_SHARE = 3
+# How far a change reaches, for the weights that multiply large numbers.
+USUAL_REACH = 0.25
+REACH = {
+    "melded": 0.08,
+    "outs": 0.12,
+    "ends": 0.02,
+    "near": 0.005,
+    "dear_outs": 0.025,
+    "points": 0.008,
+    "points_opened": 0.01,
+    "points_nearly_out": 0.02,
+    "near_known": 0.1,
+    "near_unseen": 0.01,
+    "near_unwanted": 0.03,
+    "pickup": 0.15,
+    "knock": 0.4,
+}
+
+
+def tune(rules: Rules, start: Array, steps: int, seed: int) -> Array:
+    """The mean of the weights over the later half of the steps."""
+    reach = Weights.zeros()
+    for name in Weights.dtype.names or ():
+        reach[name] = REACH.get(name, USUAL_REACH)
+    generator, scale = np.random.default_rng(seed), reach.view(np.float64)
+    sizes = [size for size in TABLE_SIZES if size >= rules.min_players]
+    path = [start.view(np.float64)]
+    with progress_bar(rules.preset) as progress:
+        for step in range(steps):
+            changes = generator.standard_normal((CHANGES, len(scale))) * scale
+            seats = rules.seats(sizes[step % len(sizes)])
+            gains = _gains(rules, seats, path[-1], changes, generator)
+            path.append(path[-1] + LEARNING_RATE * gains @ changes / CHANGES)
+            progress(step + 1, steps)
+    return np.mean(path[steps // 2 :], axis=0).view(Weights.dtype)
+
+
+def _gains(
+    rules: Rules, seats: int, weights: Array, changes: Array, generator: np.random.Generator
+) -> Array:
+    """For each change, the margin that it gains over its mirror image."""
+    opponents = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
+    changed = [_expert(rules, weights + sign * change) for change in changes for sign in (1, -1)]
+    deals = np.arange(CHANGES * DEALS_PER_CHANGE)
+    places = generator.integers(seats, size=len(deals))
+    seatings = np.tile(generator.integers(len(opponents), size=(len(deals), 1, 1)), (1, 2, seats))
+    seatings[deals, :, places] = len(opponents) + 2 * (deals[:, None] // DEALS_PER_CHANGE) + [0, 1]
+    seed = int(generator.integers(2**62))
+    result = play_deals(opponents + changed, seatings, len(deals), rules, seed=seed, stream="tuning")
+    margins = result.margins[deals, :, places] / reward_scale(rules)
+    return (margins[:, 0] - margins[:, 1]).reshape(CHANGES, -1).mean(axis=1)
+
+
+def _expert(rules: Rules, weights: Array) -> Bot:
+    bot = Bot("expert")
+    bot._by_preset[rules.preset] = bot._with_weights(weights.view(Weights.dtype))
+    return bot
+
+
+def main(
+    presets: list[str],
+    steps: Annotated[int, typer.Option(min=1, help="Each plays 1,024 rounds.")] = 200,
+    start: Annotated[str | None, typer.Option(help="Begin with this preset's weights.")] = None,
+    seed: int = 0,
+) -> None:
+    for rules in map(load_rules, presets):
+        weights = tuned_weights(load_rules(start or rules).preset)
+        save_weights(rules.preset, tune(rules, weights, steps, seed))
+
+
+if __name__ == "__main__":
+    typer.run(main)
