@@ -80,7 +80,9 @@ def _gains(
     seatings = np.tile(generator.integers(len(opponents), size=(len(deals), 1, 1)), (1, 2, seats))
     seatings[deals, :, places] = len(opponents) + 2 * (deals[:, None] // DEALS_PER_CHANGE) + [0, 1]
     seed = int(generator.integers(2**62))
-    result = play_deals(opponents + changed, seatings, len(deals), rules, seed=seed, stream="tuning")
+    result = play_deals(
+        opponents + changed, seatings, len(deals), rules, seed=seed, stream="tuning"
+    )
     margins = result.margins[deals, :, places] / reward_scale(rules)
     return (margins[:, 0] - margins[:, 1]).reshape(CHANGES, -1).mean(axis=1)
 

@@ -13,7 +13,7 @@ from romme_env.engine.cards import (
 )
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import Table
-from romme_env.engine.options import OpeningJokers, OpeningMelds, Options
+from romme_env.engine.options import OpeningJokers, OpeningMelds, Options, TableRule
 from romme_env.engine.planner import goals, search
 from romme_env.engine.planner.mover import Choices, Mover, goes_out
 from romme_env.engine.planner.plan import NO_SLOT, NO_VALUE, Fault, Plan, Tally
@@ -119,6 +119,9 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table, pure: bool) -> b
     as it can, so that the table betrays no more of the hand than the marks do.
     """
     goal = plan.goal
+    # On a free table, whatever made the opening may have been rebuilt since.
+    is_rebuilt = rules.table != TableRule.FIXED and mover.may_lay_off
+    is_waived = pure and (is_rebuilt or may_be_waived(rules, mover)) and goes_out(rules, mover)
     twin = 0
     if mover.picked != NO_CARD and mover.picked != JOKER and mover.played[mover.picked] == 1:
         twin = mover.hand[mover.picked] - 1
@@ -130,7 +133,7 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table, pure: bool) -> b
                 goal.countable_picked = max(jokers - 1, 0)
             elif twin:
                 goal.countable_picked = assumed_twin
-            if pure and may_be_waived(rules, mover) and goes_out(rules, mover):
+            if is_waived:
                 goals.waive_opening(goal)
             gather(plan, rules, mover, table, False)
             if search.find(plan, rules, mover):
