@@ -1,15 +1,19 @@
-"""From what users write to players: a bot's name, a run's folder or file.py:Class."""
+"""From what users write to players: a name, a run's folder or file.py:Class."""
 
 import os
 import re
 from typing import Any, TypeAlias
 
+import agents
 from romme_env import Bot, InputError, Player
 from romme_env.errors import unknown
 from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
 from romme_lab.own_players import load_class, read_value, seat_class
 
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
+
+PRETRAINED = "pretrained"
+NAMES = (*BOTS, PRETRAINED)
 
 _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
 _JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
@@ -24,10 +28,12 @@ def resolve_player(spec: PlayerSpec) -> Player:
     text = os.fspath(spec)
     if isinstance(spec, str) and _kind(text) in BOTS:
         return Bot(text)
+    if isinstance(spec, str) and _kind(text) == PRETRAINED:
+        if split_name(text)[1]:
+            raise InputError(f"{text}: {PRETRAINED} takes no parameters")
+        return agents.load_player(PRETRAINED)  # imports torch
     if os.path.isdir(text) or text.endswith(".safetensors"):
-        from agents import load_player  # imports torch
-
-        return load_player(text)
+        return agents.load_player(spec)
     if found := _FILE.fullmatch(text):
         if not found["kind"]:
             raise InputError(f"{text}: name the class too, as in {found['path']}:MyBot")
@@ -37,7 +43,7 @@ def resolve_player(spec: PlayerSpec) -> Player:
     if os.path.dirname(text) or os.path.exists(text):
         raise InputError(f"{text}: no run's folder is there")
     raise InputError(
-        f"{unknown('player', _kind(text), BOTS)} (A run's folder or file.py:Class will do too.)"
+        f"{unknown('player', _kind(text), NAMES)} (A run's folder or file.py:Class will do too.)"
     )
 
 
