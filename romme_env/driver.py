@@ -71,13 +71,17 @@ class Driver:
 
     def start(self, chosen: Array, stream: int, seed: int, deals: Array, seated: Array) -> None:
         self.games["standing"][chosen] = self.fresh_standing
+        self.seat(chosen, seated)
+        calls.deal(workspace(self.rules), self.games, chosen, stream, seed, deals)
+        self.advance(chosen, np.full(len(chosen), NO_ACTION))
+
+    def seat(self, chosen: Array, seated: Array) -> None:
+        """`seated` names an entry of the roster for each game and person."""
         self.seated[chosen] = seated
         self.games["habits"][chosen, : self.people] = self._habits[seated]
         self._deciders[chosen, : self.people] = np.where(
             self._is_bot[seated], seated, calls.OUTSIDE
         )
-        calls.deal(workspace(self.rules), self.games, chosen, stream, seed, deals)
-        self.advance(chosen, np.full(len(chosen), NO_ACTION))
 
     def advance(self, chosen: Array, actions: Array) -> None:
         """Takes legal actions, and plays on until the caller is to move or the episode is over."""
@@ -90,7 +94,7 @@ class Driver:
             movers = self.seated[chosen, self.to_move(chosen)]
             for index in objects:
                 if (movers == index).any():
-                    self._ask(self.roster[index], chosen[movers == index])
+                    self.ask(self.roster[index], chosen[movers == index])
             chosen = chosen[np.isin(movers, objects)]
             if not len(chosen):
                 return
@@ -127,7 +131,8 @@ class Driver:
         work = workspace(self.rules)
         calls.play(work, self.games, chosen, actions, self._deciders, self._strategies)
 
-    def _ask(self, player: Any, chosen: Array) -> None:
+    def ask(self, player: Any, chosen: Array) -> None:
+        """Lets the player make the next decision of these games."""
         masks = self.games["mask"][chosen]
         is_fresh = self.games["decisions"][chosen, self.games["to_move"][chosen]] == 0
         views = self.views(chosen, self.to_move(chosen))
