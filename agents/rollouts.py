@@ -84,7 +84,7 @@ class Collector:
             actions[time, own], log_probs[time, own], values[time, own] = chosen
             deciders[time, own] = step.to_move[own]
             if teacher:
-                lessons[time] = teacher.act(self._batch.views(), step.masks)
+                lessons[time] = np.asarray(teacher.act(self._batch.views(), step.masks))
             if len(past):
                 features = Features.of(self._rules, step.observations, step.masks, past)
                 actions[time, past] = self._sample(snapshot, features)[0]

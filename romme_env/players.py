@@ -90,18 +90,6 @@ class Bot:
         self.name = f"{kind}:{listed}" if listed else kind
         self._by_preset: dict[str, Array] = {}
         self._strategy = Strategy.zeros()
-        self._strategy["w"][0, :10] = [
-            0.084,
-            0.088,
-            0.057,
-            0.364,
-            0.011,
-            2.567,
-            0.6,
-            0.027,
-            0.159,
-            0.208,
-        ]
         self._strategy["kind"] = Kind[kind.upper()]
         for key, value in checked:
             self._strategy[key] = value

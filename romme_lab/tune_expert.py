@@ -14,13 +14,12 @@ from romme_env.bots.strategy import Weights
 from romme_env.engine.record import Array
 from romme_env.expert_weights import save_weights, tuned_weights
 from romme_env.players import FOR_EVER
-from romme_env.rewards import reward_scale
 from romme_env.rules import Rules
 from romme_lab.terminal import progress_bar
 
 CHANGES = 128
 DEALS_PER_CHANGE = 4
-LEARNING_RATE = 4.0
+LEARNING_RATE = 2.5
 TABLE_SIZES = (2, 2, 3, 4)
 # The expert itself is as likely an opponent as three of these.
 OPPONENTS = (
@@ -52,21 +51,21 @@ REACH = {
 
 
 def tune(rules: Rules, start: Array, steps: int, seed: int) -> Array:
-    """The mean of the weights over the later half of the steps."""
     reach = Weights.zeros()
     for name in Weights.dtype.names or ():
         reach[name] = REACH.get(name, USUAL_REACH)
     generator, scale = np.random.default_rng(seed), reach.view(np.float64)
     sizes = [size for size in TABLE_SIZES if size >= rules.min_players]
-    path = [start.view(np.float64)]
+    weights = start.view(np.float64).copy()
     with progress_bar(rules.preset) as progress:
         for step in range(steps):
             changes = generator.standard_normal((CHANGES, len(scale))) * scale
             seats = rules.seats(sizes[step % len(sizes)])
-            gains = _gains(rules, seats, path[-1], changes, generator)
-            path.append(path[-1] + LEARNING_RATE * gains @ changes / CHANGES)
+            gains = _gains(rules, seats, weights, changes, generator)
+            rate = LEARNING_RATE * (1 - step / steps) / (gains.std() + 1e-9)
+            weights += rate * gains @ changes / CHANGES
             progress(step + 1, steps)
-    return np.mean(path[steps // 2 :], axis=0).view(Weights.dtype)
+    return weights.view(Weights.dtype)
 
 
 def _gains(
@@ -83,7 +82,7 @@ def _gains(
     result = play_deals(
         opponents + changed, seatings, len(deals), rules, seed=seed, stream="tuning"
     )
-    margins = result.margins[deals, :, places] / reward_scale(rules)
+    margins = result.margins[deals, :, places]
     return (margins[:, 0] - margins[:, 1]).reshape(CHANGES, -1).mean(axis=1)
 
 

@@ -8,7 +8,7 @@ a meld. Before its opening it prefers outs that bring points. It also values uns
 cards that one more lay-off would make fit, and minds a card's penalty more once an opponent is
 nearly out. It avoids what the next player can lay off, or combine with cards seen to be taken.
 
-From turn `shed_after` on, both weigh the points of a card about as much as its connections.
+From turn `shed_after` on, both weigh the points of a card at least as much as its connections.
 """
 
 from romme_env.bots.holding import fewest_cards, own_turns
@@ -30,8 +30,20 @@ from romme_env.engine.state import NEVER
 JOKER_WORTH = 3000.0
 MELDED_WORTH = 1000.0
 FITTING_WORTH = 100.0
-TIE_BREAK = 0.03  # per point
-SHEDDING = 0.4  # per point
+TOUCHING_OUT = 0.1  # an out that other cards share
+NEIGHBOUR = 0.1
+BRIDGE = 0.3  # an unseen card whose lay-off would make this one fit
+DEAR_OUT = 0.05  # for each point above a middling card's, before the opening
+FEEDING = 4.5
+NEAR_KNOWN = 1.1
+
+# What each point of a card costs, in outs.
+TIE_BREAK = 0.03
+SHEDDING = 0.4
+UNOPENED_COST, OPENED_COST, NEARLY_OUT_COST = 0.06, 0.2, 0.7
+# Where melds score, a dear card is worth keeping until the round nears its end.
+SCORING_COST, SCORING_NEARLY_OUT_COST = -0.05, 0.1
+
 MIDDLING_POINTS = 7
 NEARLY_OUT = 4  # cards
 
@@ -66,8 +78,8 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
             close = bits.count(loose & (steps_away(rules, bit, 1) | partners(bit)))
             worth = 2.0 * close + bits.count(loose & steps_away(rules, bit, 2))
         else:
-            worth = _prospects(bot, view, card, loose, lay_offs | steps_away(rules, melded, 1))
-        worth += bot.w[5] if feeds & bit else bot.w[6] if near_known & bit else 0.0
+            worth = _prospects(view, card, loose, lay_offs | steps_away(rules, melded, 1))
+        worth += FEEDING if feeds & bit else NEAR_KNOWN if near_known & bit else 0.0
         worth -= point_cost * _penalty(view, card) if card != JOKER else 0.0
         if worth < least:
             chosen, least = card, worth
@@ -75,28 +87,32 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
 
 
 @compiled
-def _prospects(bot: Strategy, view: View, card: int, loose: int, extensions: int) -> float:
+def _prospects(view: View, card: int, loose: int, extensions: int) -> float:
     rules, bit = view.rules, 1 << card
-    worth = bot.w[3] * _live(view, extensions & steps_away(rules, bit, 1))
+    worth = BRIDGE * _live(view, extensions & steps_away(rules, bit, 1))
+    worth += NEIGHBOUR * _live(view, neighbours(rules, bit))
     kept_for_discard = 1 if rules.final_discard == FinalDiscard.REQUIRED else 0
     if cards_left(view.mover) < SMALLEST_MELD + kept_for_discard:
-        return worth + bot.w[4] * _live(view, neighbours(rules, bit))
+        return worth
     per_out = 1.0
     if not _has_opened(view):
-        per_out += bot.w[1] * (card_points(card, 0) - MIDDLING_POINTS)
+        per_out += DEAR_OUT * (card_points(card, 0) - MIDDLING_POINTS)
     worth += per_out * _live(view, completing(rules, loose) & ~completing(rules, loose & ~bit))
-    worth += bot.w[0] * _live(view, completing(rules, loose) & neighbours(rules, bit))
-    return worth + bot.w[2] * _live(view, neighbours(rules, bit))
+    return worth + TOUCHING_OUT * _live(view, completing(rules, loose) & neighbours(rules, bit))
 
 
 @compiled
 def _point_cost(bot: Strategy, view: View) -> float:
-    if own_turns(view) >= bot.shed_after:
-        return SHEDDING
+    is_nearly_over = fewest_cards(view) <= NEARLY_OUT
     if bot.kind == Kind.GREEDY:
-        return TIE_BREAK
-    cost = bot.w[8] if _has_opened(view) else bot.w[7]
-    return cost + (bot.w[9] if fewest_cards(view) <= NEARLY_OUT else 0.0)
+        cost = TIE_BREAK
+    elif view.rules.scoring == Scoring.MELDED:
+        cost = SCORING_NEARLY_OUT_COST if is_nearly_over else SCORING_COST
+    elif is_nearly_over:
+        cost = NEARLY_OUT_COST
+    else:
+        cost = OPENED_COST if _has_opened(view) else UNOPENED_COST
+    return max(cost, SHEDDING) if own_turns(view) >= bot.shed_after else cost
 
 
 @compiled

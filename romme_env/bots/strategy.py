@@ -75,4 +75,3 @@ class Strategy(Record):
     give_up: Int32
     watch: Flag
     weights: Weights
-    w: Annotated[Array, np.float64, 12]

@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 import numba
-import numpy as np
 
 from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, KINDS, Counts, card_points
@@ -86,13 +85,13 @@ def _set_up(solver: Solver) -> None:
 def _demand_next_change(solver: Solver) -> int:
     """Strike a card off `up` or `down`, and bound it so that any solution proves its case."""
     card = bits.lowest(solver.up if solver.up else solver.down)
-    least, most, base = solver.low[card], solver.high[card], solver.base[card]
+    least, most, base = bits.wide(solver.low[card]), bits.wide(solver.high[card]), solver.base[card]
     if solver.up:
         solver.up ^= 1 << card
-        _allow(solver, card, np.int8(max(least, base + 1)), most)
+        _allow(solver, card, max(least, base + 1), most)
     else:
         solver.down ^= 1 << card
-        _allow(solver, card, least, np.int8(min(most, base - 1)))
+        _allow(solver, card, least, min(most, base - 1))
     return card
 
 
@@ -112,8 +111,8 @@ def _credit_solution(solver: Solver) -> None:
 def _search(solver: Solver) -> bool:
     """Jokers that must be used make for fractional solutions, so try laying them off afterwards."""
     search, lp = solver.search, solver.search.lp
-    least_left, most_left = np.int64(lp.program.lower[JOKER]), np.int64(lp.program.upper[JOKER])
-    supply = np.int64(solver.high[JOKER])
+    least_left, most_left = bits.wide(lp.program.lower[JOKER]), bits.wide(lp.program.upper[JOKER])
+    supply = bits.wide(solver.high[JOKER])
     set_bounds(lp, JOKER, least_left, supply)
     is_solved = solve(search)
     wanted = supply if solver.goal == Goal.BEST else supply - most_left
@@ -147,5 +146,5 @@ def _above(counts: Array, others: Array) -> int:
     """A bit for each card of which `counts` has more."""
     cards = 0
     for card in range(KINDS):
-        cards |= np.int64(counts[card] > others[card]) << card
+        cards |= bits.wide(counts[card] > others[card]) << card
     return cards

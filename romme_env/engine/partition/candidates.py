@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-import numpy as np
-
+from romme_env.engine import bits
 from romme_env.engine.cards import (
     JOKER,
     PACKS,
@@ -57,7 +56,7 @@ def _list_line(candidates: Candidates, shapes: Array, is_run: bool, line: int, h
             continue
         meld = candidates.melds[candidates.size]
         candidates.size += 1
-        naturals = np.int64(shape.naturals)
+        naturals = bits.wide(shape.naturals)
         if is_run:
             meld.cards, meld.twins = naturals << (line * RANKS), 0
         else:

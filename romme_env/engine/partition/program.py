@@ -63,7 +63,7 @@ def state_program(program: Program, catalogue: Catalogue, supply: Array) -> None
     for card in range(JOKER):
         program.user_count[card] = 0
     for row in range(FIRST_MELD):
-        column = _add_column(program, 1 << row if row < JOKER else 0, np.int64(0))
+        column = _add_column(program, 1 << row if row < JOKER else 0, bits.wide(0))
         program.jokers[column], program.size[column] = row == JOKER, row == TOTAL
         program.upper[column] = supply[row] if row < KINDS else 0
     program.upper[TOTAL] = total(supply) - supply[JOKER]

@@ -94,7 +94,7 @@ def value_of(lp: Simplex, column: int) -> float:
 def admit(lp: Simplex, column: int, reduced_cost: float) -> None:
     """Take note of a column that the program has gained."""
     lp.reduced_cost[column], lp.row[column], lp.level[column] = reduced_cost, NONE, 0
-    set_bounds(lp, column, np.int64(0), np.int64(lp.program.upper[column]))
+    set_bounds(lp, column, bits.wide(0), bits.wide(lp.program.upper[column]))
 
 
 @compiled
