@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agents import ranks
 from agents.config import Config
 from agents.network import Network
 from agents.rollouts import Collector, Rollout
@@ -28,7 +29,7 @@ class Learner:
         self.snapshots = [deepcopy(self.network)]
         self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
         # With the steps in the seed, a resumed run meets new deals.
-        self._generator = np.random.default_rng([config.seed, steps])
+        self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
         sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
         self._collectors = [
             Collector(config, rules, players, int(self._generator.integers(2**63)))
@@ -56,15 +57,16 @@ class Learner:
 
         learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
         self.optimizer.param_groups[0]["lr"] = learning_rate
-        minibatches = max(1, round(len(usable) / config.minibatch_size))
+        # All ranks take the same number of steps, each of at least two decisions.
+        fewest = min(ranks.gather(len(usable)))
+        minibatches = min(max(1, round(fewest / config.minibatch_size)), fewest // 2)
         figures = [
             self._descend(rollout, rows, teaching)
-            for _ in range(config.epochs)
+            for _ in range(config.epochs if minibatches else 0)
             for rows in np.array_split(self._generator.permutation(usable), minibatches)
-            if len(rows) > 1
         ]
 
-        self.steps += config.batch_size
+        self.steps += config.batch_size * ranks.count()
         self._remember()
         if not figures:
             return {}
@@ -125,6 +127,7 @@ class Learner:
 
         self.optimizer.zero_grad()
         loss.backward()
+        ranks.average([one.grad for one in self.network.parameters() if one.grad is not None])
         norm = nn.utils.clip_grad_norm_(self.network.parameters(), config.max_grad_norm)
         if not norm.isfinite():
             raise FloatingPointError("the gradient is not finite")
@@ -139,9 +142,9 @@ class Learner:
 
     @torch.no_grad()
     def _remember(self) -> None:
-        config = self.config
-        share = min(1.0, config.batch_size / (config.average_over * self.steps))
+        config, taken = self.config, self.config.batch_size * ranks.count()
+        share = min(1.0, taken / (config.average_over * self.steps))
         for mean, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
             mean.lerp_(latest, share)
-        if self.steps % config.snapshot_every < config.batch_size:
+        if self.steps % config.snapshot_every < taken:
             self.snapshots = [*self.snapshots, deepcopy(self.average)][-config.snapshots_kept :]

@@ -9,7 +9,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +18,7 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 import romme_env
-from agents import checkpoints
+from agents import checkpoints, ranks
 from agents.agent import AGENT_FILE, Agent, load_player
 from agents.config import Config, checked, load_config, with_overrides
 from agents.evaluation import evaluate
@@ -67,8 +67,11 @@ class Run:
             "players": rules.min_players if config.players is None else config.players,
         }
         config = config.model_copy(update=resolved)
+        network.load_state_dict(ranks.once(network.state_dict))
         learner = Learner(config, rulesets, network)
-        folder = _fresh_folder(rules) if out is None else _unused_folder(Path(out))
+        folder = ranks.once(
+            lambda: _fresh_folder(rules) if out is None else _unused_folder(Path(out))
+        )
         return cls(folder, rulesets, learner)
 
     @classmethod
@@ -111,10 +114,14 @@ class Run:
         """Trains up to the limit. Ctrl-C and SIGTERM save, and then raise KeyboardInterrupt."""
         steps = self.learner.steps
         # The purge hides what a killed run plotted after its last checkpoint.
-        writer = SummaryWriter(
-            self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5
+        curves = (
+            SummaryWriter(
+                self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5
+            )
+            if ranks.is_first()
+            else nullcontext()
         )
-        with _one_thread(), _deferred_signals() as stop, writer:
+        with _one_thread(), _deferred_signals() as stop, curves as writer:
             try:
                 self._loop(writer, stop, report)
             except FloatingPointError as error:
@@ -122,14 +129,12 @@ class Run:
                     f"training diverged after {self.learner.steps:,} steps: {error}. The last good "
                     f"checkpoint is kept in {self.folder}; try a lower learning_rate"
                 ) from None
-        if stop.is_set():
-            raise KeyboardInterrupt
 
     def _loop(
-        self, writer: SummaryWriter, stop: threading.Event, report: Callable[[], None]
+        self, writer: SummaryWriter | None, stop: threading.Event, report: Callable[[], None]
     ) -> None:
         learner = self.learner
-        self._save()
+        ranks.once(self._save)
         # This also compiles whatever is left to compile, before the clock starts.
         self._evaluate(writer)
         report()
@@ -139,24 +144,32 @@ class Run:
             figures = {f"training/{name}": value for name, value in learner.iterate().items()}
             speed = (learner.steps - before) / (time.monotonic() - began)
             self._plot(writer, figures | {"training/decisions_per_second": speed})
-            self.seconds = time.monotonic() - origin
-            is_last = self.progress >= 1 or stop.is_set()
+            # All ranks go by the first one's clock, and a signal to any of them stops all.
+            clocks, signals = zip(
+                *ranks.gather((time.monotonic() - origin, stop.is_set())), strict=True
+            )
+            self.seconds, is_stopped = clocks[0], any(signals)
+            is_last = self.progress >= 1 or is_stopped
             if is_last or self._milestones(learner.steps) > self._milestones(before):
-                self._save()
-                if not stop.is_set():
+                ranks.once(self._save)
+                if not is_stopped:
                     self._evaluate(writer)
             report()
+        if any(ranks.gather(stop.is_set())):
+            raise KeyboardInterrupt
 
     def _milestones(self, steps: int) -> int:
         """They also fall at an eighth, a quarter and half of the first, where curves are steep."""
         every = self.config.evaluate_every
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
-    def _evaluate(self, writer: SummaryWriter) -> None:
-        self.evaluation = evaluate(self.agent, self.config)
+    def _evaluate(self, writer: SummaryWriter | None) -> None:
+        self.evaluation = ranks.once(lambda: evaluate(self.agent, self.config))
         self._plot(writer, self.evaluation)
 
-    def _plot(self, writer: SummaryWriter, figures: dict[str, float]) -> None:
+    def _plot(self, writer: SummaryWriter | None, figures: dict[str, float]) -> None:
+        if writer is None:
+            return
         for tag, value in figures.items():
             writer.add_scalar(tag, value, self.learner.steps)
 

@@ -1,10 +1,14 @@
 """The `romme` command."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Annotated
 
 import typer
 
+from agents import ranks
 from romme_lab.commands.odds import odds
 from romme_lab.commands.rules import rules
 from romme_lab.commands.tournament import tournament
@@ -41,9 +45,20 @@ def _romme(
     """Train, compare and study players of German Rommé."""
 
 
+@contextmanager
+def _one_voice() -> Iterator[None]:
+    """Under torchrun, only the first rank prints."""
+    if ranks.is_first():
+        yield
+        return
+    with open(os.devnull, "w") as void, redirect_stdout(void), redirect_stderr(void):
+        yield
+
+
 def main(arguments: list[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="romme")
+        with ranks.joined(), _one_voice():
+            app(arguments, prog_name="romme")
     except (ValueError, OSError) as error:
         from romme_env import InputError  # not at the top, so that --help is quick
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
+from agents import ranks
 from romme_env import InputError, Rules, __version__
 from romme_env.files import naming
 
@@ -57,15 +58,18 @@ def csv_file(path: str | os.PathLike[str] | None) -> Iterator[CsvWriter | None]:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A draft that takes the file's place only if all goes well."""
+    """A draft that takes the file's place only if all goes well, and only on the first rank."""
     target = Path(path).resolve()
     with naming(os.fspath(path)):
         if target.exists() and not target.is_file():
             raise InputError("not a plain file")
-        folder = TemporaryDirectory(dir=target.parent, prefix=".romme-")
+        folder = TemporaryDirectory(
+            dir=target.parent if ranks.is_first() else None, prefix=".romme-"
+        )
     with folder:
         yield Path(folder.name) / target.name
-        (Path(folder.name) / target.name).replace(target)
+        if ranks.is_first():
+            (Path(folder.name) / target.name).replace(target)
 
 
 def _cells(row: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Work on all cores, with results in the order of the tasks."""
+"""Work on all cores and ranks, with results in the order of the tasks."""
 
 import multiprocessing
 import os
@@ -13,8 +13,11 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
+from contextlib import closing
+from itertools import islice
 from typing import TypeVar
 
+from agents import ranks
 from romme_env.errors import InputError, whole_number
 
 Task = TypeVar("Task")
@@ -24,10 +27,11 @@ MOST_WORKERS = 1024
 
 
 def worker_count(workers: int | None) -> int:
-    """None stands for all the cores that this process may use."""
+    """None stands for all the cores that this process may use, or a rank's share of them."""
     if workers is not None:
         return whole_number("workers", workers, 1, MOST_WORKERS)
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, cores // ranks.on_this_machine())
 
 
 def in_order(
@@ -40,8 +44,20 @@ def in_order(
     """`map`, only a few tasks ahead of the reader. Closing it drops the rest.
 
     Threads suit the engine and networks, which release the GIL. Python code needs `processes`.
+    Ranks must all give the same tasks. They take them in turn, and each gets every outcome.
     """
-    workers = worker_count(workers)
+    own_tasks = islice(tasks, ranks.rank(), None, ranks.count())
+    with closing(_on_cores(work, own_tasks, worker_count(workers), processes)) as own:
+        while True:
+            for outcomes in ranks.each(lambda: list(islice(own, 1))):
+                if not outcomes:
+                    return
+                yield outcomes[0]
+
+
+def _on_cores(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int, processes: bool
+) -> Generator[Outcome, None, None]:
     if workers == 1:
         yield from map(work, tasks)
         return

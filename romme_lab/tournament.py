@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from agents import ranks
 from romme_env import InputError, PlayerError, Rules, load_rules, play_deals
 from romme_env.engine.record import Array
 from romme_env.errors import whole_number
@@ -180,6 +181,8 @@ def _rows(
 
 def _save_record(error: PlayerError) -> None:
     """Adds the file's name to the message. No earlier file is overwritten."""
+    if not ranks.is_first():
+        return
     try:
         with NamedTemporaryFile(
             "w", dir=".", prefix="fault-", suffix=".json", delete=False

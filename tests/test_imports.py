@@ -40,7 +40,7 @@ def test_imports_run_one_way(package):
 
 def test_commands_without_a_network_never_import_torch():
     modules = modules_after("rules drov", "odds --hands 5", "tournament greedy random --games 4")
-    assert "romme_env" in modules and not modules & {"torch", "agents"}
+    assert "romme_env" in modules and "torch" not in modules
 
 
 def test_help_loads_no_engine():
