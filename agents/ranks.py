@@ -22,7 +22,7 @@ PATIENCE = timedelta(days=1)
 
 class _Place(NamedTuple):
     rank: int
-    count: int
+    total: int
     on_this_machine: int
 
 
@@ -36,7 +36,7 @@ def rank() -> int:
 
 
 def count() -> int:
-    return _place.get().count
+    return _place.get().total
 
 
 def on_this_machine() -> int:
@@ -101,7 +101,7 @@ def each(work: Callable[[], Value]) -> Iterator[Value]:
 
 def once(work: Callable[[], Value]) -> Value:
     """Only the first rank works, and all get its result or its error."""
-    return next(each(work if is_first() else lambda: None))  # type: ignore[arg-type, return-value]
+    return next(each(work if is_first() else lambda: None))  # type: ignore[return-value]
 
 
 def average(tensors: Sequence["Tensor"]) -> None:

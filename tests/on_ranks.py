@@ -1,4 +1,4 @@
-"""Run by test_distributed.py on each of two ranks. After the given command, it fills rank-N.json."""
+"""What test_distributed.py runs on two ranks: the given command, and then trials of its own."""
 
 import hashlib
 import json
