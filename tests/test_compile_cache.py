@@ -1,7 +1,9 @@
+import runpy
 import shutil
 
 import numba
 import pytest
+from full_disk import full_disk
 
 from romme_env.engine import calls, jit
 
@@ -29,7 +31,7 @@ def test_the_stamp_changes_with_bounds_checks(package, monkeypatch):
 
 def test_the_cache_is_keyed_on_the_stamp_and_not_on_rulesets(package):
     (package / "rulesets" / "ass.toml").write_text("")
-    assert calls.play._cache._cache_file._source_stamp == jit.source_stamp(package)
+    assert calls.play._cache._cache_file._source_stamp.startswith(jit.source_stamp(package))
 
 
 def test_compiled_code_is_made_from_stamped_files_only():
@@ -38,3 +40,41 @@ def test_compiled_code_is_made_from_stamped_files_only():
             for line in path.read_text("utf-8").splitlines():
                 if line.startswith(("from romme_env", "import romme_env")):
                     assert line.split()[1].startswith(("romme_env.engine", "romme_env.bots")), path
+
+
+@pytest.fixture
+def answer(tmp_path, monkeypatch):
+    """Compiles a file with one small entry point, as a new process would, and calls it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setattr(jit, "_entry_points", [])
+    jit._say_once.cache_clear()
+
+    def write(number):
+        source = "from romme_env.engine.jit import entry_point\n@entry_point()\ndef answer():\n"
+        (tmp_path / "small.py").write_text(f"{source} return {number}")
+        return call
+
+    def call():
+        function = runpy.run_path(tmp_path / "small.py", run_name="__main__")["answer"]
+        jit.load_engine()
+        return function()
+
+    return write
+
+
+def test_a_read_only_install_compiles_and_says_how_to_keep_the_result(answer, monkeypatch, capsys):
+    def refuse(locator):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
+    assert answer(1)() == 1
+    assert "read-only" in (said := capsys.readouterr().err) and "NUMBA_CACHE_DIR" in said
+
+
+def test_a_full_disk_never_leaves_old_code_under_a_new_index(answer, capsys):
+    assert answer(1)() == 1
+    changed = answer(2)
+    with full_disk(room=2000):  # enough for the index, and not for the code
+        assert changed() == 2
+    assert "cannot be kept" in capsys.readouterr().err
+    assert changed() == 2

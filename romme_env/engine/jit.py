@@ -5,13 +5,14 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.extending import register_jitable
 
 from romme_env.engine.linking import PartCompiler, WholeCompiler
@@ -20,6 +21,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
 COMPILING = "Compiling the Rommé engine. This happens once and takes a minute or two."
+NOT_KEPT = (
+    "The compiled Rommé engine cannot be kept ({}), so each start takes a minute or two. "
+    "Set NUMBA_CACHE_DIR to a folder that can be written."
+)
 
 _entry_points: list[tuple[Any, tuple[Any, ...]]] = []
 _lock = threading.Lock()
@@ -45,7 +50,10 @@ def entry_point(*signature: Any) -> Callable[[Function], Function]:
         dispatcher = numba.njit(
             nogil=True, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=WholeCompiler
         )(function)
-        dispatcher._cache = _PackageCache(function)
+        try:
+            dispatcher._cache = _PackageCache(function)
+        except RuntimeError:  # Numba found no folder that it may write to
+            dispatcher._cache = _NoCache()
         _entry_points.append((dispatcher, signature))
         return dispatcher
 
@@ -85,10 +93,24 @@ class _PackageCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         loaded = super().load_overload(signature, context)
         if loaded is None:
-            _announce_compilation()
+            _say_once(COMPILING)
         return loaded
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError as error:
+            # The index is written first, and would pass an older version's code off as new.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
+            _say_once(NOT_KEPT.format(f"{self.cache_path}: {error.strerror}"))
+
+
+class _NoCache(NullCache):
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _say_once(NOT_KEPT.format("the package and the user's cache folder are read-only"))
 
 
 @cache
-def _announce_compilation() -> None:
-    print(COMPILING, file=sys.stderr, flush=True)
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
