@@ -17,6 +17,7 @@ from romme_env.rules import DEFAULT_PRESET
 
 FILE_VERSION = 1
 SELF, SNAPSHOTS = "self", "snapshots"
+TARGET = "target"  # the frozen player of `romme exploit`, which is given as an object
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 _CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS, "teacher": BOTS}
@@ -100,7 +101,7 @@ class Config(BaseModel):
     @field_validator("opponents")
     @classmethod
     def _are_players(cls, weights: dict[str, float]) -> dict[str, float]:
-        for name in [name for name in weights if name not in (SELF, SNAPSHOTS)]:
+        for name in [name for name in weights if name not in (SELF, SNAPSHOTS, TARGET)]:
             if split_name(name)[0] not in BOTS:
                 raise unknown("opponent", name, (SELF, SNAPSHOTS, *BOTS))
             Bot(name)

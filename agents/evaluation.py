@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from agents.agent import Agent
-from agents.config import SELF, SNAPSHOTS, Config
+from agents.config import Config
+from agents.rollouts import Target, opponent
 from romme_env import Rules, play_deals, rotations
 from romme_env.players import BOTS
 from romme_env.rounds import people_in
@@ -21,7 +22,7 @@ def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
     return math.ceil(rounds * config.evaluation_share / length)
 
 
-def evaluate(agent: Agent, config: Config) -> dict[str, float]:
+def evaluate(agent: Agent, config: Config, target: Target = None) -> dict[str, float]:
     """Figures by their TensorBoard tags. The deals are the same each time, to steady the curves."""
     rules = agent.rulesets[0]
     places = people_in(rules, config.players, config.episode)
@@ -30,10 +31,10 @@ def evaluate(agent: Agent, config: Config) -> dict[str, float]:
     is_own = np.array(seatings) == 0
     figures = {}
     for name in dict.fromkeys([*BOTS, *config.opponents]):
-        if name in (SELF, SNAPSHOTS):
+        if (other := opponent(name, target)) is None:
             continue
         result = play_deals(
-            [agent, name],
+            [agent, other],
             seatings,
             deals,
             rules,

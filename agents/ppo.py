@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from agents import ranks
 from agents.config import Config
 from agents.network import Network
-from agents.rollouts import Collector, Rollout
+from agents.rollouts import Collector, Rollout, Target
 from romme_env import Bot, Rules
 
 
@@ -19,9 +19,14 @@ class Learner:
     """All that changes in training. Nothing here looks at a clock, so a seed fixes the weights."""
 
     def __init__(
-        self, config: Config, rulesets: list[Rules], network: Network, steps: int = 0
+        self,
+        config: Config,
+        rulesets: list[Rules],
+        network: Network,
+        steps: int = 0,
+        target: Target = None,
     ) -> None:
-        self.config, self.steps = config, steps
+        self.config, self.steps, self.target = config, steps, target
         self.network = network.to(config.device)
         # The agent that is saved and evaluated. Averaging does the work of a final annealing,
         # without having to know when the run ends.
@@ -32,7 +37,7 @@ class Learner:
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
         sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
         self._collectors = [
-            Collector(config, rules, players, int(self._generator.integers(2**63)))
+            Collector(config, rules, players, int(self._generator.integers(2**63)), target)
             for rules, table_sizes in zip(rulesets, sizes, strict=True)
             for players in table_sizes
         ]

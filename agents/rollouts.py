@@ -1,19 +1,32 @@
 """Playing for experience, and the advantages of each seat's own decisions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import torch
 
-from agents.config import SELF, SNAPSHOTS, Config
+from agents.config import SELF, SNAPSHOTS, TARGET, Config
 from agents.features import Features
 from agents.network import Network
-from romme_env import Batch, Player, Rules, observation_field
+from romme_env import Batch, InputError, Player, Rules, observation_field
 from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.engine.record import Array
+from romme_env.players import PlayerLike
 
 NOBODY = -1
+# Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
+Target: TypeAlias = Callable[[], Player] | None
+
+
+def opponent(name: str, target: Target) -> PlayerLike | None:
+    """Who an entry of `opponents` stands for. None is one of the trainer's own networks."""
+    if name != TARGET:
+        return None if name in (SELF, SNAPSHOTS) else name
+    if target is None:
+        raise InputError(f"only `romme exploit` can play against the opponent {TARGET!r}")
+    return target()
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,9 @@ class Rollout:
 class Collector:
     """Keeps a batch of games going from one rollout to the next."""
 
-    def __init__(self, config: Config, rules: Rules, players: int | None, seed: int) -> None:
+    def __init__(
+        self, config: Config, rules: Rules, players: int | None, seed: int, target: Target = None
+    ) -> None:
         names = list(config.opponents)
         self._config, self._rules = config, rules
         self._snapshot_entry = names.index(SNAPSHOTS) if SNAPSHOTS in names else NOBODY
@@ -50,7 +65,7 @@ class Collector:
             episode=config.episode,
             reward=config.reward,
             habit=config.habit,
-            opponents=[None if name in (SELF, SNAPSHOTS) else name for name in names],
+            opponents=[opponent(name, target) for name in names],
             weights=list(config.opponents.values()),
         )
         self._step = self._batch.reset()

@@ -24,6 +24,7 @@ from agents.config import Config, checked, load_config, with_overrides
 from agents.evaluation import evaluate
 from agents.network import Network
 from agents.ppo import Learner
+from agents.rollouts import Target
 from romme_env import InputError, Rules, load_rules
 from romme_env.files import naming
 
@@ -50,7 +51,9 @@ class Run:
         self.evaluation: dict[str, float] = {}  # the newest
 
     @classmethod
-    def start(cls, config: Config, out: str | os.PathLike[str] | None = None) -> Self:
+    def start(
+        cls, config: Config, out: str | os.PathLike[str] | None = None, target: Target = None
+    ) -> Self:
         rules = load_rules(config.rules)
         rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
         _check_device(config)
@@ -68,14 +71,16 @@ class Run:
         }
         config = config.model_copy(update=resolved)
         network.load_state_dict(ranks.once(network.state_dict))
-        learner = Learner(config, rulesets, network)
+        learner = Learner(config, rulesets, network, target=target)
         folder = ranks.once(
             lambda: _fresh_folder(rules) if out is None else _unused_folder(Path(out))
         )
         return cls(folder, rulesets, learner)
 
     @classmethod
-    def resume(cls, folder: str | os.PathLike[str], changes: dict[str, Any]) -> Self:
+    def resume(
+        cls, folder: str | os.PathLike[str], changes: dict[str, Any], target: Target = None
+    ) -> Self:
         """Among the changes, `minutes` are further ones, and `steps` is the run's new total."""
         path = Path(folder, STATE_FILE)
         if not path.is_file():
@@ -93,9 +98,8 @@ class Run:
         if config.minutes and changes.get("minutes"):
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
         _check_device(config)
-        run = cls(
-            Path(folder), rulesets, Learner(config, rulesets, Network(config.width), steps), seconds
-        )
+        learner = Learner(config, rulesets, Network(config.width), steps, target)
+        run = cls(Path(folder), rulesets, learner, seconds)
         if run.progress >= 1:
             raise InputError(
                 f"{run.folder} is finished, at {steps:,} steps; give further minutes or more steps"
@@ -164,7 +168,7 @@ class Run:
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
     def _evaluate(self, writer: SummaryWriter | None) -> None:
-        self.evaluation = ranks.once(lambda: evaluate(self.agent, self.config))
+        self.evaluation = ranks.once(lambda: evaluate(self.agent, self.config, self.learner.target))
         self._plot(writer, self.evaluation)
 
     def _plot(self, writer: SummaryWriter | None, figures: dict[str, float]) -> None:

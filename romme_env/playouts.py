@@ -14,6 +14,7 @@ from romme_env.game import checked_action
 from romme_env.habits import without_habit
 from romme_env.players import Player
 from romme_env.result import margins
+from romme_env.ripening import ripen
 from romme_env.rules import playing
 from romme_env.views import View
 from romme_env.workspaces import workspace
@@ -30,11 +31,13 @@ def play_out(
     *,
     laps: int | None = LAPS,
     buried: int = 0,
+    ripe: bool = False,
 ) -> Array:
     """The margin of the seat to move, by line and key. All lines meet the same guess of a key.
 
     Each line must be legal whatever the hidden cards are. After it, `player` plays every seat:
     to the end, or for `laps` if it can `assess`. `buried` cards of the stock go under the pile.
+    With `ripe`, the guessed hands are made to look as if `player` had played with them.
     """
     if view.phase == "over" or view.to_move != 0:
         raise InputError("a playout starts from the view of the seat to move")
@@ -43,7 +46,11 @@ def play_out(
     players = next(count for count in at_table if playing(rules, count) == seats)
     driver = Driver(rules, players, "round", len(lines) * len(keys), [None, player])
     games, everyone = driver.games, np.arange(len(driver.games))
-    _guess(view, np.tile(np.asarray(keys, np.int64), len(lines)), games)
+    guesses = Driver(rules, players, "round", len(keys), [None])
+    _guess(view, np.array(keys, np.int64), guesses.games)
+    if ripe:
+        ripen(view, guesses, player, np.random.default_rng(guesses.games["key"][0]))
+    games.view(np.uint8).reshape(len(lines), -1)[:] = guesses.games.view(np.uint8)
     _bury(whole_number("buried", buried, 0, view.stock_size), games)
     driver.advance(everyone, np.full(len(games), NO_ACTION))
     for line, chosen in zip(lines, np.split(everyone, len(lines)), strict=True):

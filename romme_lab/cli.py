@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from agents import ranks
+from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
 from romme_lab.commands.rules import rules
 from romme_lab.commands.tournament import tournament
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament, odds, rules):
+for command in (train, tournament, exploit, odds, rules):
     app.command()(command)
 
 

@@ -5,6 +5,7 @@ import re
 from typing import Any, TypeAlias
 
 import agents
+from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
 from romme_env import Bot, InputError, Player
 from romme_env.errors import unknown
 from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
@@ -12,10 +13,11 @@ from romme_lab.own_players import load_class, read_value, seat_class
 
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
 
-PRETRAINED = "pretrained"
-NAMES = (*BOTS, PRETRAINED)
+PRETRAINED, SEARCH = "pretrained", "search"
+NAMES = (*BOTS, PRETRAINED, SEARCH)
 
 _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
+_PLAYOUTS = re.compile(r"[:,]\s*playouts\s*=([^:,]*)")
 _JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
 
 
@@ -32,6 +34,8 @@ def resolve_player(spec: PlayerSpec) -> Player:
         if split_name(text)[1]:
             raise InputError(f"{text}: {PRETRAINED} takes no parameters")
         return agents.load_player(PRETRAINED)  # imports torch
+    if isinstance(spec, str) and _kind(text) == SEARCH:
+        return _search(text)
     if os.path.isdir(text) or text.endswith(".safetensors"):
         return agents.load_player(spec)
     if found := _FILE.fullmatch(text):
@@ -73,6 +77,19 @@ def is_file(spec: PlayerSpec) -> bool:
 def is_object(spec: PlayerSpec) -> bool:
     """Whether it lives in this process alone, and may keep state that threads must not share."""
     return not isinstance(spec, str | os.PathLike | Bot)
+
+
+def _search(text: str) -> Search:
+    """`playouts` is its own. All else after `base=` is the base's name, parameters and all."""
+    budgets = [read_value(found.strip()) for found in _PLAYOUTS.findall(text)]
+    if len(budgets) > 1:
+        raise InputError(f"{text!r}: write each parameter once, as name=value")
+    listed = _PLAYOUTS.sub("", text).strip()[len(SEARCH) :].lstrip(" :,")
+    key, equals, base = map(str.strip, (listed or f"base={DEFAULT_BASE}").partition("="))
+    if key != "base" or not equals:
+        hint = unknown("parameter", key, ("base", "playouts")) if equals else f"write base={key}"
+        raise InputError(f"{SEARCH}: {hint}")
+    return Search(resolve_player(base), budgets[0] if budgets else DEFAULT_PLAYOUTS)
 
 
 def _kind(text: str) -> str:

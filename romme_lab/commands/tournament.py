@@ -22,8 +22,8 @@ def tournament(
         list[str],
         Argument(
             metavar="PLAYER...",
-            help="A bot (random, greedy, counter:open_after=5), a run's folder, file.py:Class, "
-            "or several runs of one method joined by +.",
+            help="A bot (random, greedy, counter:open_after=5), pretrained, search:base=expert, "
+            "a run's folder, file.py:Class, or several runs of one method joined by +.",
         ),
     ],
     rules: RulesOption = "classic",

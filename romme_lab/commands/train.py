@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shlex import quote
@@ -77,7 +77,7 @@ def train(
     )
     print(f"Training into {run.folder}; `tensorboard --logdir` shows its curves.", file=sys.stderr)
     try:
-        with _training_bar(run) as report:
+        with training_bar(run, FINAL_ROUNDS) as report:
             run.train(report)
     except KeyboardInterrupt:
         print(f"Stopped. To go on: romme train --resume {quote(str(run.folder))}", file=sys.stderr)
@@ -128,7 +128,7 @@ def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
 
 
 @contextmanager
-def _training_bar(run: "Run") -> Iterator[Callable[[], None]]:
+def training_bar(run: "Run", opponents: Iterable[str]) -> Iterator[Callable[[], None]]:
     """A bar on a terminal, and above it, or in a log, a line for each evaluation."""
     console = Console(stderr=True)
     columns = (
@@ -148,7 +148,7 @@ def _training_bar(run: "Run") -> Iterator[Callable[[], None]]:
             bar.update(task, completed=run.progress, description=f"{steps:,} decisions")
             if run.evaluation is not shown:
                 shown = run.evaluation
-                margins = (f"{bot} {shown[f'margin/{bot}']:+.1f}" for bot in FINAL_ROUNDS)
+                margins = (f"{bot} {shown[f'margin/{bot}']:+.1f}" for bot in opponents)
                 console.out(
                     f"{steps:>13,} decisions: margin over {', '.join(margins)}", highlight=False
                 )

@@ -1,0 +1,104 @@
+"""A player who checks another's moves against playouts. Nothing here imports torch."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from romme_env import InputError, Turn, Views
+from romme_env.engine.actions import ACTIONS, DISCARD, END, PLAY, PLAY_BEST, SUPER_ROMME
+from romme_env.engine.record import Array
+from romme_env.errors import whole_number
+from romme_env.game import checked_action
+from romme_env.habits import habit_of, without_habit
+from romme_env.players import PlayerLike, as_player, ask, name_of
+from romme_env.playouts import play_out
+from romme_env.rounds import LARGEST_SEED
+
+DEFAULT_BASE = "expert"
+DEFAULT_PLAYOUTS = 1000
+FEWEST_PLAYOUTS, MOST_PLAYOUTS = 50, 100_000
+DISCARDS_TRIED = 3
+STAGES = 5
+# In standard errors. The base's move is usually right, so a rival has to be clearly ahead.
+CONVINCING, BEYOND_DOUBT = 1.5, 3.0
+
+
+class Search:
+    """Plays as `base` does, unless up to `playouts` playouts a move show a better move.
+
+    In the playouts, the hidden cards are guessed from the seat's view and `base` plays every seat.
+    """
+
+    def __init__(self, base: PlayerLike = DEFAULT_BASE, playouts: int = DEFAULT_PLAYOUTS) -> None:
+        base = as_player(base)
+        self._playouts = whole_number("playouts", playouts, FEWEST_PLAYOUTS, MOST_PLAYOUTS)
+        self._base, self._habit = without_habit(base), habit_of(base)
+        if isinstance(self._base, Search):
+            raise InputError("the base of search cannot be search; give it more playouts")
+        # Imagined games must not get into the memory of the real ones.
+        self._model = deepcopy(self._base) if hasattr(self._base, "reset") else self._base
+        self.name = f"search:base={name_of(base)},playouts={self._playouts}"
+
+    def reset(self, slots: Array) -> None:
+        if hasattr(self._base, "reset"):
+            self._base.reset(slots)
+
+    def act(self, views: Views, masks: Array) -> list[int | Turn]:
+        masks = np.asarray(masks)
+        answers = ask(self._base, views, masks.copy(), np.zeros(len(views), bool))
+        return [
+            self._decide(
+                Views(views.rules, views._records[[row]], views.slots[[row]]), mask, answer
+            )
+            for row, (mask, answer) in enumerate(zip(masks, answers, strict=True))
+        ]
+
+    def _decide(self, views: Views, mask: Array, answer: Any) -> Any:
+        own = None if isinstance(answer, Turn) else checked_action(answer)
+        if own == SUPER_ROMME or (own is not None and not mask[own]):
+            return answer  # the end of the round, or a fault that the caller reports
+        view, rivals = views[0], self._rivals(views, mask, own)
+        # An empty line leaves a whole turn to the base.
+        lines = [[] if own is None else [own], *([rival] for rival in rivals)]
+
+        def margins(chosen: Array, keys: Array) -> Array:
+            return play_out(view, [lines[index] for index in chosen], self._model, keys, ripe=True)
+
+        best = race(margins, len(lines), self._playouts, view.noise)
+        return lines[best][0] if best else answer
+
+    def _rivals(self, views: Views, mask: Array, own: int | None) -> list[int]:
+        """The other ways to draw, to lay all or no more, and the base's favourite discards."""
+        rivals = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
+        left = mask * (np.arange(ACTIONS) >= DISCARD) * (np.arange(ACTIONS) < END)
+        for _ in range(min(DISCARDS_TRIED, int(np.count_nonzero(left)))):
+            (liked,) = ask(self._model, views, left[None].astype(np.int8), np.ones(1, bool))
+            if isinstance(liked, Turn) or not left[liked := checked_action(liked)]:
+                liked = int(left.argmax())  # this base does not heed masks
+            rivals.append(liked)
+            left[liked] = 0
+        return [action for action in rivals if action != own]
+
+
+def race(margins: Callable[[Array, Array], Array], options: int, playouts: int, seed: int) -> int:
+    """The option to take: 0, unless another convinces. Those that fall behind it drop out.
+
+    `margins(chosen, keys)` plays each chosen option once for each key.
+    """
+    generator, rivals = np.random.default_rng(seed), np.arange(1, options)
+    leads, errors = np.zeros((len(rivals), 0)), np.zeros(len(rivals))
+    for _ in range(STAGES):
+        if not len(rivals):
+            break
+        count = max(1, playouts // STAGES // (1 + len(rivals)))
+        found = margins(np.append(0, rivals), generator.integers(LARGEST_SEED, size=count))
+        leads = np.hstack([leads, found[1:] - found[0]])
+        is_ahead = leads.mean(axis=1) > 0
+        rivals, leads = rivals[is_ahead], leads[is_ahead]
+        errors = leads.std(axis=1) / np.sqrt(leads.shape[1])
+        if len(rivals) == 1 and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
+            break
+    surely = leads.mean(axis=1) - CONVINCING * errors if len(rivals) else np.zeros(1)
+    return int(rivals[surely.argmax()]) if surely.max() > 0 else 0
