@@ -4,7 +4,7 @@ from typing import Any
 
 from romme_env.engine.habits import Habit
 from romme_env.engine.record import Array
-from romme_env.errors import InputError, unknown
+from romme_env.errors import InputError, one_of
 from romme_env.players import Player, PlayerLike, as_player, name_of
 from romme_env.views import Views
 
@@ -12,10 +12,10 @@ HABITS = tuple(habit.name.lower() for habit in Habit if habit)
 
 
 class WithHabit:
-    """The player, with masks that one of `HABITS` narrows. docs/players.md explains them."""
+    """The player, with masks that one of `HABITS` narrows. docs/studies.md explains them."""
 
     def __init__(self, player: PlayerLike, habit: str) -> None:
-        self._habit = habit_number(habit)
+        self._habit = habit_number(one_of("habit", habit, HABITS))
         self._player = without_habit(as_player(player))
         self.name = f"{name_of(self._player)} ({habit})"
 
@@ -26,9 +26,7 @@ class WithHabit:
 
 
 def habit_number(habit: str | None) -> int:
-    if habit is not None and habit not in HABITS:
-        raise unknown("habit", habit, HABITS)
-    return 0 if habit is None else Habit[habit.upper()].value
+    return 0 if habit is None else Habit[one_of("habit", habit, HABITS).upper()].value
 
 
 def habit_of(player: Any) -> int:

@@ -12,6 +12,7 @@ from agents import ranks
 from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
 from romme_lab.commands.rules import rules
+from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
 from romme_lab.commands.train import train
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament, exploit, odds, rules):
+for command in (train, tournament, study, exploit, odds, rules):
     app.command()(command)
 
 

@@ -72,6 +72,12 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             (Path(folder.name) / target.name).replace(target)
 
 
+def separate_files(*paths: Path | None) -> None:
+    given = [path.resolve() for path in paths if path]
+    if len(set(given)) < len(given):
+        raise InputError("the outputs need a file each")
+
+
 def _cells(row: dict[str, Any]) -> dict[str, Any]:
     cells = {}
     for key, value in row.items():

@@ -111,7 +111,7 @@ class _Arena:
                 processes=any(map(is_file, self.lineup)),
             )
         except PlayerError as error:
-            _save_record(error)
+            save_record(error)
             raise
 
     def _play_chunk(self, deals: range) -> _Played:
@@ -179,7 +179,7 @@ def _rows(
         yield row | {name: float(figures[name][index, entrant]) for name in PLAYER_FIGURES}
 
 
-def _save_record(error: PlayerError) -> None:
+def save_record(error: PlayerError) -> None:
     """Adds the file's name to the message. No earlier file is overwritten."""
     if not ranks.is_first():
         return

@@ -16,6 +16,7 @@ from agents.runs import Run
 from romme_env import InputError
 from romme_lab.cli import main
 from romme_lab.parallel import in_order
+from romme_lab.studies import study
 from romme_lab.tournament import tournament
 
 TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "minibatch_size": 64}
@@ -52,6 +53,13 @@ def shared_out():
     }
 
 
+def studied():
+    """The second study finds some of its cells stored, and only the first rank has them."""
+    file, out = Path(__file__).parent / "samples" / "study-v1.toml", f"study-{ranks.rank()}"
+    study(file, only="aces", out=out, workers=1)
+    return {"study": study(file, only=["aces", "waiting"], out=out, workers=1)}
+
+
 def trained():
     run, states = Run.start(load_config(**TINY, **SAVING_OFTEN, steps=10**5), "stopped"), []
 
@@ -80,7 +88,7 @@ def lose_a_rank():
 with ranks.joined():
     with suppress(SystemExit):
         main(sys.argv[1:])
-    seen = shared_out() | trained()
+    seen = shared_out() | studied() | trained()
     Path(f"rank-{ranks.rank()}.json").write_text(json.dumps(seen))
     try:
         lose_a_rank()

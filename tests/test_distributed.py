@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 
 from agents import load_player, train
 from agents.runs import Run
+from romme_lab.studies import study
 from romme_lab.tournament import tournament
 
 TESTS = Path(__file__).parent
@@ -78,6 +79,13 @@ def test_ranks_stop_at_a_precision_where_one_process_does(seen):
     alone = tournament(["greedy", "counter"], games=4000, precision=5, workers=1)
     assert alone["games"] < 4000
     assert seen[0]["precise"] == seen[1]["precise"] == alone
+
+
+def test_a_sharded_study_equals_the_unsharded_one_and_only_the_first_rank_writes(launch, seen):
+    alone = study(TESTS / "samples" / "study-v1.toml", only=["aces", "waiting"], workers=1)
+    assert seen[0]["study"] == seen[1]["study"] == alone
+    assert json.loads((launch[0] / "study-0" / "result.json").read_text()) == alone
+    assert not (launch[0] / "study-1").exists()
 
 
 def test_a_sharded_tournament_equals_the_unsharded_one(launch, tmp_path):

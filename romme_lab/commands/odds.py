@@ -4,7 +4,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from romme_lab.commands.options import CsvOption, JsonOption, RulesOption, SeedOption, WorkersOption
+from romme_lab.commands.options import (
+    CsvOption,
+    HtmlOption,
+    JsonOption,
+    RulesOption,
+    SeedOption,
+    WorkersOption,
+)
 from romme_lab.terminal import print_table, progress_bar, rules_title, with_interval
 
 
@@ -21,17 +28,21 @@ def odds(
     workers: WorkersOption = None,
     as_json: JsonOption = False,
     csv: CsvOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Count the hands that hold an opening, in all and by the jokers dealt."""
     from romme_env import load_rules
     from romme_lab.odds import odds as count
-    from romme_lab.output import csv_file, to_json
+    from romme_lab.output import csv_file, separate_files, to_json
+    from romme_lab.studies.report import html_file
 
+    separate_files(csv, html)
     loaded = load_rules(rules) if jokers is None else load_rules(rules, jokers=jokers)
-    with csv_file(csv) as export, progress_bar("Dealing") as progress:
+    with csv_file(csv) as export, html_file(html) as report, progress_bar("Dealing") as progress:
         result = count(
             loaded, hands=hands, draws=draws, seed=seed, workers=workers, progress=progress
         )
+        report(result)
         if export:
             own = ("hands", "rate", "ci", "table")
             about = {key: value for key, value in result.items() if key not in own}

@@ -18,6 +18,9 @@ WorkersOption = Annotated[
     Option("--workers", help="Cores to use. The result stays the same.", show_default="all"),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+HtmlOption = Annotated[
+    Path | None, Option("--html", metavar="FILE", help="Also write a report with plots.")
+]
 CsvOption = Annotated[
     Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")
 ]

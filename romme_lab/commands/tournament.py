@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from romme_lab.commands.options import (
     CsvOption,
+    HtmlOption,
     JsonOption,
     PlayersOption,
     RulesOption,
@@ -49,6 +50,7 @@ def tournament(
     workers: WorkersOption = None,
     as_json: JsonOption = False,
     csv: CsvOption = None,
+    html: HtmlOption = None,
     deals_csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write each player's result in each deal.")
     ] = None,
@@ -59,13 +61,12 @@ def tournament(
     fill the table. With more, they play a round robin.
     """
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
-    from romme_env import InputError
-    from romme_lab.output import csv_file, to_json
+    from romme_lab.output import csv_file, separate_files, to_json
+    from romme_lab.studies.report import html_file
     from romme_lab.tournament import tournament as play
 
-    if csv and deals_csv and csv.resolve() == deals_csv.resolve():
-        raise InputError("--csv and --deals-csv need a file each")
-    with csv_file(csv) as export, progress_bar("Playing") as progress:
+    separate_files(csv, deals_csv, html)
+    with csv_file(csv) as export, html_file(html) as report, progress_bar("Playing") as progress:
         result = play(
             names,
             rules,
@@ -78,6 +79,7 @@ def tournament(
             deals_csv=deals_csv,
             progress=progress,
         )
+        report(result)
         if export:
             about = {key: value for key, value in result.items() if key not in ("players", "pairs")}
             export.write(about | row | {"runs": row.get("runs")} for row in result["players"])

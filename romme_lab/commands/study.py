@@ -1,0 +1,170 @@
+"""`romme study`"""
+
+import os
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from romme_lab.commands.options import CsvOption, JsonOption, WorkersOption
+from romme_lab.terminal import print_table, progress_bar
+
+WIDEST_TEXT = 100
+INTERRUPTED = 130
+SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
+
+
+def study(
+    name: Annotated[
+        str | None,
+        Argument(metavar="[STUDY]", help="jokers, opening, tips, balance, or a TOML file."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="QUESTION", help="Ask only this question. Repeatable.")
+    ] = None,
+    rules: Annotated[
+        list[str] | None,
+        Option(metavar="PRESET|FILE", help="In place of the study's rulesets. Repeatable."),
+    ] = None,
+    players: Annotated[
+        list[int] | None, Option(help="In place of the study's table sizes. Repeatable.")
+    ] = None,
+    sweep: Annotated[
+        list[str] | None,
+        Option(metavar="OPTION=A,B,…", help="Try each value of a rule option: jokers=0,2,4,6."),
+    ] = None,
+    bot: Annotated[
+        str | None, Option(metavar="PLAYER", help="The scripted bot whose play is varied.")
+    ] = None,
+    agent: Annotated[
+        str | None,
+        Option(metavar="PLAYER", help="The trained agent to study.", show_default="pretrained"),
+    ] = None,
+    skill: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="WEAKER STRONGER", help="For balance: the two players to ask."),
+    ] = None,
+    no_agent: Annotated[
+        bool, Option("--no-agent", help="Leave out the questions about a trained agent.")
+    ] = False,
+    fine_tune: Annotated[
+        bool, Option("--fine-tune", help="Also train the agent on, with and without each habit.")
+    ] = False,
+    deals: Annotated[
+        int | None, Option(help="Deals (or matches) for every variant, at least 100.")
+    ] = None,
+    scale: Annotated[float, Option(help="Multiplies every question's number of deals.")] = 1,
+    seed: Annotated[
+        int | None, Option(help="The same seed gives the same result.", show_default="0")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="For reports and finished cells.",
+            show_default="runs/study-NAME",
+        ),
+    ] = None,
+    workers: WorkersOption = None,
+    as_json: JsonOption = False,
+    csv: CsvOption = None,
+) -> None:
+    """Answer questions of strategy and balance, with intervals and an HTML report.
+
+    Without a name, it lists the studies and their questions. An interrupted study goes on where it
+    stopped when the same command is given again.
+    """
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
+    from romme_lab import studies
+    from romme_lab.output import csv_file, to_json
+    from romme_lab.studies.plan import Plan
+    from romme_lab.studies.report import csv_rows
+    from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE
+
+    if name is None:
+        return _list_studies(as_json)
+    out = out or Path("runs", f"study-{Plan.load(name).name}")
+    try:
+        with csv_file(csv) as export, progress_bar("Studying") as progress:
+            result = studies.study(
+                name,
+                only=only or (),
+                rules=rules or (),
+                players=players or (),
+                sweep=dict(map(_swept, sweep or ())),
+                bot=bot,
+                agent=agent,
+                skill=skill or (),
+                with_agent=not no_agent,
+                with_fine_tuning=fine_tune,
+                deals=deals,
+                scale=scale,
+                seed=seed,
+                out=out,
+                workers=workers,
+                progress=progress,
+            )
+            if export:
+                export.write(csv_rows(result))
+    except KeyboardInterrupt:
+        print(f"Stopped. The same command goes on from the cells in {out}.", file=sys.stderr)
+        raise Exit(INTERRUPTED) from None
+    if as_json:
+        print(to_json(result))
+    else:
+        print_study(result)
+    note = f"The report is {out / HTML_FILE}, with {JSON_FILE} and {CSV_FILE} beside it."
+    print(note, file=sys.stderr if as_json else sys.stdout)
+
+
+def print_study(result: dict[str, Any]) -> None:
+    from romme_lab.studies import sheets
+
+    print(f"{result['title']} (seed {result['seed']}, {result['games']:,} rounds or matches)")
+    for question in result["questions"]:
+        print(f"\n== {question['title']} ==")
+        _say(question["note"], *sheets.players(question), sheets.legend(question))
+        for sheet in filter(lambda sheet: sheet.is_main, sheets.sheets(question)):
+            print(f"\n{sheet.title}")
+            for setting, results in sheet.groups.items():
+                print(f"{setting}: {sheets.sample(results)}")
+                print_table(sheet.headers, map(sheet.row, results))
+        for sentence in question["summary"]:
+            _say(sentence, bullet="- ")
+    print()
+    for name, need in result["skipped"].items():
+        print(f"The question {name!r} was left out: it needs {need}. {SWITCHES[need]} to ask it.")
+
+
+def _list_studies(as_json: bool) -> None:
+    from romme_lab.output import header, to_json
+    from romme_lab.studies.plan import STUDIES, Plan
+
+    rows = [
+        {"study": study, "question": name, "title": str(question.title)}
+        for study in STUDIES
+        for name, question in Plan.load(study).questions.items()
+    ]
+    if as_json:
+        print(to_json(header("studies") | {"questions": rows}))
+    else:
+        print_table(list(rows[0]), (list(row.values()) for row in rows), labels=3)
+        print("`romme study STUDY` asks all of a study's questions, and `--only QUESTION` one.")
+
+
+def _swept(text: str) -> tuple[str, list[Any]]:
+    from romme_env import InputError
+    from romme_lab.own_players import read_value
+
+    option, _, listed = text.partition("=")
+    values = [read_value(value.strip()) for value in listed.split(",") if value.strip()]
+    if not values:
+        raise InputError(f"--sweep {text}: write the option and its values, as in jokers=0,2,4,6")
+    return option.strip(), values
+
+
+def _say(*sentences: str, bullet: str = "") -> None:
+    text, indent = " ".join(filter(None, sentences)), " " * len(bullet)
+    print(textwrap.fill(text, WIDEST_TEXT, initial_indent=bullet, subsequent_indent=indent))

@@ -1,0 +1,95 @@
+"""A cell: one subject against one kind of opponent, under one ruleset, on numbered deals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from romme_env import Player, Result, Rules, WithHabit, play_deals
+from romme_env.engine.record import Array
+from romme_env.rounds import people_in
+from romme_lab.players import resolve_player
+
+Samples = dict[str, Array]
+
+
+class Contestant(NamedTuple):
+    """A player as a tournament names it, and any habit that is forced on it."""
+
+    player: str
+    habit: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.player} with {self.habit}" if self.habit else self.player
+
+    def resolve(self) -> Player:
+        return self.bind(resolve_player(self.player))
+
+    def bind(self, player: Player) -> Player:
+        return WithHabit(player, self.habit) if self.habit else player
+
+
+@dataclass(frozen=True)
+class Table:
+    rules: Rules
+    players: int
+    episode: str = "round"
+    name: str = field(default="", compare=False)  # of the rules, as the study gives them
+    change: str = field(default="", compare=False)  # the swept options
+
+    @property
+    def places(self) -> int:
+        return people_in(self.rules, self.players, self.episode)
+
+    @property
+    def size(self) -> str:
+        dealer = " (the dealer sits out)" * (self.places < self.players)
+        return f"{self.players} players{dealer}"
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.name, self.change, self.size)))
+
+    def as_data(self) -> dict[str, Any]:
+        return {
+            "rules": self.rules.preset,
+            "options": self.rules.overrides(),
+            "seats": self.places,
+            "episode": self.episode,
+        }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Each deal is played once, and the subject's place moves on with the deal's number.
+
+    So all cells of a table give their subjects the same hands in the same seats.
+    """
+
+    count: Callable[["Cell", range], Samples]
+    table: Table
+    subject: Contestant
+    opponents: Contestant
+    deals: int
+    seed: int
+    stream: str = "tournament"
+
+    def is_subject(self, deals: range) -> Array:
+        """By deal and place."""
+        return np.array(deals)[:, None] % self.table.places == np.arange(self.table.places)
+
+    def play(self, deals: range, subject: Player | None = None) -> Result:
+        """The result's axes are deal and place. `subject` stands in for the cell's own."""
+        lineup: Sequence[Player] = [self.opponents.resolve()]
+        if subject is not None or self.subject != self.opponents:
+            lineup = [*lineup, subject or self.subject.resolve()]
+        return play_deals(
+            lineup,
+            self.is_subject(deals)[:, None] * (len(lineup) - 1),
+            deals,
+            self.table.rules,
+            seed=self.seed,
+            episode=self.table.episode,
+            stream=self.stream,
+        )[:, 0]

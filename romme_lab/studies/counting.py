@@ -1,0 +1,59 @@
+"""What a cell counts. Each function plays some deals, and gives arrays with a row for each."""
+
+import numpy as np
+
+from romme_env import ENDINGS
+from romme_env.driver import Driver
+from romme_env.engine.cards import JOKER, RANKS, SUITS
+from romme_env.engine.record import Array
+from romme_env.rounds import stream_number
+from romme_lab.studies.cells import Cell, Samples
+
+OUTCOMES = ("score", "margin", "win_rate")
+
+
+def count_outcomes(cell: Cell, deals: range) -> Samples:
+    """How the subject fared, and how the round went."""
+    result, own = cell.play(deals), cell.is_subject(deals)
+    wins = result.won / np.maximum(result.won.sum(1, keepdims=True), 1)
+    scores, has_opened = result.scores.astype(np.float64), result.opening_turn >= 0
+    return {
+        "score": scores[own],
+        "margin": result.margins[own],
+        "win_rate": wins[own],
+        "squared_margin": result.margins[own] ** 2,
+        "seat_margins": result.margins,
+        "seat_wins": wins,
+        "all_scores": scores.mean(1),
+        "squared_scores": (scores**2).mean(1),
+        "turns": result.turns,
+        "opened": has_opened.mean(1),
+        "opening_turns": ((result.opening_turn + 1) * has_opened).mean(1),
+        "hand_romme_rate": result.hand_romme,
+        "no_winner_rate": ~result.won.any(1),
+        "turn_limit_rate": result.ending == ENDINGS.index("turn_limit"),
+    }
+
+
+def count_cards(cell: Cell, deals: range) -> Samples:
+    """What a regression of each seat's outcomes on its dealt ranks needs."""
+    result = cell.play(deals)
+    outcomes = np.stack([result.scores, result.margins, result.won], -1)
+    ranks = dealt_ranks(cell, deals)
+    return {
+        "ranks": ranks,
+        "outcomes": outcomes,
+        "ranks_by_ranks": np.einsum("dpr,dps->drs", ranks, ranks),
+        "ranks_by_outcomes": np.einsum("dpr,dpo->dro", ranks, outcomes),
+    }
+
+
+def dealt_ranks(cell: Cell, deals: range) -> Array:
+    """The cards by deal, seat and rank. Jokers come last."""
+    table, games = cell.table, np.arange(len(deals))
+    driver = Driver(table.rules, table.players, "round", len(deals), [None])
+    nobody = np.zeros((len(deals), table.places), np.int64)
+    driver.start(games, stream_number(cell.stream), cell.seed, np.array(deals), nobody)
+    hands = driver.games["hands"][:, : table.places].astype(np.float64)
+    naturals = hands[..., :JOKER].reshape(len(deals), -1, SUITS, RANKS).sum(2)
+    return np.concatenate([naturals, hands[..., JOKER, None]], -1)

@@ -1,0 +1,73 @@
+"""Training an agent on under a habit, so that it is judged in states that it has seen."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from agents import ranks
+from romme_env import InputError
+from romme_env.files import naming
+from romme_lab.parallel import in_order
+from romme_lab.studies.cells import Contestant, Table
+from romme_lab.studies.runner import Progress, digest, fingerprint
+
+DECIDED_BY_THE_STUDY = ("init", "habit", "rules", "players", "episode", "seed", "steps", "minutes")
+
+
+@dataclass(frozen=True)
+class Job:
+    start: Contestant
+    table: Table
+    config: dict[str, Any]
+    home: Path
+
+    @cached_property
+    def folder(self) -> Path:
+        """Named after all that decides the run, so that a later study finds it."""
+        key = digest(fingerprint(self.start.player), self.table.rules.model_dump(), self._keys)
+        return self.home / f"{self.start.habit or 'free'}-{key[:10]}"
+
+    @property
+    def agent(self) -> Contestant:
+        return Contestant(str(self.folder))  # a run keeps its habit by itself
+
+    @property
+    def _keys(self) -> dict[str, Any]:
+        start, table = self.start, self.table
+        about = {"players": table.players, "episode": table.episode}
+        return self.config | about | {"init": start.player, "habit": start.habit}
+
+    def check(self) -> None:
+        from agents.agent import Agent  # imports torch
+        from agents.config import load_config
+
+        load_config(**self._keys)
+        if not isinstance(Contestant(self.start.player).resolve(), Agent):
+            raise InputError(f"{self.start.player} is no trained agent, so it cannot be fine-tuned")
+
+    def run(self) -> None:
+        """Only a finished run gets the folder's name."""
+        from agents import train
+
+        rules = self.table.rules
+        options = {"extends": rules.preset} | rules.overrides()
+        with naming(self.home):
+            self.home.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self.home, prefix=".romme-") as draft:
+            file = Path(draft, "rules.toml")
+            file.write_text("".join(f"{key} = {json.dumps(one)}\n" for key, one in options.items()))
+            train(out=Path(draft, "run"), rules=file, **self._keys).rename(self.folder)
+
+
+def fine_tune(jobs: list[Job], workers: int, progress: Progress | None) -> None:
+    """Each run has one core to itself, so its weights do not depend on the number of workers."""
+    missing = ranks.once(lambda: [job for job in jobs if not job.folder.is_dir()])
+    missing = list({job.folder: job for job in missing}.values())
+    if missing and progress:
+        progress(0, len(missing))
+    for done, _ in enumerate(in_order(Job.run, missing, workers, processes=True), 1):
+        if progress:
+            progress(done, len(missing))

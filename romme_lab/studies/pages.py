@@ -1,0 +1,74 @@
+"""Tournaments and odds in the form of a study's result, so that they get the same report."""
+
+from typing import Any
+
+from romme_env import InputError
+from romme_lab.studies.figures import in_words
+
+Data = dict[str, Any]
+
+
+def as_study(result: Data) -> Data:
+    match result.get("format"):
+        case "romme-study":
+            return result
+        case "romme-tournament":
+            return result | _tournament(result)
+        case "romme-odds":
+            return result | _odds(result)
+    raise InputError("a report needs the result of a study, a tournament or odds")
+
+
+def _tournament(result: Data) -> Data:
+    names, unit = [row["name"] for row in result["players"]], result["episode"]
+    about = {key: result[key] for key in ("rules", "options", "seats", "episode", "deals")}
+    about |= {"setting": f"{result['rules']}, {result['seats']} seats", "series": ""}
+    keys = {"score": "mean_score", "margin": "margin", "win_rate": "win_rate", "rating": "rating"}
+    rows = []
+    for row in result["players"]:
+        figures = {name: _entry(row, key) for name, key in keys.items() if key in row}
+        said = [f"{name.replace('_', ' ')} {in_words(name, one)}" for name, one in figures.items()]
+        sentence = f"{row['name']}, per {unit}: {'; '.join(said)}."
+        rows.append(
+            about | _row(row["name"], figures, sentence) | {"runs": len(row.get("runs", ()))}
+        )
+    for pair in result["pairs"]:
+        sign = {pair["first"]: 1, pair["second"]: -1, None: 0}[pair["better"]]
+        figures = {"lead": _entry(pair, "lead") | {"sign": sign}}
+        figures["ahead_rate"] = _entry(pair, "ahead_rate")
+        label = f"{names[pair['first']]} over {names[pair['second']]}"
+        rows.append(about | _row(label, figures, pair["verdict"]))
+    verdicts = [pair["verdict"] for pair in result["pairs"]]
+    return _page("tournament", "Who plays best?", verdicts, rows, len(verdicts))
+
+
+def _odds(result: Data) -> Data:
+    about = {"rules": result["rules"], "options": result["options"], "episode": "round"}
+    rows = []
+    for row in result["table"]:
+        jokers, draws = row["jokers_dealt"], row["draws"]
+        dealt = "any hand" if jokers is None else f"{jokers} joker{'s' * (jokers != 1)} dealt"
+        when = f"after {draws} draw{'s' * (draws > 1)}" if draws else "at the deal"
+        entry = _entry(row, "rate")
+        share = in_words("opening_rate", entry)
+        sentence = f"With {dealt}, {share} of {row['hands']:,} hands hold an opening {when}."
+        place = {"setting": when, "series": "", "deals": row["hands"]}
+        rows.append(about | place | _row(dealt, {"opening_rate": entry}, sentence))
+    summary = [row["sentence"] for row in rows if row["label"] == "any hand"]
+    page = _page("odds", "How many hands hold an opening?", summary, rows, 0)
+    return page | {"games": result["hands"], "unit": "hands"}
+
+
+def _page(kind: str, title: str, summary: list[str], rows: list[Data], comparisons: int) -> Data:
+    question: Data = {"name": kind, "kind": kind, "title": title, "note": "", "summary": summary}
+    question |= {"results": rows, "comparisons": comparisons}
+    return {"title": kind.capitalize(), "skipped": {}, "questions": [question]}
+
+
+def _row(label: str, figures: Data, sentence: str) -> Data:
+    unused: Data = {"baseline": None, "differences": {}}
+    return unused | {"label": label, "figures": figures, "sentence": sentence}
+
+
+def _entry(row: Data, key: str) -> Data:
+    return {"value": row[key], "ci": row[f"{key}_ci"]}

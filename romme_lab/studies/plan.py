@@ -1,0 +1,130 @@
+"""A study's file, and the changes that a caller makes to it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from romme_env import InputError, load_rules
+from romme_env.errors import explain, unknown
+from romme_env.files import check_version, naming, read_toml
+from romme_env.rounds import LARGEST_SEED
+from romme_env.rules import DEFAULT_PRESET
+from romme_lab.studies.questions import KINDS, Balance, Question
+from romme_lab.studies.questions.question import Strict, beside
+
+FILE_VERSION = 1
+_BUILT_IN = Path(__file__).parent / "builtin"
+STUDIES = tuple(sorted(path.stem for path in _BUILT_IN.glob("*.toml")))
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _File(Strict):
+    title: str | None = None
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    bot: str = "counter"
+    agent: str = "pretrained"
+    defaults: dict[str, Any] = {}
+    questions: dict[str, dict[str, Any]] = Field(min_length=1)
+
+
+class Plan(Strict):
+    name: str
+    title: str
+    home: Path
+    seed: int
+    roles: dict[str, str]
+    questions: dict[str, Question]
+
+    @classmethod
+    def load(cls, study: str | os.PathLike[str]) -> Self:
+        """A built-in study's name, or a TOML file."""
+        if not isinstance(study, str | os.PathLike):
+            raise InputError(f"a study is a name or a file, not {study!r:.60}")
+        text = os.fspath(study)
+        is_built_in = text.strip().lower() in STUDIES
+        path = _BUILT_IN / f"{text.strip().lower()}.toml" if is_built_in else Path(text)
+        if not (path.is_file() or text.lower().endswith(".toml")):
+            raise InputError(f"{unknown('study', text, STUDIES)} (A TOML file will do too.)")
+        home = Path() if is_built_in else path.parent
+        with naming(text):
+            values = read_toml(path)
+            check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
+            file = _checked(_File, values)
+            keys = {key: None for kind in KINDS.values() for key in kind.model_fields}
+            for key in file.defaults.keys() - keys:
+                raise unknown("key of [defaults]", key, keys)
+            questions = {}
+            for name, written in file.questions.items():
+                with naming(f"question {name!r}"):
+                    questions[name] = _question(written, file.defaults, home)
+        return cls(
+            name=path.stem,
+            title=file.title or path.stem,
+            home=home,
+            seed=file.seed,
+            roles={"bot": beside(home, file.bot), "agent": beside(home, file.agent)},
+            questions=questions,
+        )
+
+    def chosen(self, only: Sequence[str]) -> dict[str, Question]:
+        for name in set(only) - self.questions.keys():
+            raise unknown("question", name, self.questions)
+        return {name: one for name, one in self.questions.items() if name in only or not only}
+
+
+def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str, Question]:
+    """Each question takes the keys that its kind has. Given table sizes must fit the rules."""
+    for key in changes:
+        if not any(key in type(question).model_fields for question in questions.values()):
+            raise InputError(f"{key} means nothing to any question of this study")
+    if changes.keys() & {"rules", "sweep"}:
+        questions = _with_one_balance(questions)
+    result = {}
+    for name, question in questions.items():
+        kind = type(question)
+        own = {key: value for key, value in changes.items() if key in kind.model_fields}
+        result[name] = question = _checked(kind, question.model_dump() | own)
+        for rules in question.rules if "players" in changes else ():
+            for size in question.players:
+                load_rules(rules, **question.options).seats(size)
+    return result
+
+
+def _with_one_balance(questions: dict[str, Question]) -> dict[str, Question]:
+    """Questions of balance differ in their rules alone, so new rules leave one of them."""
+    names = [name for name, question in questions.items() if isinstance(question, Balance)]
+    if len(names) < 2:
+        return questions
+    blank = {
+        "title": "How do these rules play?",
+        "note": "",
+        "rules": [DEFAULT_PRESET],
+        "sweep": {},
+    }
+    others = {name: question for name, question in questions.items() if name not in names}
+    return {"balance": questions[names[0]].model_copy(update=blank)} | others
+
+
+def _question(written: dict[str, Any], defaults: dict[str, Any], home: Path) -> Question:
+    kind = written.pop("kind", "comparison")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise unknown("kind", kind, KINDS)
+    shared = {key: value for key, value in defaults.items() if key in KINDS[kind].model_fields}
+    question = _checked(KINDS[kind], shared | written)
+    return question.model_copy(update={"rules": list(_from(home, question.rules))})
+
+
+def _from(home: Path, rules: list[str]) -> Iterable[str]:
+    """A file's paths count from its own folder, and presets are no paths."""
+    return (os.fspath(home / name) if name.lower().endswith(".toml") else name for name in rules)
+
+
+def _checked(model: type[Model], values: dict[str, Any]) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise explain(error, model, "key") from None

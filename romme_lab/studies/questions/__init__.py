@@ -1,0 +1,14 @@
+"""The kinds of question that a study can ask."""
+
+from romme_lab.studies.questions.balance import Balance
+from romme_lab.studies.questions.behaviour import Behaviour
+from romme_lab.studies.questions.cards import Cards
+from romme_lab.studies.questions.comparison import Comparison
+from romme_lab.studies.questions.question import Question
+
+KINDS: dict[str, type[Question]] = {
+    "comparison": Comparison,
+    "cards": Cards,
+    "behaviour": Behaviour,
+    "balance": Balance,
+}

@@ -1,0 +1,271 @@
+"""How does a ruleset play, and what does a change to it do? Asked at two levels of skill."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import permutations, product
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+from scipy import special
+
+from romme_env import Bot, InputError, load_rules
+from romme_env.engine.record import Array
+from romme_env.players import FOR_EVER
+from romme_lab.statistics import Estimate
+from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.counting import count_outcomes
+from romme_lab.studies.figures import FIGURES, POINTS, in_words, listed
+from romme_lab.studies.questions.question import (
+    Context,
+    Entry,
+    Finding,
+    Question,
+    absolute,
+    plain,
+)
+from romme_lab.studies.runner import Tallies, is_bot
+from romme_lab.studies.tally import Tally, interval
+
+# Each as a bot's parameters, and as the habit that stands in for them with any other player.
+_AT_ONCE = dict.fromkeys(("open_after", "hold_jokers", "hold_lay_offs", "hold_melds"), 0)
+STRATEGIES: dict[str, tuple[dict[str, Any], str]] = {
+    "laying_at_once": (_AT_ONCE, "open_at_once"),
+    "holding_jokers": (_AT_ONCE | {"hold_jokers": FOR_EVER}, "hold_jokers"),
+    "opening_late": (_AT_ONCE | {"wait_for_hand_romme": True}, "delay_opening"),
+}
+DOMINANCE_SHARE = 0.25  # of the deals, for each pair of strategies
+DEFAULT_SKILL = [Entry(player="greedy"), Entry(player="expert")]
+NINETEEN_IN_TWENTY = special.ndtri(0.95)
+
+
+class Balance(Question):
+    skill: list[Entry] = Field(DEFAULT_SKILL, min_length=2, max_length=2)
+
+    def cells(self, context: Context) -> Iterator[Cell]:
+        for tables, level in product(self._panels(), range(2)):
+            for table in tables:
+                yield from self._self_play_and_guest(context, table, level)
+                yield from self._duels(context, table, level).values()
+
+    def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
+        for tables, level in product(self._panels(), range(2)):
+            first = self._reference(tables)
+            setting = f"{first.name}, {first.size}" if self.sweep else f"{first.places} seats"
+            figures = {table: self._figures(context, tallies, table, level) for table in tables}
+            for table, own in figures.items():
+                cell, _ = self._self_play_and_guest(context, table, level)
+                player = str(cell.subject)
+                finding = Finding(table, setting, _label(table), player, player, player, cell.deals)
+                finding.figures = {name: absolute(name, own[name], cell.deals) for name in own}
+                if "skill_edge" in own:
+                    finding.figures["rounds_to_lead"] = partial(rounds_to_lead, own["skill_edge"])
+                duels = self._duels(context, table, level)
+                margins = {pair: tallies[duel]["margin"] for pair, duel in duels.items()}
+                for name in STRATEGIES:
+                    finding.figures[f"{name}_lead"] = partial(least_lead, margins, name)
+                if table != first:
+                    same_points = table.rules.scoring == first.rules.scoring
+                    finding.baseline = _label(first)
+                    finding.differences = {
+                        name: plain(own[name] - other)
+                        for name, other in figures[first].items()
+                        if name in own and (same_points or FIGURES[name].unit != POINTS)
+                    }
+                yield finding
+
+    def answer(self, context: Context, tallies: Tallies) -> dict[str, Any]:
+        answer = super().answer(context, tallies)
+        for pair in _pairs(answer["results"]):
+            for result in pair:
+                result |= {"dominant": dominant(result), "flips": flips(*pair)}
+        return answer
+
+    def sentence(self, result: dict[str, Any]) -> str:
+        figures = result["figures"]
+        seat, turns = figures["seat_1_margin"], in_words("turns", figures["turns"])
+        standing = {1: "has an advantage", -1: "has a handicap", 0: "shows no advantage"}
+        parts = [
+            f"the first seat {standing[seat['sign']]}, {in_words('seat_1_margin', seat)}",
+            f"a round lasts {turns}",
+        ]
+        if edge := figures.get("skill_edge"):
+            rounds = in_words("rounds_to_lead", figures["rounds_to_lead"])
+            parts.append(
+                f"the {'stronger' if edge['sign'] > 0 else 'supposedly weaker'} player leads "
+                f"19 times in 20 after {rounds}"
+                if edge["sign"]
+                else "neither level of skill is shown to be better"
+            )
+        parts.append(_dominance_in_words(result))
+        where = f"{result['label']} ({result['setting']}), played by {result['series']}"
+        return f"{where}: {'; '.join(parts)}."
+
+    def summary(self, results: list[dict[str, Any]]) -> list[str]:
+        pairs, sentences = _pairs(results), []
+        for weak, strong in sorted(pairs, key=lambda pair: pair[0]["baseline"] is not None):
+            where = f"{weak['label']} ({weak['setting']})"
+            if weak["baseline"] is None:
+                sentences += [weak["sentence"], strong["sentence"]]
+            else:
+                sentences.append(f"{where} against {weak['baseline']}: {_changes(weak, strong)}.")
+            if flipped := flips(weak, strong):
+                sentences.append(
+                    f"Flips with skill, under {where}: {weak['series']} and {strong['series']} "
+                    f"disagree on {listed(flipped)}."
+                )
+        if not any(flips(*pair) for pair in pairs):
+            sentences.append("No conclusion is shown to flip between the two levels of skill.")
+        return sentences
+
+    def _panels(self) -> list[list[Table]]:
+        """Tables that are compared with each other. House rules alone get their preset beside."""
+        panels: dict[object, list[Table]] = {}
+        for table in self.tables():
+            panels.setdefault((table.places, table.name if self.sweep else None), []).append(table)
+        for tables in panels.values():
+            preset = load_rules(tables[0].rules.preset)
+            allows = preset.min_players <= tables[0].players <= preset.max_players
+            if len(tables) == 1 and tables[0].rules != preset and allows and not self.sweep:
+                beside = replace(tables[0], rules=preset, name=preset.preset)
+                tables[:0] = [beside] * (beside.places == tables[0].places)
+        return list(panels.values())
+
+    def _reference(self, tables: list[Table]) -> Table:
+        """Of a sweep, the rules as they are written, if it includes them."""
+        unswept = self.model_copy(update={"sweep": {}}).tables() if self.sweep else []
+        return next((table for table in tables if table in unswept), tables[0])
+
+    def _self_play_and_guest(self, context: Context, table: Table, level: int) -> list[Cell]:
+        """A table of one level, and the same with one seat given to the other level."""
+        host, guest = context.one(self.skill[level]), context.one(self.skill[1 - level])
+        if host == guest:
+            raise InputError(f"both levels of skill are {host}; name two different players")
+        deals = self.deals_at(table, context)
+        return [
+            Cell(count_outcomes, table, one, host, deals, context.seed) for one in (host, guest)
+        ]
+
+    def _duels(self, context: Context, table: Table, level: int) -> dict[tuple[str, str], Cell]:
+        """Each strategy in one seat, against each other strategy in the rest."""
+        player, deals = (
+            context.one(self.skill[level]),
+            self.deals_at(table, context, DOMINANCE_SHARE),
+        )
+        players = {name: _following(player, *strategy) for name, strategy in STRATEGIES.items()}
+        return {
+            (own, other): Cell(
+                count_outcomes, table, players[own], players[other], deals, context.seed
+            )
+            for own, other in permutations(STRATEGIES, 2)
+        }
+
+    def _figures(
+        self, context: Context, tallies: Tallies, table: Table, level: int
+    ) -> dict[str, Array]:
+        """Those that these deals define: where nobody opens, there is no turn of the opening."""
+        own, guest = (tallies[cell] for cell in self._self_play_and_guest(context, table, level))
+        seats = range(table.places)
+        figures = {
+            **{f"seat_{seat + 1}_margin": own["seat_margins"][:, seat] for seat in seats},
+            **{f"seat_{seat + 1}_win_rate": own["seat_wins"][:, seat] for seat in seats},
+            "turns": own["turns"],
+            "opening_turn": own["opening_turns"] / own["opened"],
+            "never_opened_rate": 1 - own["opened"],
+            **{
+                name: own[name] for name in ("hand_romme_rate", "no_winner_rate", "turn_limit_rate")
+            },
+            "score_spread": np.sqrt(own["squared_scores"] - own["all_scores"] ** 2),
+            "skill_edge": _edge(guest) * (-1 if level else 1),
+        }
+        return {name: values for name, values in figures.items() if np.isfinite(values).all()}
+
+
+def rounds_to_lead(edge: Array, level: float) -> Estimate:
+    """Unpaired rounds until the better player's total margin is above 0, 19 times in 20."""
+    mean, low, high = interval(edge, level)
+    ends = abs(mean), max(abs(low), abs(high)), max(low, -high, 0)
+    return Estimate(*np.maximum(1, (NINETEEN_IN_TWENTY / np.array(ends)) ** 2))
+
+
+def least_lead(margins: dict[tuple[str, str], Array], strategy: str, level: float) -> Estimate:
+    """The strategy's smallest lead over another, against any opponents. Above 0, it dominates."""
+    # Among equals the margin is 0, so those tables need not be played.
+    leads = [
+        np.asarray(margins.get((strategy, opponents), 0) - margins.get((other, opponents), 0))
+        for other, opponents in product(STRATEGIES, repeat=2)
+        if other != strategy
+    ]
+    # The least of several lower ends holds as it is, but each upper end is a further try.
+    lows = [interval(lead, level).low for lead in leads]
+    highs = [interval(lead, 1 - (1 - level) / len(leads)).high for lead in leads]
+    return Estimate(min(lead[0] for lead in leads), min(lows), min(highs))
+
+
+def dominant(result: dict[str, Any]) -> str | None:
+    """A strategy, or "none" if each is shown to be beaten somewhere, or None if that is open."""
+    signs = {name: result["figures"][f"{name}_lead"]["sign"] for name in STRATEGIES}
+    best = max(signs, key=lambda name: signs[name])
+    return {1: best, 0: None, -1: "none"}[signs[best]]
+
+
+def flips(weak: dict[str, Any], strong: dict[str, Any]) -> list[str]:
+    """Conclusions that are shown at both levels, in opposite directions."""
+    flipped = [
+        words.format(FIGURES[name].title)
+        for part, words in (("figures", "the {}"), ("differences", "the change in the {}"))
+        for name, entry in weak[part].items()
+        if entry.get("sign", 0) * strong[part].get(name, {}).get("sign", 0) < 0
+        and FIGURES[name].topic != "dominance"
+    ]
+    verdicts = {dominant(weak), dominant(strong)} - {None}
+    return flipped + ["which strategy dominates"] * (len(verdicts) > 1)
+
+
+def _edge(tally: Tally) -> Array:
+    return tally["margin"] / np.sqrt(tally["squared_margin"] - tally["margin"] ** 2)
+
+
+def _following(base: Contestant, parameters: dict[str, Any], habit: str) -> Contestant:
+    if is_bot(base.player) and base.player.strip().lower() != "random":
+        return base._replace(player=Bot(base.player, **parameters).name)
+    return base._replace(habit=habit)
+
+
+def _label(table: Table) -> str:
+    return table.change or table.name
+
+
+def _pairs(results: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """Each table's results at the weaker and the stronger level."""
+    pairs: dict[object, list[dict[str, Any]]] = {}
+    for result in results:
+        pairs.setdefault((result["setting"], result["label"]), []).append(result)
+    return list(pairs.values())
+
+
+def _dominance_in_words(result: dict[str, Any]) -> str:
+    verdict = dominant(result)
+    if verdict is None:
+        return "no strategy is shown to dominate"
+    if verdict == "none":
+        return "none of the three strategies dominates"
+    return f"{FIGURES[f'{verdict}_lead'].title.removeprefix('least lead of ')} dominates"
+
+
+def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
+    """The differences that both levels show, at the stronger level. The others are only named."""
+    agreed, at_one_level = [], []
+    for name, entry in strong["differences"].items():
+        signs = entry["sign"], weak["differences"].get(name, {}).get("sign", 0)
+        if signs[0] * signs[1] > 0:
+            agreed.append(f"{FIGURES[name].title} {in_words(name, entry, True)}")
+        elif signs.count(0) == 1:
+            at_one_level.append(FIGURES[name].title)
+    text = (
+        f"both levels show a change in {listed(agreed)}, as measured with {strong['series']}"
+        if agreed
+        else "no change is shown at both levels"
+    )
+    return text + f"; only one level shows a change in {listed(at_one_level)}" * bool(at_one_level)

@@ -1,0 +1,192 @@
+"""Is one way of playing better than another? The variants take the same seat in the same deals."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from romme_env import InputError
+from romme_env.engine.record import Array
+from romme_lab.statistics import Estimate, over_runs
+from romme_lab.studies.cells import Cell, Table
+from romme_lab.studies.counting import OUTCOMES, count_outcomes
+from romme_lab.studies.figures import FIGURES, RATE, change_in_words, listed
+from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
+from romme_lab.studies.questions.question import (
+    BOT,
+    Context,
+    Entries,
+    Entry,
+    Finding,
+    Question,
+    Statistic,
+    Strict,
+    absolute,
+    plain,
+)
+from romme_lab.studies.runner import Tallies
+
+TUNING_SHARE = 0.5  # of the deals, and on top of them
+FINE_TUNED = ", fine-tuned"
+
+
+class FineTuning(Strict):
+    runs: int = Field(5, ge=2, le=100)
+    steps: int = Field(300_000, ge=1)
+    config: dict[str, Any] = {}
+
+    @field_validator("config")
+    @classmethod
+    def _is_free(cls, config: dict[str, Any]) -> dict[str, Any]:
+        for key in config.keys() & DECIDED_BY_THE_STUDY:
+            raise InputError(f"the study decides {key!r}")
+        return config
+
+
+class Comparison(Question):
+    episode: Literal["round", "match"] = "round"
+    variants: dict[str, Entry] = Field(min_length=2)  # the first is the baseline
+    opponents: Entries = {"the bot": BOT}
+    best_by: Literal["score", "margin", "win_rate"] | None = None
+    fine_tuning: FineTuning | None = None
+
+    def jobs(self, context: Context) -> Iterator[Job]:
+        for table, entry in product(self.tables(self.episode), self.variants.values()):
+            yield from self._jobs(context, table, entry)
+
+    def cells(self, context: Context) -> Iterator[Cell]:
+        for table, series in product(self.tables(self.episode), self.opponents):
+            for label, runs in self._sides(context, table, series).items():
+                yield from runs
+                if self.best_by and label in self.variants:
+                    yield from (self._for_tuning(context, cell) for cell in runs)
+
+    def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
+        first = next(iter(self.variants))
+        for table, series in product(self.tables(self.episode), self.opponents):
+            sides = self._sides(context, table, series)
+            best = self._best(context, sides, tallies)
+            values = {
+                label: {name: np.array([tallies[cell][name] for cell in runs]) for name in OUTCOMES}
+                for label, runs in sides.items()
+            }
+            for label, runs in sides.items():
+                cell, own = runs[0], values[label]
+                subject = "+".join(str(run.subject) for run in runs)
+                finding = Finding(
+                    table, table.title, label, series, subject, str(cell.opponents), cell.deals
+                )
+                finding.figures = {name: _level(name, own[name], cell.deals) for name in OUTCOMES}
+                finding.extra = {"runs": len(runs), "chosen": label == best}
+                if label != first:
+                    is_plain = label in self.variants or label == first + FINE_TUNED
+                    finding.baseline = first if is_plain else first + FINE_TUNED
+                    other = values[finding.baseline]
+                    finding.differences = {n: _difference(own[n], other[n]) for n in OUTCOMES}
+                yield finding
+
+    def sentence(self, result: dict[str, Any]) -> str:
+        where = f"{result['setting']}, against {result['series']}"
+        if not result["differences"]:
+            return f"{where}: “{result['label']}” is the baseline."
+        changes = "; ".join(change_in_words(*item) for item in result["differences"].items())
+        return (
+            f"{where}, per {self.episode}: with “{result['label']}” in place of "
+            f"“{result['baseline']}”, {changes}."
+        )
+
+    def summary(self, results: list[dict[str, Any]]) -> list[str]:
+        compared = [result for result in results if result["differences"]]
+        labels = dict.fromkeys(result["label"] for result in compared)
+        sentences = []
+        for label in labels:
+            own = [result for result in compared if result["label"] == label]
+            intro = f"“{label}” in place of “{own[0]['baseline']}”"
+            sentences.append(score_card(intro, own))
+        if self.best_by:
+            chosen = [result for result in results if result["chosen"]]
+            counts = Counter(result["label"] for result in chosen).most_common()
+            best = listed([f"“{label}” in {count}" for label, count in counts])
+            best = f"{best} of {len(chosen)} settings" if len(chosen) > 1 else f"“{counts[0][0]}”"
+            figure = FIGURES[self.best_by].title
+            sentences.append(f"Chosen by {figure} on other deals, the best is {best}.")
+            if len(changed := [result for result in chosen if result["differences"]]) > 1:
+                sentences.append(
+                    score_card("Where a variant was chosen over the baseline", changed)
+                )
+        return sentences
+
+    def _sides(self, context: Context, table: Table, series: str) -> dict[str, list[Cell]]:
+        """For each label, a cell for each of its runs."""
+        sides = {label: context.runs(entry) for label, entry in self.variants.items()}
+        for label, entry in self.variants.items() if self.fine_tuning else ():
+            sides[label + FINE_TUNED] = [job.agent for job in self._jobs(context, table, entry)]
+        opponents, deals = context.one(self.opponents[series]), self.deals_at(table, context)
+        return {
+            label: [
+                Cell(count_outcomes, table, run, opponents, deals, context.seed) for run in runs
+            ]
+            for label, runs in sides.items()
+        }
+
+    def _jobs(self, context: Context, table: Table, entry: Entry) -> list[Job]:
+        if self.fine_tuning is None:
+            return []
+        if context.out is None:
+            raise InputError("fine-tuning needs a folder for its runs: give `out`")
+        config = self.fine_tuning.config | {"steps": self.fine_tuning.steps}
+        return [
+            Job(context.one(entry), table, config | {"seed": run}, context.out / "agents")
+            for run in range(self.fine_tuning.runs)
+        ]
+
+    def _for_tuning(self, context: Context, cell: Cell) -> Cell:
+        deals = self.deals_at(cell.table, context, TUNING_SHARE)
+        return replace(cell, stream="tuning", deals=deals)
+
+    def _best(self, context: Context, sides: dict[str, list[Cell]], tallies: Tallies) -> str | None:
+        if (figure := self.best_by) is None:
+            return None
+        means = {
+            label: np.mean([tallies[self._for_tuning(context, c)][figure][0] for c in sides[label]])
+            for label in self.variants
+        }
+        return max(means, key=lambda label: means[label])
+
+
+def score_card(intro: str, results: list[dict[str, Any]]) -> str:
+    """Counts the verdicts, since points of different scorings cannot be pooled."""
+    if len(results) == 1:
+        return results[0]["sentence"]
+    parts, is_open = [], False
+    for name in OUTCOMES:
+        signs = Counter(result["differences"][name]["sign"] for result in results)
+        words = {1: "higher", -1: "lower"}
+        counts = listed([f"{word} in {signs[sign]}" for sign, word in words.items() if signs[sign]])
+        parts += [f"the {FIGURES[name].title} is {counts}"] * bool(counts)
+        is_open |= signs[0] > 0
+    if not parts:
+        return f"{intro}: no difference is shown in any of {len(results)} settings."
+    rest = " Otherwise no difference is shown." * is_open
+    return f"{intro}, of {len(results)} settings: {'; '.join(parts)}.{rest}"
+
+
+def _level(name: str, runs: Array, deals: int) -> Statistic:
+    return partial(
+        _widened, absolute(name, runs.mean(0), deals), [runs], FIGURES[name].unit == RATE
+    )
+
+
+def _difference(runs: Array, others: Array) -> Statistic:
+    return partial(_widened, plain(runs.mean(0) - others.mean(0)), [runs, others], False)
+
+
+def _widened(statistic: Statistic, sides: list[Array], is_rate: bool, level: float) -> Estimate:
+    """Where a side is several runs, the interval also covers runs that were not made."""
+    estimate = over_runs(statistic(level), [runs[:, 0] for runs in sides if len(runs) > 1], level)
+    return Estimate(*np.clip(estimate, 0, 1)) if is_rate else estimate

@@ -1,0 +1,80 @@
+"""A study's result as CSV, and as one HTML page that needs no other file."""
+
+import base64
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from romme_lab.output import csv_file, replacing
+from romme_lab.studies import sheets
+from romme_lab.studies.pages import as_study
+
+_ABOUT = ("format", "format_version", "version", "study", "seed")
+_COLUMNS = ("rules", "options", "seats", "episode", "setting", "label", "series")
+_PLAYERS = ("subject", "opponents", "deals", "chosen")
+_LONGEST_NAME = 100
+
+
+def write_csv(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
+    """A row for each figure, and one for each difference."""
+    with csv_file(path) as export:
+        if export:
+            export.write(csv_rows(result))
+
+
+def csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for question in result["questions"]:
+        about = {key: result[key] for key in _ABOUT}
+        about |= {"question": question["name"], "comparisons": question["comparisons"]}
+        for one in question["results"]:
+            row = about | {key: one.get(key) for key in _COLUMNS + _PLAYERS}
+            for part, baseline in (("figures", None), ("differences", one["baseline"])):
+                for name, entry in one[part].items():
+                    yield row | {
+                        "figure": name,
+                        "baseline": baseline,
+                        "value": entry["value"],
+                        "value_ci": entry["ci"],
+                        "joint_ci": entry.get("joint_ci", (None, None)),
+                        "sign": entry.get("sign"),
+                    }
+
+
+def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
+    """The result is that of a study, a tournament or odds."""
+    with replacing(path) as draft:
+        draft.write_text(page(result), encoding="utf-8")
+
+
+@contextmanager
+def html_file(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object]]:
+    """Gives a function of the result. Open it before the work, so that a bad path is refused."""
+    if path is None:
+        yield lambda _: None
+        return
+    with replacing(path) as draft:
+        yield lambda result: draft.write_text(page(result), encoding="utf-8")
+
+
+def page(result: dict[str, Any], plots: Path | None = None) -> str:
+    """Each plot is also saved in the folder `plots`, if one is given."""
+    import jinja2
+
+    from romme_lab.studies.plots import plot  # matplotlib takes half a second
+
+    def picture(question: dict[str, Any], sheet: sheets.Sheet) -> str:
+        svg = plot(sheet).encode()
+        if plots:
+            plots.mkdir(exist_ok=True)
+            name = quote(question["name"], safe="")[:_LONGEST_NAME]
+            (plots / f"{name}-{sheet.topic}.svg").write_bytes(svg)
+        return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+    source = (Path(__file__).parent / "report.html.jinja").read_text(encoding="utf-8")
+    template = jinja2.Template(
+        source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    return template.render(study=as_study(result), layout=sheets, picture=picture)
