@@ -17,6 +17,7 @@ from romme_env.errors import IllegalAction, InputError, whole_number
 from romme_env.game import Game, checked_action
 from romme_env.habits import habit_number
 from romme_env.players import PlayerLike, as_player
+from romme_env.recycling import ObservationPool
 from romme_env.result import Result
 from romme_env.rewards import Reward, RewardLike
 from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules
@@ -93,6 +94,7 @@ class Batch:
         self._history = whole_number("history", history, 0, EVENTS_KEPT)
         self._stream = rounds.stream_number(stream)
         self._all = np.arange(self.num_games)
+        self._pool = ObservationPool(self.num_games)
         self._learners = np.zeros(self.num_games, np.int64)
         self._opponents = np.zeros(self.num_games, np.int64)
         self._paid = np.zeros((self.num_games, self.players), np.int64)
@@ -254,7 +256,7 @@ class Batch:
         else:
             seats = games["to_move"].astype(np.int64)
             to_move = self._driver.to_move(self._all) if self._is_match else seats
-            observations = rounds.observe(self.rules, games, self._all, seats)
+            observations = rounds.observe(self.rules, games, self._all, seats, self._pool)
         self._is_dealt = True
         return Step(
             observations=observations,

@@ -12,6 +12,7 @@ from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.record import Array
+from romme_env.engine.state import Standing
 from romme_env.errors import IllegalAction, InputError
 from romme_env.game import Game, checked_action
 from romme_env.habits import habit_of, without_habit
@@ -23,6 +24,7 @@ from romme_env.rules import Rules
 from romme_env.views import Views
 from romme_env.workspaces import workspace
 
+_STANDING = np.dtype((np.void, Standing.dtype.itemsize))
 _OUR_CALLERS = ("romme_env", "romme_lab", "runpy")
 
 
@@ -70,7 +72,8 @@ class Driver:
         self.answers: list[tuple[Array, Sequence[Any]]] | None = None
 
     def start(self, chosen: Array, stream: int, seed: int, deals: Array, seated: Array) -> None:
-        self.games["standing"][chosen] = self.fresh_standing
+        # As bytes, because NumPy would copy the record field by field.
+        self.games["standing"].view(_STANDING)[chosen] = self.fresh_standing.view(_STANDING)
         self.seat(chosen, seated)
         calls.deal(workspace(self.rules), self.games, chosen, stream, seed, deals)
         self.advance(chosen, np.full(len(chosen), NO_ACTION))

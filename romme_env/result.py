@@ -41,7 +41,7 @@ class Result:
         return (self.ending >= Ending.HAND_ROMME) & (self.ending <= Ending.SUPER_ROMME)
 
     def __getitem__(self, index: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
+        return type(self)(*[array[index] for array in vars(self).values()])
 
     @classmethod
     def stack(cls, results: list[Self], axis: int = 0) -> Self:
@@ -55,19 +55,20 @@ def margins(scores: Array) -> Array:
 
 
 def result_of(games: Array, chosen: Array, people: int, seats: int) -> Result:
-    standing = games["standing"][chosen]
+    standing = games["standing"]
+    rounds = standing["rounds"][chosen]
     everyone = np.arange(people)
-    seat_of = (everyone - standing["rounds"][:, None]) % people
+    seat_of = (everyone - rounds[:, None]) % people
     rows = chosen[:, None]
     opened_in = games["opened_in"][rows, seat_of]
     return Result(
-        scores=standing["totals"][:, :people],
-        won=(standing["winners"][:, None] >> everyone) & 1 == 1,
+        scores=standing["totals"][chosen, :people],
+        won=(standing["winners"][rows] >> everyone) & 1 == 1,
         hand_points=games["hand_points"][rows, seat_of],
         opening_turn=np.where(opened_in == NEVER, NEVER, opened_in // seats),
         jokers_dealt=games["jokers_dealt"][rows, seat_of],
         jokers_held=games["hands"][rows, seat_of, JOKER],
         turns=games["turn"][chosen],
         ending=games["ending"][chosen],
-        rounds=standing["rounds"] + 1,
+        rounds=rounds + 1,
     )

@@ -14,6 +14,7 @@ from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Round
 from romme_env.errors import unknown, whole_number
+from romme_env.recycling import ObservationPool
 from romme_env.rules import Rules, engine_options
 from romme_env.views import blank_observations
 from romme_env.workspaces import workspace
@@ -70,8 +71,10 @@ def step_first(rules: Rules, games: Array, action: int = NO_ACTION) -> None:
     calls.play(workspace(rules), games, FIRST, _ACTIONS[action], _OUTSIDERS, _NO_BOTS)
 
 
-def observe(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
-    observations, records = blank_observations(len(chosen))
+def observe(
+    rules: Rules, games: Array, chosen: Array, seats: Array, pool: ObservationPool | None = None
+) -> Array:
+    observations, records = pool.blank() if pool else blank_observations(len(chosen))
     calls.look(workspace(rules), games, chosen, seats, _NO_VIEWS, records)
     return observations
 

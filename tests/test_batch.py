@@ -303,3 +303,15 @@ def test_streams_and_seeds_share_no_deals():
 def test_a_wrong_argument_is_named(options, message):
     with pytest.raises(InputError, match=message):
         Batch(**options)
+
+
+def test_memory_is_used_again_only_when_nothing_looks_at_it():
+    batch = Batch(num_games=4, seed=0)
+    step, rows, copies, places = batch.reset(), [], [], set()
+    for turn in range(20):
+        if turn < 5:
+            rows.append(step.observations[1:][0].view(np.int32))
+            copies.append(rows[-1].copy())
+        places.add(step.observations.ctypes.data)
+        step = batch.step(step.masks.argmax(axis=1))
+    assert np.array_equal(rows, copies) and len(places) == 5 + 2

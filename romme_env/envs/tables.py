@@ -14,13 +14,13 @@ from romme_env.engine.record import Array
 from romme_env.errors import InputError, one_of, unknown
 from romme_env.history import EVENT_KINDS
 from romme_env.rendering import render_text
-from romme_env.result import Result
 from romme_env.rewards import RewardLike
 from romme_env.rules import DEFAULT_PRESET, RulesLike
 from romme_env.views import View
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
+OUTCOMES = ("score", "margin", "won")
 ON_ILLEGAL = ("forfeit", "raise")
 # Always the same text, so that Python shows it once.
 FORFEITED = (
@@ -36,16 +36,10 @@ class End(NamedTuple):
     histories: Array | None
     view: View
     learner: int
-    result: Result | None  # None after a forfeit
+    figures: tuple[list[Any], ...]  # OUTCOMES by player, or none after a forfeit
 
     def outcome(self, player: int) -> dict[str, Any]:
-        if self.result is None:
-            return {}
-        return {
-            "score": int(self.result.scores[player]),
-            "margin": float(self.result.margins[player]),
-            "won": bool(self.result.won[player]),
-        }
+        return {name: row[player] for name, row in zip(OUTCOMES, self.figures, strict=False)}
 
 
 class Tables:
@@ -178,20 +172,24 @@ class Tables:
                 np.stack([part[game] for part in tokens]) if tokens else None,
                 views[game],
                 int(self._to_move[game]),
-                None,
+                (),
             )
             for place, game in enumerate(games.tolist())
         }
 
 
 def _ends_of(final: Final) -> dict[int, End]:
+    result, learners = final.result, final.learners.tolist()
+    figures = list(
+        zip(result.scores.tolist(), result.margins.tolist(), result.won.tolist(), strict=True)
+    )
     return {
         game: End(
             final.observations[place],
             None if final.histories is None else final.histories[place],
             final.views[place],
-            int(final.learners[place]),
-            final.result[place],
+            learners[place],
+            figures[place],
         )
         for place, game in enumerate(final.games.tolist())
     }

@@ -8,12 +8,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from romme_env import rounds
-from romme_env.batch import Step
+from romme_env.batch import Final, Step
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
-from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
+from romme_env.envs.tables import OUTCOMES, RENDER_FPS, RENDER_MODES
 from romme_env.errors import InputError
 
 
@@ -67,6 +67,16 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
         frames = self._tables.render(self._tables.ends)
         return None if frames is None else tuple(frames)
 
+    def _outcomes(self, final: Final) -> dict[str, Array]:
+        """In Gymnasium's form: each array has flags beside it, for the games where it counts."""
+        result, places, infos = final.result, np.arange(len(final.games)), {}
+        figures = result.scores.astype(np.int64), result.margins, result.won
+        for name, by_player in zip(OUTCOMES, figures, strict=True):
+            values, flags = np.zeros(self.num_envs, by_player.dtype), np.zeros(self.num_envs, bool)
+            values[final.games], flags[final.games] = by_player[places, final.learners], True
+            infos |= {name: values, f"_{name}": flags}
+        return infos
+
     def _report(self, step: Step, is_illegal: Array) -> tuple[Any, dict[str, Any]]:
         infos: dict[str, Any] = {
             "action_mask": self.action_masks(),
@@ -76,11 +86,12 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
         }
         infos |= {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
         for game, end in self._tables.ends.items():
-            step.observations[game], history = learners.last_sight(end)
-            if step.histories is not None:
-                step.histories[game] = history
+            step.observations[game] = end.observations[end.learner]
+            if step.histories is not None and end.histories is not None:
+                step.histories[game] = end.histories[end.learner]
             infos["player"][game] = end.learner
-            self._add_info(infos, end.outcome(end.learner), game)
+        if step.final is not None:
+            infos |= self._outcomes(step.final)
         if self.render_mode == "human":
             self.render()
         return Sight(step.observations, step.histories).packed(), infos
