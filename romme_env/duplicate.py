@@ -1,24 +1,25 @@
 """Duplicate play: the same deals under several seatings, so that the luck of the cards cancels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from romme_env import rounds
 from romme_env.driver import Driver, PlayerError
-from romme_env.engine import calls
 from romme_env.engine.record import Array
 from romme_env.errors import InputError, whole_number
-from romme_env.game import Game
+from romme_env.game import Deal, Game, deal
+from romme_env.match import match_record
 from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
 from romme_env.result import Result
 from romme_env.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules, playing
-from romme_env.workspaces import workspace
 
 GAMES_AT_ONCE = 2048
 MOST_EPISODES = 50_000_000
+
+Records: TypeAlias = Mapping[int, list[dict[str, Any]]]
 
 
 def rotations(lineup: Sequence[int]) -> list[list[int]]:
@@ -35,12 +36,14 @@ def play_deals(
     seed: int = 0,
     episode: str = "round",
     stream: str = "tournament",
+    records: Records | None = None,
 ) -> Result:
     """Plays every deal once in every seating. The result's axes are deal, seating and place.
 
     A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
     An array with three axes gives each deal its own seatings. `deals` is their count, or a range
-    of their numbers. Calls may run in several threads.
+    of their numbers. Each deal whose number is a key of `records` gets a record for each seating
+    added to its list. Calls may run in several threads.
     """
     rules, roster = load_rules(rules), [as_player(player) for player in lineup]
     if not isinstance(deals, range):
@@ -49,7 +52,7 @@ def play_deals(
     _, replays, places = seated.shape
     if not 0 < len(deals) * replays <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
         raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
-    source = rounds.stream_number(stream), whole_number("seed", seed, 0, rounds.LARGEST_SEED)
+    source = Deal(stream, whole_number("seed", seed, 0, rounds.LARGEST_SEED))
     step = max(1, GAMES_AT_ONCE // replays)
     table_size = _table_size(rules, places, episode)
     driver = Driver(rules, table_size, episode, min(step, len(deals)) * replays, roster)
@@ -57,7 +60,7 @@ def play_deals(
         raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
 
     parts = [
-        _play(driver, source, deals[at : at + step], seated[at : at + step])
+        _play(driver, source, deals[at : at + step], seated[at : at + step], records or {})
         for at in range(0, len(deals), step)
     ]
     arrays = [np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Result)]
@@ -88,23 +91,29 @@ def _table_size(rules: Rules, places: int, episode: str) -> int:
     )
 
 
-def _play(driver: Driver, source: tuple[int, int], deals: range, seatings: Array) -> Result:
+def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: Records) -> Result:
     numbers = np.repeat(np.array(deals, np.int64), seatings.shape[1])
-    chosen = np.arange(len(numbers))
+    chosen, stream = np.arange(len(numbers)), rounds.stream_number(source.stream)
     driver.answers = []
     try:
-        driver.start(chosen, *source, numbers, seatings.reshape(len(numbers), -1))
+        driver.start(chosen, stream, source.seed, numbers, seatings.reshape(len(numbers), -1))
     except PlayerError as error:
-        deal = int(numbers[error.game])
-        game = _retrace(driver, source, deal, error.game)
+        number = int(numbers[error.game])
+        game = _retrace(driver, source._replace(number=number), error.game)[-1]
         error.record = game.record()
-        error.args = (f"{error} [deal {deal}, seat {game.to_move}, turn {game.view().turn + 1}]",)
+        error.args = (f"{error} [deal {number}, seat {game.to_move}, turn {game.view().turn + 1}]",)
         raise
+    is_match = driver.fresh_standing["is_match"][0]
+    for index in np.flatnonzero(np.isin(numbers, list(records))).tolist():
+        dealt = source._replace(number=int(numbers[index]))
+        games = _retrace(driver, dealt, index)
+        record = match_record(driver.people, dealt, games) if is_match else games[0].record()
+        records[dealt.number].append(record)
     return driver.result(chosen)
 
 
-def _retrace(driver: Driver, source: tuple[int, int], deal: int, index: int) -> Game:
-    """Plays one game again, with the answers that it was given, up to the first one missing."""
+def _retrace(driver: Driver, source: Deal, index: int) -> list[Game]:
+    """Plays an episode's rounds again with the answers that it got, up to the first one missing."""
     answers = (
         given[place]
         for games, given in driver.answers or ()
@@ -113,20 +122,24 @@ def _retrace(driver: Driver, source: tuple[int, int], deal: int, index: int) -> 
     state = driver.game(index)._state
     state["standing"] = driver.fresh_standing
     state["standing"]["deals_on"] = False
+    played: list[Game] = []
     while True:
-        calls.deal(workspace(driver.rules), state, rounds.FIRST, *source, np.array([deal]))
-        rounds.step_first(driver.rules, state)
-        game, number = Game._around(driver.rules, state), int(state["standing"]["rounds"][0])
+        deal(driver.rules, state, source)
+        game, seated = (
+            Game._around(driver.rules, state),
+            np.roll(driver.seated[index], -len(played)),
+        )
+        played.append(game)
         while not game.is_over:
-            player = driver.roster[driver.seated[index, (game.to_move + number) % driver.people]]
-            if not _answer(game, player, answers):
-                return game
+            if not _answer(game, driver.roster[seated[game.to_move]], answers):
+                return played
         if state["standing"]["is_over"][0]:
-            return game
+            return played
+        state = rounds.copy_rounds(state)
         state["standing"]["rounds"] += 1
 
 
-def _answer(game: Game, player: Player | None, answers: Any) -> bool:
+def _answer(game: Game, player: Player | None, answers: Iterator[Any]) -> bool:
     if type(player) is Bot:
         game.step_with(player)
         return True

@@ -99,21 +99,7 @@ class Match:
 
     def record(self) -> dict[str, Any]:
         """The match so far as plain JSON, for `from_record`."""
-        return {
-            "format": MATCH_FORMAT,
-            "version": RECORD_VERSION,
-            "people": self.players,
-            "stream": self._source.stream,
-            "seed": self._source.seed,
-            "deal": self._source.number,
-            "rounds": [game.record() for game in self._games],
-        }
-
-    @classmethod
-    def _dealt(cls, rules: Rules, players: int, source: Deal) -> Self:
-        match = object.__new__(cls)
-        match._begin(rules, players, source)
-        return match
+        return match_record(self.players, self._source, self._games)
 
     @classmethod
     def _replayed(cls, data: Any, watch: Watcher | None = None) -> Self:
@@ -121,7 +107,8 @@ class Match:
         check_names(record.players, record.people)
         with naming("round 1"):
             rules = rules_of(checked_record(record.rounds[0], GameRecord))
-        match = cls._dealt(rules, record.people, Deal(record.stream, record.seed, record.deal))
+        match = object.__new__(cls)
+        match._begin(rules, record.people, Deal(record.stream, record.seed, record.deal))
         for number, entry in enumerate(record.rounds, 1):
             with naming(f"round {number}"):
                 dealt, played = match.game, checked_record(entry, GameRecord)
@@ -147,6 +134,18 @@ class Match:
     def _deal(self, state: Array) -> Game:
         deal(self.rules, state, self._source)
         return Game._around(self.rules, state)
+
+
+def match_record(people: int, source: Deal, games: list[Game]) -> dict[str, Any]:
+    return {
+        "format": MATCH_FORMAT,
+        "version": RECORD_VERSION,
+        "people": people,
+        "stream": source.stream,
+        "seed": source.seed,
+        "deal": source.number,
+        "rounds": [game.record() for game in games],
+    }
 
 
 def is_match_record(data: Any) -> bool:

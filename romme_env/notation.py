@@ -111,6 +111,14 @@ def read_cards(text: str) -> list[int]:
         raise _not_a_card(error.args[0]) from None
 
 
+def read_words(text: str) -> list[str]:
+    """Cards by their plain names. A joker may say what it stands for, as on the table."""
+    words = words_of(text)
+    for word in words:
+        _read_slot(word)
+    return words
+
+
 def write_cards(cards: Iterable[int]) -> str:
     return " ".join(CARD_NAMES[card] for card in cards)
 

@@ -82,6 +82,11 @@ class View:
         return None if self._record["picked"] == NO_CARD else CARD_NAMES[self._record["picked"]]
 
     @property
+    def owes_first_meld(self) -> bool:
+        """Whether the observer has still to lay the meld that takes a whole pile."""
+        return bool(self._record["mover"]["owes_first_meld"])
+
+    @property
     def stock_size(self) -> int:
         return int(self._record["stock_size"])
 

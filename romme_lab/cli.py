@@ -1,7 +1,9 @@
 """The `romme` command."""
 
+import io
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Annotated
@@ -9,8 +11,11 @@ from typing import Annotated
 import typer
 
 from agents import ranks
+from romme_lab.commands.advise import advise
 from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
+from romme_lab.commands.play import play
+from romme_lab.commands.replay import replay
 from romme_lab.commands.rules import rules
 from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
@@ -23,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament, study, exploit, odds, rules):
+for command in (train, tournament, play, advise, replay, study, exploit, odds, rules):
     app.command()(command)
 
 
@@ -44,7 +49,11 @@ def _romme(
         ),
     ] = False,
 ) -> None:
-    """Train, compare and study players of German Rommé."""
+    """Train, compare and study players of German Rommé, or play against them.
+
+    To begin, try `romme play`, `romme train` or `romme tournament pretrained expert`.
+    `romme COMMAND --help` explains each.
+    """
 
 
 @contextmanager
@@ -57,9 +66,20 @@ def _one_voice() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _plain_messages() -> Iterator[None]:
+    """A warning is one line, and a character that a stream cannot carry stops nothing."""
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+            stream.reconfigure(errors="replace")
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda text, *_, **__: print(f"romme: {text}", file=sys.stderr)
+        yield
+
+
 def main(arguments: list[str] | None = None) -> None:
     try:
-        with ranks.joined(), _one_voice():
+        with ranks.joined(), _one_voice(), _plain_messages():
             app(arguments, prog_name="romme")
     except (ValueError, OSError) as error:
         from romme_env import InputError  # not at the top, so that --help is quick

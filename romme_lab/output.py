@@ -1,13 +1,14 @@
-"""Results as JSON and CSV. Both say how they came about."""
+"""Results as JSON and CSV, and files that are never half written."""
 
 import csv
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TextIO
+from types import SimpleNamespace
+from typing import Any
 
 from agents import ranks
 from romme_env import InputError, Rules, __version__
@@ -30,11 +31,20 @@ def to_json(data: dict[str, Any]) -> str:
     return json.dumps(data, indent=2, allow_nan=False)
 
 
+def print_result(
+    result: dict[str, Any], as_json: bool, print_for_people: Callable[[dict[str, Any]], None]
+) -> None:
+    if as_json:
+        print(to_json(result))
+    else:
+        print_for_people(result)
+
+
 class CsvWriter:
     """Takes rows as dictionaries. An interval `x_ci` becomes the columns `x_low` and `x_high`."""
 
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._file = SimpleNamespace(write=write)
         self._writer: csv.DictWriter[str] | None = None
 
     def write(self, rows: Iterable[dict[str, Any]]) -> None:
@@ -52,8 +62,38 @@ def csv_file(path: str | os.PathLike[str] | None) -> Iterator[CsvWriter | None]:
         yield None
         return
     # Spreadsheets need the byte-order mark to read umlauts.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        yield CsvWriter(file)
+    with text_file(path, "utf-8-sig") as write:
+        yield CsvWriter(write)
+
+
+@contextmanager
+def text_file(
+    path: str | os.PathLike[str], encoding: str = "utf-8"
+) -> Iterator[Callable[[str], None]]:
+    """Gives a function that writes. Any failure names the file, and leaves an earlier one whole."""
+
+    def write(text: str) -> None:
+        with naming(path):
+            file.write(text)
+
+    with replacing(path) as draft:
+        with naming(path):
+            file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
+        try:
+            yield write
+        finally:
+            with naming(path), file:  # a full disk may show only now
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def save_text(path: str | os.PathLike[str], text: str) -> None:
+    with text_file(path) as write:
+        write(text)
+
+
+def save_record(path: str | os.PathLike[str], record: dict[str, Any]) -> None:
+    save_text(path, f"{json.dumps(record)}\n")
 
 
 @contextmanager

@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from romme_env import InputError, Player, Views
+from romme_env import Game, IllegalAction, InputError, Player, PlayerError, Views
 from romme_env.driver import raised
 from romme_env.engine.record import Array
 from romme_env.errors import unknown
 from romme_env.files import naming
+from romme_env.players import name_of
 
 
 class OneAtATime:
@@ -61,6 +62,18 @@ def seat_class(name: str, kind: type, arguments: dict[str, Any]) -> Player:
             raise InputError(f"{name}: {unknown('argument', key, _parameters(kind, {}))}") from None
         raise InputError(f"{name} could not be made: {raised(error)}") from error
     return _Named(name, instance) if hasattr(kind, "act") else OneAtATime(name, kind, arguments)
+
+
+def let_decide(game: Game, player: Player) -> list[int]:
+    """The actions of the player's next decision. Its faults are reported as in a tournament."""
+    earlier = len(game.actions())
+    try:
+        game.step_with(player)
+    except IllegalAction as error:
+        raise PlayerError(f"{name_of(player)} made an illegal move: {error}") from None
+    except Exception as error:
+        raise PlayerError(f"{name_of(player)} raised {raised(error)}") from error
+    return game.actions()[earlier:] or game.actions()[-1:]  # a whole turn replaces any marks
 
 
 def load_class(path: str, name: str) -> type:

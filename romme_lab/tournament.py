@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
@@ -14,11 +15,14 @@ import numpy as np
 
 from agents import ranks
 from romme_env import InputError, PlayerError, Rules, load_rules, play_deals
+from romme_env.duplicate import Records
 from romme_env.engine.record import Array
 from romme_env.errors import whole_number
+from romme_env.files import naming
 from romme_env.rounds import LARGEST_SEED, people_in
 from romme_env.rules import DEFAULT_PRESET, RulesLike
-from romme_lab.output import csv_file, provenance
+from romme_lab.assessing import add_assessments
+from romme_lab.output import csv_file, provenance, save_record
 from romme_lab.own_players import seeded_globals
 from romme_lab.parallel import chunks, in_order, worker_count
 from romme_lab.players import PlayerSpec, is_file, is_object, player_name, resolve_player, runs_of
@@ -26,13 +30,14 @@ from romme_lab.schedule import Schedule
 from romme_lab.standings import PLAYER_FIGURES, Standings, figures_by_deal
 
 Entrant = PlayerSpec | Sequence[PlayerSpec]
-_Played = tuple[range, dict[str, Array]]
+_Played = tuple[range, dict[str, Array], Records]
 
 DEFAULT_GAMES = {"round": 2000, "match": 200}
 GAMES_FOR_A_PRECISION = {"round": 1_000_000, "match": 100_000}
 MOST_GAMES = 10**12
 MOST_ENTRANTS = 32
 MOST_REPLAYS = 20_000
+DEFAULT_RECORDED_DEALS, MOST_RECORDS = 5, 100_000
 # Fewer deals say too little about their own spread to stop on.
 FEWEST_DEALS_TO_STOP = 200
 # The fewest and most games in a chunk: enough to batch a network, few enough to share out.
@@ -51,24 +56,30 @@ def tournament(
     precision: float | None = None,
     workers: int | None = None,
     deals_csv: str | os.PathLike[str] | None = None,
+    records: str | os.PathLike[str] | None = None,
+    recorded_deals: int = DEFAULT_RECORDED_DEALS,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
     """Plays the entrants against each other, and returns what `romme tournament --json` prints.
 
     `games` counts rounds (or matches) in all, and is rounded up to whole deals. With `precision`
     it is the most to play. `progress` is called with the games played and the games planned.
+    The folder `records` gets a file for each replay of the first `recorded_deals`.
     """
     rules = load_rules(rules)
     names, runs = _named_runs(entrants)
     places = people_in(rules, players, episode)
     schedule = Schedule(tuple(map(len, runs)), places, whole_number("seed", seed, 0, LARGEST_SEED))
     deals = _planned_deals(schedule, games, episode, precision)
-    arena = _Arena([run for method in runs for run in method], schedule, rules, episode)
+    recorded = 0 if records is None else _recorded_deals(recorded_deals, schedule, records)
+    arena = _Arena([run for method in runs for run in method], schedule, rules, episode, recorded)
     about = provenance("tournament", rules, schedule.seed) | {"seats": places, "episode": episode}
 
     standings = Standings(names, schedule.runs)
     with csv_file(deals_csv) as export, closing(arena.play(deals, workers)) as played:
-        for chunk, figures in played:
+        for chunk, figures, kept in played:
+            if records is not None:
+                _save_records(Path(records), kept)
             playing_runs = schedule.playing_runs(chunk)
             standings.add(figures, playing_runs)
             if export:
@@ -94,9 +105,10 @@ class _Arena:
     schedule: Schedule
     rules: Rules
     episode: str
+    recorded_deals: int
 
     def play(self, deals: int, workers: int | None) -> Generator[_Played, None, None]:
-        """Each chunk with its figures. Chunks never depend on the number of workers."""
+        """Each chunk with its figures and records. Chunks never depend on the number of workers."""
         for spec in self.lineup:
             resolve_player(spec)  # refuses a bad name before any work
         replays = self.schedule.replays
@@ -111,7 +123,7 @@ class _Arena:
                 processes=any(map(is_file, self.lineup)),
             )
         except PlayerError as error:
-            save_record(error)
+            save_fault(error)
             raise
 
     def _play_chunk(self, deals: range) -> _Played:
@@ -120,12 +132,23 @@ class _Arena:
         entries = np.cumsum((0, *schedule.runs[:-1])) + schedule.playing_runs(deals)
         seatings = entries[np.arange(len(deals))[:, None, None], seated]
         is_python = any(is_file(spec) or is_object(spec) for spec in self.lineup)
+        records: Records = {deal: [] for deal in deals if deal < self.recorded_deals}
         with seeded_globals(seed, deals[0]) if is_python else nullcontext():
             lineup = [resolve_player(spec) for spec in self.lineup]
             result = play_deals(
-                lineup, seatings, deals, self.rules, seed=seed, episode=self.episode
+                lineup,
+                seatings,
+                deals,
+                self.rules,
+                seed=seed,
+                episode=self.episode,
+                records=records,
             )
-        return deals, figures_by_deal(result, seated, len(schedule.runs))
+        for deal, replays in records.items():
+            for record, seating in zip(replays, seatings[deal - deals[0]].tolist(), strict=True):
+                record["players"] = [player_name(self.lineup[entry]) for entry in seating]
+                add_assessments(record, [lineup[entry] for entry in seating])
+        return deals, figures_by_deal(result, seated, len(schedule.runs)), records
 
 
 def _named_runs(entrants: Any) -> tuple[list[str], list[list[PlayerSpec]]]:
@@ -179,7 +202,22 @@ def _rows(
         yield row | {name: float(figures[name][index, entrant]) for name in PLAYER_FIGURES}
 
 
-def save_record(error: PlayerError) -> None:
+def _recorded_deals(wanted: int, schedule: Schedule, folder: str | os.PathLike[str]) -> int:
+    with naming(folder):
+        if any(Path(folder).glob("deal-*.json")):
+            raise InputError("the folder already holds records; choose another")
+    return whole_number("recorded deals", wanted, 1, MOST_RECORDS // schedule.replays)
+
+
+def _save_records(folder: Path, records: Records) -> None:
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for deal, replays in records.items():
+        for replay, record in enumerate(replays):
+            save_record(folder / f"deal-{deal}-{replay}.json", record)
+
+
+def save_fault(error: PlayerError) -> None:
     """Adds the file's name to the message. No earlier file is overwritten."""
     if not ranks.is_first():
         return

@@ -5,23 +5,8 @@ from pathlib import Path
 import pytest
 
 from romme_env import PRESETS, __version__
-from romme_lab.cli import main
 
 SAMPLES = Path(__file__).parent / "samples"
-
-
-@pytest.fixture
-def romme(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as caught:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert caught.value.code == status, printed.err
-        return printed
-
-    return run
 
 
 def shape(data):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from test_cli import read_csv, romme, shape  # noqa: F401
+from test_cli import read_csv, shape
 
 from agents import load_player, train
 from romme_env import InputError, PlayerError, play_deals
@@ -223,7 +223,7 @@ def test_every_shipped_question_is_ready_to_play(name, agent, monkeypatch):
         study(name, agent=agent if needs_agent else None, with_fine_tuning=True, out="out")
 
 
-def test_the_first_formats_still_work_and_agree(romme):  # noqa: F811
+def test_the_first_formats_still_work_and_agree(romme):
     text = (SAMPLES / "study-v1.toml").read_text(encoding="utf-8")
     Path("saved.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     result = json.loads(romme("study saved.toml --json --csv out.csv --workers 1").out)
@@ -240,13 +240,13 @@ def test_the_first_formats_still_work_and_agree(romme):  # noqa: F811
     assert written in Path("runs/study-saved/report.html").read_text(encoding="utf-8")
 
 
-def test_the_command_lists_the_questions_and_says_what_it_left_out(romme):  # noqa: F811
+def test_the_command_lists_the_questions_and_says_what_it_left_out(romme):
     assert re.search(r"tips +watching +Does watching", romme("study").out)
     line = "study jokers --only worth --only forced --no-agent --rules ass --players 2 --deals 100"
     assert "'forced' was left out: it needs a trained agent" in romme(f"{line} --workers 1").out
 
 
-def test_tournaments_and_odds_get_the_same_report(romme):  # noqa: F811
+def test_tournaments_and_odds_get_the_same_report(romme):
     line = "tournament counter greedy random --games 60 --json --html out.html"
     result, page = json.loads(romme(line).out), Path("out.html").read_text(encoding="utf-8")
     assert all(pair["verdict"] in page for pair in result["pairs"])

@@ -24,7 +24,7 @@ def rules(
     as_json: JsonOption = False,
 ) -> None:
     """List the presets, explain one ruleset, or show how two differ."""
-    from romme_lab.output import header, to_json
+    from romme_lab.output import header, print_result
     from romme_lab.rulebook.explain import compare, explain, list_presets
 
     result: dict[str, Any]
@@ -35,10 +35,7 @@ def rules(
     else:
         result = {"first": first, "second": second, "differences": compare(first, second)}
         show = _print_differences
-    if as_json:
-        print(to_json(header("rules") | result))
-    else:
-        show(result)
+    print_result(header("rules") | result, as_json, show)
 
 
 def _print_presets(result: dict[str, Any]) -> None:

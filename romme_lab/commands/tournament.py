@@ -23,8 +23,9 @@ def tournament(
         list[str],
         Argument(
             metavar="PLAYER...",
-            help="A bot (random, greedy, counter:open_after=5), pretrained, search:base=expert, "
-            "a run's folder, file.py:Class, or several runs of one method joined by +.",
+            help="pretrained, a bot (random, greedy, expert, counter:open_after=5), "
+            "search:base=expert, a run's folder, file.py:Class, or several runs of one method "
+            "joined by +.",
         ),
     ],
     rules: RulesOption = "classic",
@@ -54,6 +55,10 @@ def tournament(
     deals_csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write each player's result in each deal.")
     ] = None,
+    records: Annotated[
+        Path | None, Option(metavar="DIR", help="Save the first deals' games, for `romme replay`.")
+    ] = None,
+    recorded_deals: Annotated[int, Option(help="How many deals --records saves.")] = 5,
 ) -> None:
     """Compare players on duplicate deals, with 95 % intervals.
 
@@ -61,32 +66,32 @@ def tournament(
     fill the table. With more, they play a round robin.
     """
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
-    from romme_lab.output import csv_file, separate_files, to_json
+    from romme_lab.output import csv_file, print_result, separate_files
     from romme_lab.studies.report import html_file
     from romme_lab.tournament import tournament as play
 
     separate_files(csv, deals_csv, html)
-    with csv_file(csv) as export, html_file(html) as report, progress_bar("Playing") as progress:
-        result = play(
-            names,
-            rules,
-            players=players,
-            games=games,
-            seed=seed,
-            episode=episode,
-            precision=precision,
-            workers=workers,
-            deals_csv=deals_csv,
-            progress=progress,
-        )
+    with csv_file(csv) as export, html_file(html) as report:
+        with progress_bar("Playing") as progress:
+            result = play(
+                names,
+                rules,
+                players=players,
+                games=games,
+                seed=seed,
+                episode=episode,
+                precision=precision,
+                workers=workers,
+                deals_csv=deals_csv,
+                records=records,
+                recorded_deals=recorded_deals,
+                progress=progress,
+            )
+        print_result(result, as_json, print_tournament)  # first, so that no full disk loses it
         report(result)
         if export:
             about = {key: value for key, value in result.items() if key not in ("players", "pairs")}
             export.write(about | row | {"runs": row.get("runs")} for row in result["players"])
-    if as_json:
-        print(to_json(result))
-    else:
-        print_tournament(result)
 
 
 def print_tournament(result: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from romme_lab.output import csv_file, replacing
+from romme_lab.output import csv_file, save_text, text_file
 from romme_lab.studies import sheets
 from romme_lab.studies.pages import as_study
 
@@ -45,8 +45,7 @@ def csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
     """The result is that of a study, a tournament or odds."""
-    with replacing(path) as draft:
-        draft.write_text(page(result), encoding="utf-8")
+    save_text(path, page(result))
 
 
 @contextmanager
@@ -55,8 +54,8 @@ def html_file(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object]]
     if path is None:
         yield lambda _: None
         return
-    with replacing(path) as draft:
-        yield lambda result: draft.write_text(page(result), encoding="utf-8")
+    with text_file(path) as write:
+        yield lambda result: write(page(result))
 
 
 def page(result: dict[str, Any], plots: Path | None = None) -> str:

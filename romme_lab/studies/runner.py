@@ -20,7 +20,7 @@ from romme_lab.parallel import chunks, in_order
 from romme_lab.players import is_file
 from romme_lab.studies.cells import Cell, Samples
 from romme_lab.studies.tally import Tally
-from romme_lab.tournament import save_record
+from romme_lab.tournament import save_fault
 
 Tallies = dict[Cell, Tally]
 Progress = Callable[[int, int], None]
@@ -59,7 +59,7 @@ def measure(
                 if progress:
                     progress(done, planned)
     except PlayerError as error:
-        save_record(error)
+        save_fault(error)
         raise
     return tallies
 

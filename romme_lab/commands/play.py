@@ -1,0 +1,118 @@
+"""`romme play`"""
+
+import itertools
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+from shlex import quote
+from typing import TYPE_CHECKING, Annotated
+
+from rich.console import Console
+from typer import Argument, Option
+
+from romme_lab.commands.options import PlayersOption
+
+if TYPE_CHECKING:
+    from romme_lab.playing.party import Party
+    from romme_lab.playing.screen import Screen
+
+
+def play(
+    opponents: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[OPPONENT]...",
+            help="Bots, runs' folders or file.py:Class. Copies of the last fill the table.",
+            show_default="pretrained",
+        ),
+    ] = None,
+    rules: Annotated[
+        str | None,
+        Option(metavar="PRESET|FILE", help="A preset or a rules file.", show_default="classic"),
+    ] = None,
+    players: PlayersOption = None,
+    episode: Annotated[
+        str | None,
+        Option(metavar="round|match", help="Play a round or a match.", show_default="round"),
+    ] = None,
+    seat: Annotated[
+        int | None, Option(help="Your place. Seat 0 moves first.", show_default="0")
+    ] = None,
+    seed: Annotated[int | None, Option(help="Decides the cards.", show_default="random")] = None,
+    adviser: Annotated[str, Option(metavar="PLAYER", help="Whom `hint` asks.")] = "pretrained",
+    save: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A new file for the record.", show_default="game-N.json"),
+    ] = None,
+    resume: Annotated[
+        Path | None, Option(metavar="FILE", help="Go on with the game in this record.")
+    ] = None,
+) -> None:
+    """Play a round or a match in the terminal.
+
+    Type moves as you would say them: `draw`, `meld 7h 8h 9h`, `Herz Dame`. `help` lists them.
+    The game is saved as you go.
+    """
+    from romme_env import InputError
+    from romme_env.rules import DEFAULT_PRESET
+    from romme_lab.output import save_record
+    from romme_lab.playing.party import Party
+    from romme_lab.playing.screen import Screen
+
+    if save is not None and save != resume and save.exists():
+        raise InputError(f"{save} exists; choose another file, or go on with --resume")
+    setup = {"rules": rules, "players": players, "episode": episode, "seat": seat, "seed": seed}
+    for flag in [flag for flag, value in setup.items() if resume and value is not None]:
+        raise InputError(f"--{flag} cannot change a game that has begun")
+    if resume is None:
+        party = Party.new(
+            opponents or [], rules or DEFAULT_PRESET, players, episode or "round", seat or 0, seed
+        )
+    else:
+        party = Party.resumed(resume, opponents or [])
+    if party.played.is_over:
+        raise InputError(f"{resume}: the game is over; `romme replay` shows it")
+    path = save or resume or _unused_file()
+    save_record(path, party.record())  # so that a bad place is refused before the first move
+    _converse(party, adviser, Screen(Console()), path)
+
+
+def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> None:
+    from romme_env import InputError
+    from romme_lab.output import save_record
+    from romme_lab.playing.dialogue import Dialogue
+
+    def keep() -> None:
+        try:
+            save_record(path, party.record())
+        except InputError as error:
+            screen.tell(f"The game is not saved: {error}", "yellow")
+
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives input() its editing keys; Windows has its own)
+    screen.tell(f"{party.game.rules.preset}: {', '.join(party.labels)}. Type help for the moves.")
+    try:
+        Dialogue(party, adviser, screen, input, keep).run()
+    except (EOFError, KeyboardInterrupt):
+        print()
+    finally:
+        _save_or_print(party, path)
+    then = "To watch it: romme replay" if party.played.is_over else "To go on: romme play --resume"
+    screen.tell(f"Saved. {then} {quote(str(path))}")
+
+
+def _save_or_print(party: "Party", path: Path) -> None:
+    from romme_env import InputError
+    from romme_lab.output import save_record
+
+    try:
+        save_record(path, party.record())
+    except InputError as error:
+        print(json.dumps(party.record()), file=sys.stderr)
+        raise InputError(f"{error}. Copy the line above into a file to keep the game") from None
+
+
+def _unused_file() -> Path:
+    paths = (Path(f"game-{number}.json") for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,0 +1,1 @@
+"""`romme play`: a person at a terminal, against any players."""

@@ -1,0 +1,91 @@
+"""Melds from cards that a person names in any order. A word is a card or a joker, such as *7H."""
+
+from collections.abc import Iterator
+
+from romme_env import InputError, Rules
+from romme_env.engine.cards import RANKS
+from romme_env.notation import RANK_NAMES, SUIT_NAMES, read_meld, write_meld
+
+
+def new_meld(words: list[str], rules: Rules) -> str:
+    """The order given counts where it makes a meld, since it places the jokers."""
+    try:
+        return _checked(words, rules)
+    except InputError:
+        if not (orders := list(_orders(words))):
+            raise
+    return _only_meld(orders, rules)
+
+
+def extended(meld: str, words: list[str], rules: Rules) -> str | None:
+    """None if the cards have no place there. If they have one that a rule forbids, it raises."""
+    orders = [
+        order for order in _orders([*meld.split(), *words]) if f" {meld} " in f" {' '.join(order)} "
+    ]
+    return _only_meld(orders, rules) if orders else None
+
+
+def swapped(meld: str, cards: list[str], rules: Rules) -> str | None:
+    """With each card in place of a joker that stands for it, or None."""
+    words = meld.split()
+    for card in cards:
+        jokers = [word for word in words if word in (f"*{card}", f"*{_rank(card)}")]
+        if not jokers:
+            return None
+        words[words.index(jokers[0])] = card
+    return meld_or_none(words, rules)
+
+
+def remainder(meld: str, words: list[str], rules: Rules) -> list[str] | None:
+    """The melds that stay once these cards are gone. None if the meld lacks one of them."""
+    left: list[str] = meld.split()
+    for word in words:
+        found = [at for at, one in enumerate(left) if word in (one, one[:1])]
+        if not found:
+            return None
+        left[found[0]] = "/"
+    is_run = read_meld(meld, rules).is_run
+    pieces = " ".join(left).split("/") if is_run else [" ".join(left).replace("/", "")]
+    return [piece for text in pieces if (piece := meld_or_none(text.split(), rules))]
+
+
+def meld_or_none(words: list[str], rules: Rules) -> str | None:
+    try:
+        return _checked(words, rules)
+    except InputError:
+        return None
+
+
+def _checked(words: list[str], rules: Rules) -> str:
+    return write_meld(read_meld(" ".join(words), rules), rules)
+
+
+def _only_meld(orders: list[list[str]], rules: Rules) -> str:
+    # Runs of all thirteen cards differ in their first card alone, which makes no difference.
+    melds = {
+        frozenset(meld.split()): meld
+        for order in reversed(orders)
+        if (meld := meld_or_none(order, rules))
+    }
+    if len(melds) > 1:
+        raise InputError(f"say what each joker stands for: {' or '.join(sorted(melds.values()))}")
+    return melds.popitem()[1] if melds else _checked(orders[0], rules)
+
+
+def _orders(words: list[str]) -> Iterator[list[str]]:
+    """The cards as a set and as each run, with every joker named. No rule is checked."""
+    named = {_rank(word): word for word in words if word != "*"}
+    suits = {word[-1] for word in named.values()}
+    if len(named) == 1:
+        yield [f"*{next(iter(named))}" if word == "*" else word for word in words]
+    is_one_suit = len(suits) == 1 and suits <= set(SUIT_NAMES)
+    if is_one_suit and len(named) + words.count("*") == len(words) <= RANKS:
+        (suit,) = suits
+        for first in range(RANKS):
+            ranks = (RANK_NAMES * 2)[first : first + len(words)]
+            if named.keys() <= set(ranks):
+                yield [named.get(rank, f"*{rank}{suit}") for rank in ranks]
+
+
+def _rank(word: str) -> str:
+    return word.removeprefix("*").rstrip(SUIT_NAMES)

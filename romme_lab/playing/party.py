@@ -1,0 +1,120 @@
+"""Who sits at the table, the round or match that they play, and its record."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Self
+
+from romme_env import Game, InputError, Match, Player, load_rules
+from romme_env.errors import whole_number
+from romme_env.files import naming, read_json
+from romme_env.match import replay_either
+from romme_env.rounds import people_in
+from romme_env.rules import RulesLike
+from romme_lab.assessing import assessment, can_assess, rounds_in
+from romme_lab.narration import told_apart
+from romme_lab.own_players import let_decide
+from romme_lab.players import PRETRAINED, is_file, resolve_player
+
+YOU = "you"
+
+
+class Party:
+    """`names` are by player: `YOU`, and the others as the command line writes them."""
+
+    def __init__(self, played: Game | Match, names: list[str]) -> None:
+        self.played, self.names, self.you = played, names, names.index(YOU)
+        self._players: list[Player | None] = [
+            None if place == self.you else resolve_player(name) for place, name in enumerate(names)
+        ]
+        self._assessments: dict[int, list[dict[str, Any]]] = {}  # by round
+
+    @classmethod
+    def new(
+        cls,
+        opponents: Sequence[str],
+        rules: RulesLike,
+        players: int | None = None,
+        episode: str = "round",
+        seat: int = 0,
+        seed: int | None = None,
+    ) -> Self:
+        rules = load_rules(rules)
+        if players is None:
+            players = max(rules.min_players, len(opponents) + 1)
+        people = people_in(rules, players, episode)
+        played = (Match if episode == "match" else Game)(rules, players, seed)
+        return cls(played, _seated(opponents or [PRETRAINED], people, seat))
+
+    @classmethod
+    def resumed(cls, path: str | os.PathLike[str], opponents: Sequence[str]) -> Self:
+        """Opponents that are named replace those of the record."""
+        with naming(os.fspath(path)):
+            record = read_json(path)
+            played = replay_either(record)
+            people = played.players if isinstance(played, Match) else played.seats
+            names = record.get("players") or []
+            seat = names.index(YOU) if YOU in names else played.to_move
+            recorded = [name for place, name in enumerate(names) if place != seat]
+            for name in () if opponents else filter(is_file, recorded):
+                # A record may come from anyone, and must not be able to run code.
+                raise InputError(f"{name!r} is Python code; name it as an opponent to run it")
+            party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
+        kept = (entry.get("assessments", []) for entry in rounds_in(record))
+        party._assessments = dict(enumerate(kept))
+        return party
+
+    @property
+    def game(self) -> Game:
+        return self.played.game if isinstance(self.played, Match) else self.played
+
+    @property
+    def seating(self) -> list[int]:
+        """The player in each seat of `game`."""
+        match = self.played
+        return match.seating if isinstance(match, Match) else list(range(match.seats))
+
+    @property
+    def labels(self) -> list[str]:
+        return told_apart(self.names)
+
+    @property
+    def round(self) -> int:
+        """The number of `game`, from 0."""
+        is_over = self.game.is_over
+        return len(self.score_sheet()) - is_over
+
+    def score_sheet(self) -> list[list[int]]:
+        if isinstance(self.played, Match):
+            return self.played.score_sheet()
+        return [self.played.scores()] if self.played.is_over else []
+
+    def totals(self) -> list[int]:
+        return self.played.totals() if isinstance(self.played, Match) else self.played.scores()
+
+    def step_opponent(self) -> list[int]:
+        """The actions of the next decision."""
+        game, number = self.game, self.round
+        player, before = self._players[self.seating[game.to_move]], game.copy()
+        assert player is not None
+        taken = let_decide(game, player)
+        if can_assess(player):
+            self._assessments.setdefault(number, []).append(assessment(player, before, taken[0]))
+        return taken
+
+    def record(self) -> dict[str, Any]:
+        record = self.played.record() | {"players": self.names}
+        for number, entry in enumerate(rounds_in(record)):
+            if self._assessments.get(number):
+                entry["assessments"] = self._assessments[number]
+        return record
+
+
+def _seated(opponents: Sequence[str], people: int, seat: int) -> list[str]:
+    """Copies of the last opponent fill the table."""
+    if len(opponents) >= people:
+        raise InputError(f"{len(opponents)} opponents, but there are places for {people - 1}")
+    if YOU in opponents:
+        raise InputError(f"{YOU!r} is your own name; write a folder of that name as ./{YOU}")
+    names = [*opponents, *[opponents[-1]] * (people - 1 - len(opponents))]
+    names.insert(whole_number("seat", seat, 0, people - 1), YOU)
+    return names

@@ -1,0 +1,124 @@
+"""What the person sees. Nothing here is read as markup, and all of it comes from their view."""
+
+import re
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from romme_env import View
+from romme_env.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from romme_lab.playing.draft import Laid
+from romme_lab.playing.typed import HELP
+
+# Four colours, which show on dark and on light terminals.
+COLOURS = {"C": "green", "S": "blue", "H": "red", "D": "dark_orange"}
+JOKER_STYLE = "bold magenta"
+PILE_SHOWN = 12
+
+_CARD = re.compile(rf"(?<![\w*])(\*?)({'|'.join(RANK_NAMES)})([{SUIT_NAMES}])\b|\*\w*")
+
+
+def with_cards(text: str, style: str = "") -> Text:
+    """Gives each card in the text its suit's symbol and colour. It can be typed as it is shown."""
+    shown, end = Text(style=style), 0
+    for found in _CARD.finditer(text):
+        shown.append(text[end : found.start()])
+        joker, rank, suit = found.groups()
+        face = f"{joker}{rank}{SUIT_SYMBOLS[SUIT_NAMES.index(suit)]}" if suit else found[0]
+        shown.append(face, JOKER_STYLE if face[0] == "*" else f"bold {COLOURS[suit]}")
+        end = found.end()
+    return shown.append(text[end:])
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.sorts_by_rank = False
+
+    def say(self, text: str, style: str = "") -> None:
+        self.console.print(with_cards(text, style))
+
+    def tell(self, text: str, style: str = "") -> None:
+        """For text with names or paths, in which nothing is a card."""
+        self.console.print(Text(text, style), soft_wrap=True)
+
+    def heading(self, text: str) -> None:
+        self.console.print()
+        self.console.rule(Text(text), align="left", style="dim")
+
+    def move(self, name: str, steps: list[str]) -> None:
+        self.console.print(Text(f"{name}: ", "bold") + with_cards(", ".join(steps)))
+
+    def table(self, view: View, names: Sequence[str], melds: Sequence[Laid]) -> None:
+        """`names` count clockwise from the observer."""
+        grid = _grid()
+        for other, size in enumerate(view.hand_sizes[1:], 1):
+            facts = [f"{size} card{'s' * (size != 1)}", _opened(view, other)]
+            facts += [f"holds {' '.join(view.known[other])}"] * bool(view.known[other])
+            grid.add_row(Text(names[other]), with_cards(", ".join(facts)))
+        for number, (cards, owner) in enumerate(melds, 1):
+            grid.add_row(f"meld {number}", with_cards(cards).append(f"  {names[owner]}", "dim"))
+        order = f", from the top: {' '.join(view.stock[:PILE_SHOWN])}" * bool(view.stock)
+        grid.add_row("stock", with_cards(f"{view.stock_size} cards{order}"))
+        if view.rules.final_discard != "none":
+            grid.add_row("pile", _pile(view))
+        self.console.print(grid)
+
+    def hand(self, cards: list[str], note: str) -> None:
+        groups: dict[str, list[str]] = {}
+        for card in sorted(cards, key=self._order):
+            groups.setdefault(card[:-1] if self.sorts_by_rank else card[-1], []).append(card)
+        shown = with_cards("   ".join(map(" ".join, groups.values())) or "no cards")
+        self.console.print(Text("\nYour hand ", "bold").append(f"({note})", "not bold dim"))
+        self.console.print(Text("  ") + shown)
+
+    def hands_left(self, names: Sequence[str], hands: Sequence[list[str]]) -> None:
+        grid = _grid()
+        for name, cards in zip(names, hands, strict=True):
+            if cards:
+                grid.add_row(Text(name), with_cards(f"left with {' '.join(cards)}"))
+        self.console.print(grid)
+
+    def score_sheet(self, names: Sequence[str], rounds: list[list[int]], totals: list[int]) -> None:
+        sheet = Table("round", box=box.SIMPLE, show_footer=len(rounds) != 1)
+        sheet.columns[0].footer = "total"
+        for name, total in zip(names, totals, strict=True):
+            sheet.add_column(Text(name), str(total), justify="right", overflow="fold")
+        for number, scores in enumerate(rounds, 1):
+            sheet.add_row(str(number), *map(str, scores))
+        self.console.print(sheet)
+
+    def help(self) -> None:
+        grid = _grid()
+        for example, meaning in HELP.items():
+            grid.add_row(Text(example, "bold"), Text(meaning))
+        self.console.print(grid)
+
+    def _order(self, card: str) -> tuple[int, int]:
+        if card == "*":
+            return len(RANK_NAMES), 0
+        rank, suit = RANK_NAMES.index(card[:-1]), SUIT_NAMES.index(card[-1])
+        return (rank, suit) if self.sorts_by_rank else (suit, rank)
+
+
+def _grid() -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(overflow="fold")
+    grid.add_column(overflow="fold")
+    return grid
+
+
+def _opened(view: View, other: int) -> str:
+    return "opened" if view.opened[other] else "not opened"
+
+
+def _pile(view: View) -> Text:
+    if not view.pile:
+        return Text("empty")
+    *below, top = view.pile
+    if len(below) >= PILE_SHOWN and view.rules.pickup != "whole_pile":
+        below = ["…", *below[1 - PILE_SHOWN :]]
+    return with_cards(" ".join([*below, f"[{top}]"]))

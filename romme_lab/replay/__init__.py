@@ -1,0 +1,1 @@
+"""`romme replay`: a record as one HTML page."""

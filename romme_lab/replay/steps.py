@@ -1,0 +1,113 @@
+"""A record as the plain data that the page shows: one step for each decision worth a look."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from romme_env import Game, InputError, Match, View, action_id, action_name
+from romme_env.files import naming
+from romme_env.match import replay_either
+from romme_env.replaying import replay
+from romme_lab.assessing import by_seat, rounds_in
+from romme_lab.narration import ending_in_words, is_mark, narrate, told_apart
+
+MOST_TURNS = 20_000
+
+
+class _Decision(NamedTuple):
+    views: list[View]  # by seat, before the action
+    action: int
+
+
+def read_game(record: Any) -> dict[str, Any]:
+    """Checks the whole record first."""
+    _check_length(record)
+    played = replay_either(record)
+    is_match = isinstance(played, Match)
+    people = played.players if isinstance(played, Match) else played.seats
+    default = [f"{'player' if is_match else 'seat'} {number}" for number in range(people)]
+    names = told_apart(record.get("players") or default)
+    rounds = []
+    for number, entry in enumerate(rounds_in(record)):
+        with naming(f"round {number + 1}"):
+            rounds.append(_read_round(entry, by_seat(range(people), number, entry["seats"]), names))
+    return {
+        "rules": played.rules.preset,
+        "options": played.rules.overrides(),
+        "players": names,
+        "isMatch": is_match,
+        "takesWholePile": played.rules.pickup == "whole_pile",
+        "winners": played.winners if isinstance(played, Match) else [],
+        "rounds": rounds,
+    }
+
+
+def _check_length(record: Any) -> None:
+    try:
+        turns = sum(len(entry["turns"]) for entry in rounds_in(record))
+    except (KeyError, TypeError):
+        return  # the replay names the fault
+    if turns > MOST_TURNS:
+        raise InputError(f"{turns:,} turns, but a page holds at most {MOST_TURNS:,}")
+
+
+def _read_round(entry: dict[str, Any], seating: list[int], names: list[str]) -> dict[str, Any]:
+    decisions: list[_Decision] = []
+    game = replay(
+        Game, entry, lambda game, action: decisions.append(_Decision(_look(game), action))
+    )
+    assessments, last = _assessments(entry, len(decisions)), _look(game)
+    afterwards = [*(decision.views for decision in decisions[1:]), last]
+    steps = []
+    for number, ((views, action), after) in enumerate(zip(decisions, afterwards, strict=False)):
+        # A mark is worth a step only for what an agent thought of it.
+        if number in assessments or not is_mark(action):
+            words = narrate(action, views[0], after[0])
+            move = {"action": action_name(action), "words": words, "isMark": is_mark(action)}
+            steps.append(_moment(views) | move | {"thought": assessments.get(number)})
+    seated = [names[player] for player in seating]
+    ending = ending_in_words(game, seated) if game.is_over else "The record ends here"
+    steps.append(_moment(last) | {"ending": ending})
+    _mark_new_cards(steps)
+    return {"seating": seating, "scores": game.scores() if game.is_over else None, "steps": steps}
+
+
+def _look(game: Game) -> list[View]:
+    return [game.view(seat) for seat in range(game.seats)]
+
+
+def _moment(views: list[View]) -> dict[str, Any]:
+    """Seat 0 counts seats as the round does, so its view serves for all that is public."""
+    public, mover = views[0], views[views[0].to_move]
+    return {
+        "turn": public.turn,
+        "mover": public.to_move,
+        "hands": [view.hand for view in views],
+        "known": [view.known[-seat:] + view.known[:-seat] for seat, view in enumerate(views)],
+        "played": mover.played,
+        "opened": public.opened,
+        "table": [meld.split() for meld in public.table],
+        "owners": public.owners,
+        "pile": public.pile,
+        "stock": public.stock_size,
+    }
+
+
+def _mark_new_cards(steps: list[dict[str, Any]]) -> None:
+    """Adds what the step before brought to each hand and to the table."""
+    for before, step in zip([steps[0], *steps], steps, strict=False):
+        hands = zip(step["hands"], before["hands"], strict=True)
+        step["gained"] = [list((Counter(now) - Counter(then)).elements()) for now, then in hands]
+        step["changed"] = [meld not in before["table"] for meld in step["table"]]
+
+
+def _assessments(entry: dict[str, Any], decisions: int) -> dict[int, dict[str, Any]]:
+    found = {}
+    for one in entry.get("assessments", []):
+        with naming("assessments"):
+            if one["action"] >= decisions:
+                raise InputError(f"action {one['action']}, but the round has only {decisions}")
+            chances = [
+                (action_name(action_id(name)), p) for name, p in one["probabilities"].items()
+            ]
+        found[one["action"]] = {"value": one["value"], "chances": chances}
+    return found
