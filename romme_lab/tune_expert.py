@@ -1,7 +1,8 @@
 """Tunes the expert's weights: `python -m romme_lab.tune_expert classic drov --steps 200`.
 
 An evolution strategy. Each step plays many mirrored changes of the weights on the same tuning
-deals, and moves towards the better side of each. It rewrites romme_env/expert_weights.json.
+deals, and moves towards the better side of each. The opponents that the expert leads by least
+count most, so that it is not tuned to rob the weak. It rewrites romme_env/expert_weights.json.
 """
 
 from typing import Annotated
@@ -11,6 +12,7 @@ import typer
 
 from romme_env import Bot, load_rules, play_deals
 from romme_env.bots.strategy import Weights
+from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.record import Array
 from romme_env.expert_weights import save_weights, tuned_weights
 from romme_env.players import FOR_EVER
@@ -19,18 +21,20 @@ from romme_lab.terminal import progress_bar
 
 CHANGES = 128
 DEALS_PER_CHANGE = 4
-LEARNING_RATE = 2.5
+LEARNING_RATE = 2.0
+FOCUS = 3.0
+MEMORY = 0.9
 TABLE_SIZES = (2, 2, 3, 4)
-# The expert itself is as likely an opponent as three of these.
 OPPONENTS = (
     "greedy",
     "counter",
     "counter:wait_for_hand_romme=true",
-    "counter:open_after=5",
+    "counter:open_after=3",
+    "counter:open_after=6",
     f"counter:hold_melds={FOR_EVER}",
     f"counter:hold_jokers={FOR_EVER},hold_lay_offs={FOR_EVER}",
 )
-OWN_SHARE = 3
+OWN_SHARE = 2  # the expert itself is as likely an opponent as so many of those
 # How far a change reaches, for the weights that multiply large numbers.
 USUAL_REACH = 0.25
 REACH = {
@@ -45,7 +49,9 @@ REACH = {
     "near_known": 0.1,
     "near_unseen": 0.01,
     "near_unwanted": 0.03,
-    "pickup": 0.15,
+    "pickup": 0.4,
+    "pickup_melding": 0.4,
+    "pickup_opening": 0.4,
     "knock": 0.4,
 }
 
@@ -57,33 +63,42 @@ def tune(rules: Rules, start: Array, steps: int, seed: int) -> Array:
     generator, scale = np.random.default_rng(seed), reach.view(np.float64)
     sizes = [size for size in TABLE_SIZES if size >= rules.min_players]
     weights = start.view(np.float64).copy()
+    # By seats and opponent, the sums of 1, the margin and its square, fading with each step.
+    moments = np.ones((MAX_SEATS + 1, len(OPPONENTS) + OWN_SHARE, 3)) * [1, 0, 1]
     with progress_bar(rules.preset) as progress:
         for step in range(steps):
             changes = generator.standard_normal((CHANGES, len(scale))) * scale
             seats = rules.seats(sizes[step % len(sizes)])
-            gains = _gains(rules, seats, weights, changes, generator)
+            opponents, margins = _play(rules, seats, weights, changes, generator)
+            moments[seats] *= MEMORY
+            np.add.at(moments[seats], opponents, (margins[..., None] ** [0, 1, 2]).sum(axis=1))
+            gains = (margins[:, 0] - margins[:, 1]) * _importance(moments[seats])[opponents]
+            gains = gains.reshape(CHANGES, -1).mean(axis=1)
             rate = LEARNING_RATE * (1 - step / steps) / (gains.std() + 1e-9)
             weights += rate * gains @ changes / CHANGES
             progress(step + 1, steps)
     return weights.view(Weights.dtype)
 
 
-def _gains(
+def _importance(moments: Array) -> Array:
+    count, total, squares = moments.T
+    spread = np.sqrt(squares / count)
+    return np.exp(-FOCUS * total / count / spread) / spread
+
+
+def _play(
     rules: Rules, seats: int, weights: Array, changes: Array, generator: np.random.Generator
-) -> Array:
-    """For each change, the margin that it gains over its mirror image."""
-    opponents = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
+) -> tuple[Array, Array]:
+    """For each deal its opponent, and the margins of a change and of its mirror image."""
+    field = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
     changed = [_expert(rules, weights + sign * change) for change in changes for sign in (1, -1)]
     deals = np.arange(CHANGES * DEALS_PER_CHANGE)
-    places = generator.integers(seats, size=len(deals))
-    seatings = np.tile(generator.integers(len(opponents), size=(len(deals), 1, 1)), (1, 2, seats))
-    seatings[deals, :, places] = len(opponents) + 2 * (deals[:, None] // DEALS_PER_CHANGE) + [0, 1]
+    places, opponents = generator.integers([[seats], [len(field)]], size=(2, len(deals)))
+    seatings = np.tile(opponents[:, None, None], (1, 2, seats))
+    seatings[deals, :, places] = len(field) + 2 * (deals[:, None] // DEALS_PER_CHANGE) + [0, 1]
     seed = int(generator.integers(2**62))
-    result = play_deals(
-        opponents + changed, seatings, len(deals), rules, seed=seed, stream="tuning"
-    )
-    margins = result.margins[deals, :, places]
-    return (margins[:, 0] - margins[:, 1]).reshape(CHANGES, -1).mean(axis=1)
+    result = play_deals(field + changed, seatings, len(deals), rules, seed=seed, stream="tuning")
+    return opponents, result.margins[deals, :, places].astype(float)
 
 
 def _expert(rules: Rules, weights: Array) -> Bot:

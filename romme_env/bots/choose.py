@@ -67,18 +67,20 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
         if is_expert and not expert.wants_pile(work, bot.weights, view):
             return False
         return view.mover.opened or not hold & Hold.EVERYTHING.value
-    if not trial.must_use:
-        if is_expert and expert.wants_pickup(work, bot.weights, view):
-            return True
-        if not is_expert and not trial.opened and _melded_gain(work, view) > 0:
-            return True
+    is_melding = not trial.must_use and not trial.opened and _melded_gain(work, view) > 0
+    if is_melding and not is_expert:
+        return True
     turns.mark_best(work.planner, rules, trial, view.table)
     if goes_out(rules, trial):
         return True
     is_laid = trial.played[top] > (0 if trial.must_use else view.mover.hand[top])
-    if is_expert and is_laid:
-        if not trial.must_use and rules.table == TableRule.FIXED:
+    if is_expert and not trial.must_use:
+        is_opening = is_melding and is_laid and view.melded_points < rules.opening_points
+        if expert.wants_pickup(work, bot.weights, view, is_melding, is_opening):
+            return True
+        if rules.table == TableRule.FIXED:
             return False
+    if is_expert and is_laid:
         hold |= expert.hold(work, bot.weights, view, trial)
     if trial.must_use and hold:
         assign(work.trial, view.mover)
@@ -108,7 +110,7 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
     if has_laid:
         copy_counts(mover.played, in_melds)
     judges = bot.kind == Kind.EXPERT and not mover.owes_first_meld
-    if _any_legal(mask, actions.PLAY, actions.PLAY_BEST):
+    if not view.used_play_best and _any_legal(mask, actions.PLAY, actions.PLAY_BEST):
         if not hold and not judges:
             if mask[actions.PLAY_BEST]:
                 return actions.PLAY_BEST

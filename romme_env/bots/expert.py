@@ -72,7 +72,9 @@ def wants_pile(work: Workspace, weights: Weights, view: View) -> bool:
 
 
 @compiled
-def wants_pickup(work: Workspace, weights: Weights, view: View) -> bool:
+def wants_pickup(
+    work: Workspace, weights: Weights, view: View, is_melding: bool, is_opening: bool
+) -> bool:
     top = view.pile[view.pile_size - 1]
     if top == JOKER:
         return True
@@ -81,6 +83,7 @@ def wants_pickup(work: Workspace, weights: Weights, view: View) -> bool:
     opened = view.mover.opened
     needed = _worth(work.appraisal, weights, view, opened, once, twice, jokers)
     needed += weights.pickup_opened if opened else weights.pickup
+    needed -= weights.pickup_melding * is_melding + weights.pickup_opening * is_opening
     once, twice = once | 1 << top, twice | (once & 1 << top)
     others = once & ~(1 << top)
     while others:
@@ -125,6 +128,8 @@ def choose_discard(work: Workspace, bot: Strategy, view: View, mask: Array) -> i
         left_once, left_twice = without(once, twice, bit)
         worth = _worth(work.appraisal, weights, view, opened, left_once, left_twice, jokers)
         worth -= shedding * loose_points(work.appraisal.outlook)
+        if not opened and view.melded[card] == mover.hand[card]:
+            worth -= weights.breaks_meld
         if view.rules.pickup != Pickup.NONE:
             worth -= _danger(work.appraisal, bot, view, bit, fits, swaps)
         if worth > best:

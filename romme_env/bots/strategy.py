@@ -46,7 +46,9 @@ class Weights(Record):
     points: Weight  # each point outside melds
     points_opened: Weight  # the same again, once opened
     points_nearly_out: Weight  # and again, once an opponent is nearly out
-    # Of a discard, for the next player:
+    # Of a discard:
+    breaks_meld: Weight  # one that is meant for the opening
+    # And for the next player:
     feeds: Weight  # sure to be of use
     frees_joker: Weight
     near_known: Weight  # pairs with a card known to be in that hand
@@ -55,6 +57,8 @@ class Weights(Record):
     # What a card from the pile has to gain:
     pickup: Weight
     pickup_opened: Weight
+    pickup_melding: Weight  # less, if it enlarges the melds before the opening
+    pickup_opening: Weight  # and less again, if it lets them reach the threshold
     knock: Weight
 
     delay_opening: Judgement
