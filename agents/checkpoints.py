@@ -23,11 +23,14 @@ _HEADER = "romme-env"
 def write_whole(path: Path, content: bytes) -> None:
     """Whenever the process dies, the file is either the old one or the new one."""
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def save(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]) -> None:

@@ -30,6 +30,7 @@ from romme_env.files import naming
 
 RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
 RUNS = Path("runs")
+LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
 _LIBRARIES = ("numba", "numpy", "torch")
 _FREE_ON_RESUMING = ("minutes", "steps", "device")
 
@@ -57,6 +58,7 @@ class Run:
         rules = load_rules(config.rules)
         rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
         _check_device(config)
+        _check_size(config)
         if config.init is None:
             network = Network(config.width)
             with _one_thread():
@@ -125,7 +127,12 @@ class Run:
             if ranks.is_first()
             else nullcontext()
         )
-        with _one_thread(), _deferred_signals() as stop, curves as writer:
+        with (
+            _failed_writes(self.folder),
+            _one_thread(),
+            _deferred_signals() as stop,
+            curves as writer,
+        ):
             try:
                 self._loop(writer, stop, report)
             except FloatingPointError as error:
@@ -221,6 +228,14 @@ def _check_device(config: Config) -> None:
         )
 
 
+def _check_size(config: Config) -> None:
+    if config.batch_size > LARGEST_BATCH:
+        raise InputError(
+            f"tables_at_once × num_games × rollout_steps = {config.batch_size:,} decisions for one "
+            f"update, but the limit is {LARGEST_BATCH:,}"
+        )
+
+
 def _fresh_folder(rules: Rules) -> Path:
     with naming(RUNS):
         RUNS.mkdir(exist_ok=True)
@@ -240,6 +255,23 @@ def _unused_folder(folder: Path) -> Path:
         # Claims the folder against a run that starts in the same moment.
         (folder / CHECKPOINTS).mkdir()
     return folder
+
+
+@contextmanager
+def _failed_writes(folder: Path) -> Iterator[None]:
+    """TensorBoard's thread prints a traceback, and its next call raises the same error here."""
+    former = threading.excepthook
+    threading.excepthook = lambda fault: isinstance(fault.exc_value, OSError) or former(fault)
+    try:
+        yield
+    except ConnectionError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{folder}: {error.strerror or error}. The last checkpoint is kept for --resume"
+        ) from None
+    finally:
+        threading.excepthook = former
 
 
 @contextmanager

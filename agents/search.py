@@ -38,7 +38,7 @@ class Search:
         if isinstance(self._base, Search):
             raise InputError("the base of search cannot be search; give it more playouts")
         # Imagined games must not get into the memory of the real ones.
-        self._model = deepcopy(self._base) if hasattr(self._base, "reset") else self._base
+        self.model = deepcopy(self._base) if hasattr(self._base, "reset") else self._base
         self.name = f"search:base={name_of(base)},playouts={self._playouts}"
 
     def reset(self, slots: Array) -> None:
@@ -64,7 +64,7 @@ class Search:
         lines = [[] if own is None else [own], *([rival] for rival in rivals)]
 
         def margins(chosen: Array, keys: Array) -> Array:
-            return play_out(view, [lines[index] for index in chosen], self._model, keys, ripe=True)
+            return play_out(view, [lines[index] for index in chosen], self.model, keys, ripe=True)
 
         best = race(margins, len(lines), self._playouts, view.noise)
         return lines[best][0] if best else answer
@@ -74,7 +74,7 @@ class Search:
         rivals = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
         left = mask * (np.arange(ACTIONS) >= DISCARD) * (np.arange(ACTIONS) < END)
         for _ in range(min(DISCARDS_TRIED, int(np.count_nonzero(left)))):
-            (liked,) = ask(self._model, views, left[None].astype(np.int8), np.ones(1, bool))
+            (liked,) = ask(self.model, views, left[None].astype(np.int8), np.ones(1, bool))
             if isinstance(liked, Turn) or not left[liked := checked_action(liked)]:
                 liked = int(left.argmax())  # this base does not heed masks
             rivals.append(liked)

@@ -13,7 +13,7 @@ from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
 from romme_env.engine.observation import OBSERVATION_SIZE
 from romme_env.engine.record import Array
 from romme_env.engine.state import EVENTS_KEPT
-from romme_env.errors import IllegalAction, InputError, whole_number
+from romme_env.errors import IllegalAction, InputError, quoted, whole_number
 from romme_env.game import Game, checked_action
 from romme_env.habits import habit_number
 from romme_env.players import PlayerLike, as_player
@@ -318,7 +318,7 @@ def checked_actions(actions: Any, count: int, chosen: Array) -> Array:
 def _within(what: str, numbers: Any, count: int) -> Array:
     array = np.asarray(numbers)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise InputError(f"{what} is given by a whole number, not by {numbers!r:.60}")
+        raise InputError(f"{what} is given by a whole number, not by {quoted(numbers)}")
     for number in array[(array < 0) | (array >= count)]:
         whole_number(what, number, 0, count - 1)
     return array.astype(np.int64)

@@ -14,7 +14,7 @@ from romme_env.game import Deal, Game, deal
 from romme_env.match import match_record
 from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
 from romme_env.result import Result
-from romme_env.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules, playing
+from romme_env.rules import DEFAULT_PRESET, RulesLike, load_rules, table_sizes
 
 GAMES_AT_ONCE = 2048
 MOST_EPISODES = 50_000_000
@@ -48,13 +48,16 @@ def play_deals(
     rules, roster = load_rules(rules), [as_player(player) for player in lineup]
     if not isinstance(deals, range):
         deals = range(whole_number("deals", deals, 1, MOST_EPISODES))
+    for end in (deals.start, deals.stop):
+        whole_number("a deal's number", end, -1, rounds.LARGEST_SEED - 1)
     seated = _checked(seatings, len(roster), len(deals))
     _, replays, places = seated.shape
     if not 0 < len(deals) * replays <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
         raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
     source = Deal(stream, whole_number("seed", seed, 0, rounds.LARGEST_SEED))
     step = max(1, GAMES_AT_ONCE // replays)
-    table_size = _table_size(rules, places, episode)
+    # A dealer who sits out has no place in a lone round, but counts for the rules.
+    table_size = table_sizes(rules).get(places, places) if episode == "round" else places
     driver = Driver(rules, table_size, episode, min(step, len(deals)) * replays, roster)
     if driver.people != places:
         raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
@@ -79,16 +82,6 @@ def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int
     for entry in (given.min(), given.max()) if given.dtype.kind in "iu" else given.ravel().tolist():
         whole_number("a seating's entry", entry, 0, entries - 1)
     return seated.astype(np.int64, copy=False)
-
-
-def _table_size(rules: Rules, places: int, episode: str) -> int:
-    """A dealer who sits out has no place in a lone round, but counts for the rules."""
-    lacks_dealer = episode == "round" and playing(rules, places + 1) == places
-    return (
-        places + 1
-        if lacks_dealer and rules.min_players <= places + 1 <= rules.max_players
-        else places
-    )
 
 
 def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: Records) -> Result:
@@ -117,7 +110,7 @@ def _retrace(driver: Driver, source: Deal, index: int) -> list[Game]:
     answers = (
         given[place]
         for games, given in driver.answers or ()
-        for place in np.flatnonzero(games == index)
+        for place in np.flatnonzero(games == index).tolist()
     )
     state = driver.game(index)._state
     state["standing"] = driver.fresh_standing

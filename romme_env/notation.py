@@ -100,7 +100,7 @@ def action_id(name: str) -> int:
 def read_card(text: str) -> int:
     cards = read_cards(text)
     if len(cards) != 1:
-        raise InputError(f"{text!r:.60} is not one card")
+        raise InputError(f"{quoted(text)} is not one card")
     return cards[0]
 
 
@@ -152,16 +152,16 @@ def read_meld(text: str, rules: Rules) -> Meld:
     """A bare joker is accepted where it can stand for one thing only."""
     slots = [_read_slot(word) for word in words_of(text)]
     if len(slots) > RANKS:
-        raise InputError(f"{text!r:.80} is no meld: a meld has at most {RANKS} cards")
+        raise InputError(f"{quoted(text)} is no meld: a meld has at most {RANKS} cards")
     shapes = [*_runs(slots), *_sets(slots, rules)] if any(not s.is_joker for s in slots) else []
     options = _plain_options(rules)
     valid = [meld for meld in shapes if is_valid(options, meld.is_run, meld.places, meld.wild)]
     readings = {write_meld(meld, rules): meld for meld in reversed(valid)}
     if len(readings) > 1:
         examples = " or ".join(map(repr, sorted(readings)[:2]))
-        raise InputError(f"{text!r:.80} can be read in several ways; write {examples}")
+        raise InputError(f"{quoted(text)} can be read in several ways; write {examples}")
     if not readings:
-        raise InputError(f"{text!r:.80} is no meld: {_flaw(slots, shapes, rules)}")
+        raise InputError(f"{quoted(text)} is no meld: {_flaw(slots, shapes, rules)}")
     return valid[0]
 
 
@@ -195,12 +195,12 @@ def _not_an_action(name: str) -> IllegalAction:
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {_ACTION_FORMS}"
     if name in _CARD_VERBS:
         hint = f"name a card, as in '{name} 7H'"
-    return IllegalAction(f"unknown action {name!r:.40}; {hint}")
+    return IllegalAction(f"unknown action {quoted(name)}; {hint}")
 
 
 def _not_a_card(word: str) -> InputError:
     return InputError(
-        f"{word!r:.40} is not a card; write a rank (A, 2 to 10, J, Q, K) "
+        f"{quoted(word)} is not a card; write a rank (A, 2 to 10, J, Q, K) "
         "and a suit (C, S, H, D), or * for a joker"
     )
 

@@ -7,7 +7,7 @@ from romme_env.engine import calls
 from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.record import Array
-from romme_env.rules import Rules
+from romme_env.rules import Rules, deck_size
 from romme_env.workspaces import workspace
 
 
@@ -23,10 +23,6 @@ def count_openings(rules: Rules, seed: int, hands: range, draws: int) -> tuple[A
     for count, row in enumerate(openings):
         calls.count_openings(workspace(rules), game, seed, numbers[jokers == count], sizes, row)
     return np.bincount(jokers, minlength=len(openings)), openings
-
-
-def deck_size(rules: Rules) -> int:
-    return PACKS * JOKER + rules.jokers
 
 
 def _jokers_dealt(rules: Rules, seed: int, numbers: Array) -> Array:

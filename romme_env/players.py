@@ -10,7 +10,7 @@ from romme_env.bots.strategy import Kind, Strategy
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.record import Array
-from romme_env.errors import InputError, explain, unknown
+from romme_env.errors import InputError, explain, quoted, unknown
 from romme_env.expert_weights import tuned_weights
 from romme_env.rules import Rules
 from romme_env.views import Views
@@ -141,7 +141,7 @@ def as_player(player: PlayerLike) -> Player:
     if callable(player):
         return _Policy(player)
     raise InputError(
-        f"{player!r:.60} is no player: give a bot's name, an object with act(views, masks), "
+        f"{quoted(player)} is no player: give a bot's name, an object with act(views, masks), "
         "or a function of an observation and a mask"
     )
 
@@ -159,7 +159,7 @@ def ask(player: Player, views: Views, masks: Array, is_fresh: Array) -> Any:
         or getattr(answers, "ndim", 1) != 1
         or len(answers) != len(views)
     ):
-        raise InputError(f"act must give a list of {len(views)} answers, not {answers!r:.60}")
+        raise InputError(f"act must give a list of {len(views)} answers, not {quoted(answers)}")
     return answers
 
 

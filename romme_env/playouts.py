@@ -15,7 +15,7 @@ from romme_env.habits import without_habit
 from romme_env.players import Player
 from romme_env.result import margins
 from romme_env.ripening import ripen
-from romme_env.rules import playing
+from romme_env.rules import table_sizes
 from romme_env.views import View
 from romme_env.workspaces import workspace
 
@@ -42,8 +42,7 @@ def play_out(
     if view.phase == "over" or view.to_move != 0:
         raise InputError("a playout starts from the view of the seat to move")
     rules, seats, player = view.rules, len(view.hand_sizes), without_habit(player)
-    at_table = range(rules.min_players, rules.max_players + 1)
-    players = next(count for count in at_table if playing(rules, count) == seats)
+    players = table_sizes(rules)[seats]
     driver = Driver(rules, players, "round", len(lines) * len(keys), [None, player])
     games, everyone = driver.games, np.arange(len(driver.games))
     guesses = Driver(rules, players, "round", len(keys), [None])

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from romme_env.engine import calls
-from romme_env.engine.cards import JOKER, KINDS, MAX_CARDS, MAX_SEATS, NOBODY, PACKS
+from romme_env.engine.cards import JOKER, KINDS, MAX_CARDS, MAX_SEATS, NOBODY
 from romme_env.engine.moves import MOST_NOTED
 from romme_env.engine.record import Array
 from romme_env.engine.state import EARLIER, NEVER
@@ -24,7 +24,7 @@ from romme_env.notation import (
     write_meld,
 )
 from romme_env.rounds import LARGEST_SEED, new_rounds, step_first
-from romme_env.rules import Rules, load_preset, load_rules, playing
+from romme_env.rules import Rules, full_deck, load_preset, load_rules, table_sizes
 from romme_env.views import melds_of
 
 POSITION_VERSION = 1
@@ -59,10 +59,6 @@ class _Position(BaseModel):
     recycled: list[str] | None = None
 
 
-def full_deck(rules: Rules) -> Array:
-    return np.array([PACKS] * JOKER + [rules.jokers])
-
-
 def check_copies(counts: Array, rules: Rules) -> None:
     deck = full_deck(rules)
     for card in np.flatnonzero(counts > deck):
@@ -71,7 +67,7 @@ def check_copies(counts: Array, rules: Rules) -> None:
 
 
 def check_seats(rules: Rules, seats: int) -> None:
-    allowed = sorted({playing(rules, n) for n in range(rules.min_players, rules.max_players + 1)})
+    allowed = sorted(table_sizes(rules))
     if seats not in allowed:
         choices = ", ".join(map(str, allowed))
         raise InputError(f"{seats} hands, but a round of {rules.preset} is played by {choices}")

@@ -27,13 +27,12 @@ from romme_env.positions import (
     TableMeld,
     check_copies,
     check_seats,
-    full_deck,
     read_position,
     store_table,
     write_table,
 )
 from romme_env.records import GameRecord, RecordedTurn, check_names, checked_record
-from romme_env.rules import Rules, check_deal, load_preset, load_rules
+from romme_env.rules import Rules, check_deal, full_deck, load_preset, load_rules
 
 if TYPE_CHECKING:
     from romme_env.game import Game

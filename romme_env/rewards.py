@@ -12,11 +12,10 @@ from romme_env.engine.cards import card_points
 from romme_env.engine.record import Array
 from romme_env.engine.scoring import FIRST_OPENER_PAYS, LARGEST_REFUND, LONGEST_MATCH, melded_points
 from romme_env.engine.state import NEVER, Ending
-from romme_env.errors import InputError, unknown
+from romme_env.errors import InputError, quoted, unknown
 from romme_env.notation import cards_in
-from romme_env.positions import full_deck
 from romme_env.result import Result, margins
-from romme_env.rules import Rules
+from romme_env.rules import Rules, full_deck
 
 REWARDS = ("margin", "score", "win")
 RewardLike: TypeAlias = str | Callable[[Result], ArrayLike]
@@ -85,7 +84,7 @@ class Reward:
         ):
             raise InputError(
                 f"a reward function gives one finite number for each of the "
-                f"{len(result.scores)} players, not {answer!r:.60}"
+                f"{len(result.scores)} players, not {quoted(answer)}"
             )
         return rewards.astype(np.float64)
 

@@ -13,7 +13,7 @@ from romme_env.engine.jit import load_engine
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Round
-from romme_env.errors import unknown, whole_number
+from romme_env.errors import one_of, whole_number
 from romme_env.recycling import ObservationPool
 from romme_env.rules import Rules, engine_options
 from romme_env.views import blank_observations
@@ -37,17 +37,13 @@ def checked_seed(seed: Any) -> int:
 
 
 def stream_number(stream: str) -> int:
-    if stream not in STREAMS:
-        raise unknown("stream", stream, STREAMS)
-    return STREAMS.index(stream)
+    return STREAMS.index(one_of("stream", stream, STREAMS))
 
 
 def people_in(rules: Rules, players: int | None, episode: str) -> int:
     """A dealer who sits out is part of a match, but not of a lone round."""
-    if episode not in EPISODES:
-        raise unknown("episode", episode, EPISODES)
     seats = rules.seats(players)
-    if episode == "round":
+    if one_of("episode", episode, EPISODES) == "round":
         return seats
     return rules.min_players if players is None else int(players)
 

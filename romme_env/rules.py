@@ -1,6 +1,7 @@
 """A ruleset: one checked, frozen object, made from a preset or a file and any overrides."""
 
 import os
+import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
@@ -11,13 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from romme_env.engine.cards import JOKER, MAX_CARDS, MAX_JOKERS, MAX_SEATS, PACKS
 from romme_env.engine.options import CHOICES, Options
 from romme_env.engine.record import Array
-from romme_env.errors import InputError, explain, unknown, whole_number
+from romme_env.errors import InputError, explain, quoted, unknown, whole_number
 from romme_env.files import check_version, naming, read_toml
 
 FILE_VERSION = 1
 DEFAULT_PRESET = "classic"
 _PRESET_FOLDER = Path(__file__).parent / "rulesets"
 PRESETS = tuple(sorted(path.stem for path in _PRESET_FOLDER.glob("*.toml")))
+_PLAIN_LETTERS = str.maketrans({"ä": "ae", "é": "e", "_": "-", " ": "-"})
 
 
 class Rules(BaseModel):
@@ -127,15 +129,15 @@ RulesLike: TypeAlias = str | os.PathLike[str] | Rules
 def load_rules(rules: RulesLike = DEFAULT_PRESET, /, **overrides: Any) -> Rules:
     """The rules of a preset's name or a TOML file, with any options overridden."""
     if not isinstance(rules, Rules | str | os.PathLike):
-        raise InputError(f"rules must be a preset's name or a file, not {rules!r}")
+        raise InputError(f"rules must be a preset's name or a file, not {quoted(rules)}")
     if not isinstance(rules, Rules):
         rules = _load(os.fspath(rules))
     return _override(rules, overrides) if overrides else rules
 
 
 def load_preset(name: object) -> Rules:
-    plain = str(name).strip().lower().replace("ä", "ae").replace("é", "e")
-    plain = plain.replace("_", "-").replace(" ", "-")
+    typed = unicodedata.normalize("NFC", name) if isinstance(name, str) else ""
+    plain = typed.strip().lower().translate(_PLAIN_LETTERS)
     if plain not in PRESETS:
         raise unknown("preset", name, PRESETS)
     return _preset(plain)
@@ -145,8 +147,23 @@ def playing(rules: Rules, players: int) -> int:
     return players - 1 if rules.dealer_sits_out and players >= 4 else players
 
 
+def table_sizes(rules: Rules) -> dict[int, int]:
+    """For each number of seats that a round can have, the fewest players who make it."""
+    counts = range(rules.max_players, rules.min_players - 1, -1)
+    return {playing(rules, players): players for players in counts}
+
+
+def full_deck(rules: Rules) -> Array:
+    """The copies of each card."""
+    return np.array([PACKS] * JOKER + [rules.jokers])
+
+
+def deck_size(rules: Rules) -> int:
+    return int(full_deck(rules).sum())
+
+
 def check_deal(rules: Rules, seats: int) -> None:
-    if seats * rules.hand_size + (rules.start != "draw") >= PACKS * JOKER + rules.jokers:
+    if seats * rules.hand_size + (rules.start != "draw") >= deck_size(rules):
         raise InputError(
             f"hand_size = {rules.hand_size} with {seats} players and "
             f"jokers = {rules.jokers} leaves no stock"
@@ -171,7 +188,8 @@ def _load(name: str) -> Rules:
     try:
         return load_preset(name)
     except InputError:
-        if not (name.lower().endswith(".toml") or os.path.isfile(name)):
+        is_path = name.lower().endswith(".toml") or os.path.dirname(name) or os.path.isfile(name)
+        if not is_path:
             raise
     with naming(name):
         options = read_toml(name)

@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from romme_env.engine import actions
 from romme_env.engine.cards import MAX_CARDS, MAX_SEATS
@@ -21,10 +20,10 @@ from romme_env.notation import (
     read_meld,
     write_cards,
 )
-from romme_env.positions import TableMeld, check_copies, check_seats, full_deck, read_position
+from romme_env.positions import TableMeld, check_copies, check_seats, read_position
 from romme_env.reasons import why_illegal
 from romme_env.rounds import step_first
-from romme_env.rules import DEFAULT_PRESET, Rules, load_preset, load_rules
+from romme_env.rules import DEFAULT_PRESET, Rules, full_deck, load_preset, load_rules
 
 SITUATION_VERSION = 1
 
@@ -32,7 +31,7 @@ SITUATION_VERSION = 1
 class _Opponent(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    cards: int | None = Field(None, ge=1, le=MAX_CARDS)
+    cards: int | None = Field(default=None, ge=1, le=MAX_CARDS)
     opened: bool | None = None
     known: str = ""
     discards: str = ""
@@ -62,7 +61,7 @@ class _Situation(BaseModel):
 
     @field_validator("table", "opponents", mode="before")
     @classmethod
-    def _from_short_forms(cls, entries: Any, info: Any) -> Any:
+    def _from_short_forms(cls, entries: Any, info: ValidationInfo) -> Any:
         owner = {"owner": 1} if info.field_name == "table" else {}
         if not isinstance(entries, list):
             return entries
@@ -92,14 +91,12 @@ def read_situation(data: Any) -> Situation:
     named = counts_of(card for cards in (hand, pile, *laid, *known) for card in cards)
     check_copies(named, rules)
     others = _fill_hands(opponents, known, laid[1:], cards_in(full_deck(rules) - named), rules)
-    opened = [
-        bool(melds) if seat.opened is None else seat.opened
-        for seat, melds in zip((given, *opponents), laid, strict=True)
-    ]
+    said = [given.opened, *(opponent.opened for opponent in opponents)]
+    opened = [bool(melds) if one is None else one for one, melds in zip(said, laid, strict=True)]
 
     # The turn is played again from its start, so that the engine notes the duties of a pickup.
     first_action, stock = _first_action(given, rules, len(hand), opened[0]), []
-    if first_action == actions.PICKUP:
+    if given.picked is not None:
         pile.append(_take_picked(hand, given.picked))
     elif first_action == actions.DRAW:
         stock.append(hand.pop())
@@ -159,7 +156,7 @@ def _first_action(given: _Situation, rules: Rules, cards: int, opened: bool) -> 
     return actions.DRAW if has_drawn and not skips_draw else None
 
 
-def _take_picked(hand: list[int], text: Any) -> int:
+def _take_picked(hand: list[int], text: str) -> int:
     with naming("picked"):
         card = read_card(text)
         if card not in hand:
@@ -197,7 +194,7 @@ def _begin_turn(rules: Rules, state: Array, action: int) -> None:
     state["rules"]["tax_above"] = 0
     step_first(rules, state, action)
     state["rules"]["tax_above"] = rules.tax_above
-    while np.any(state["mask"][0, actions.PASS]):
+    while state["mask"][0, actions.PASS]:
         step_first(rules, state, actions.PASS)
 
 

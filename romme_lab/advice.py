@@ -1,10 +1,12 @@
 """The best turns from what one player knows. docs/playing.md explains the figures."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from agents.search import Search
 from romme_env import Game, InputError, Match, Player, action_name
 from romme_env.engine import actions
 from romme_env.engine.record import Array
@@ -49,15 +51,17 @@ def advise(
     given, adviser = as_situation(situation), resolve_player(player)
     game, generator = given.game, np.random.default_rng(seed)
 
+    # A search within every playout would take hours.
+    model = adviser.model if isinstance(adviser, Search) else adviser
+    play = partial(play_out, game.view(), buried=given.buried, ripe=True)
+
     def margins(lines: list[Line], count: int) -> Array:
         keys, step = generator.integers(LARGEST_SEED, size=count), GAMES_AT_ONCE // len(lines) + 1
         parts = np.split(keys, range(step, count, step))
-        return np.hstack(
-            [play_out(game.view(), lines, adviser, part, buried=given.buried) for part in parts]
-        )
+        return np.hstack([play(lines, model, part) for part in parts])
 
     own = own_line(game, adviser)
-    lines = _candidates(game, adviser, own)
+    lines = _candidates(game, model, own)
     if len(lines) > max(count, DEFAULT_TURNS):
         screened = margins(lines, max(2, samples // SCREENING_SHARE)).mean(1)
         lines = _finalists(lines, screened, own, max(count, DEFAULT_TURNS))

@@ -45,17 +45,15 @@ def add_assessments(record: dict[str, Any], players: Sequence[Player | None]) ->
     """For the decisions of those players who are agents."""
     if not any(map(can_assess, players)):
         return
-    rounds, found, number = rounds_in(record), [], -1
+    found: list[list[dict[str, Any]]] = []  # by round
 
     def watch(game: Game, action: int) -> None:
-        nonlocal number
         if not game.actions():
-            number += 1
             found.append([])
-        player = by_seat(players, number, game.seats)[game.to_move]
+        player = by_seat(players, len(found) - 1, game.seats)[game.to_move]
         if can_assess(player):
-            found[number].append(assessment(player, game, action))
+            found[-1].append(assessment(player, game, action))
 
     replay_either(record, watch)
-    for entry, assessments in zip(rounds, found, strict=False):
+    for entry, assessments in zip(rounds_in(record), found, strict=False):
         entry["assessments"] = assessments

@@ -78,6 +78,7 @@ def _plain_messages() -> Iterator[None]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers fill the cores, and networks are small
     try:
         with ranks.joined(), _one_voice(), _plain_messages():
             app(arguments, prog_name="romme")

@@ -70,10 +70,7 @@ def told_apart(names: list[str]) -> list[str]:
 
 def laying_steps(old: list[str], new: list[str], rules: Rules) -> list[str]:
     """In an order in which each step has the cards that it needs."""
-    if rules.table == "fixed":  # the engine keeps the melds in their order
-        grown, broken, fresh = list(zip(old, new, strict=False)), [], new[len(old) :]
-    else:
-        grown, broken, fresh = _trace(old, new)
+    grown, broken, fresh = _trace(old, new, rules)
     swaps, additions = [], []
     for before, after in grown:
         swapped, between = _swapped(before, after, rules)
@@ -96,8 +93,12 @@ def cards_of(melds: Iterable[str]) -> list[str]:
     return ["*" if word[0] == "*" else word for meld in melds for word in meld.split()]
 
 
-def _trace(old: list[str], new: list[str]) -> tuple[list[tuple[str, str]], list[str], list[str]]:
-    """On a table that is rebuilt: the melds that only grew, those broken up, and the new ones."""
+def _trace(
+    old: list[str], new: list[str], rules: Rules
+) -> tuple[list[tuple[str, str]], list[str], list[str]]:
+    """The melds that grew with what they became, those broken up, and the new ones."""
+    if rules.table == "fixed":  # the engine keeps the melds in their order
+        return list(zip(old, new, strict=False)), [], new[len(old) :]
     grown, broken, fresh = [], [], _without(new, old)
     for meld in _without(old, new):
         if larger := next((one for one in fresh if not _without(meld.split(), one.split())), None):

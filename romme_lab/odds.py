@@ -10,9 +10,9 @@ import numpy as np
 from romme_env import load_rules
 from romme_env.engine.record import Array
 from romme_env.errors import whole_number
-from romme_env.odds import count_openings, deck_size
+from romme_env.odds import count_openings
 from romme_env.rounds import LARGEST_SEED
-from romme_env.rules import DEFAULT_PRESET, RulesLike
+from romme_env.rules import DEFAULT_PRESET, RulesLike, deck_size
 from romme_lab.output import provenance
 from romme_lab.parallel import chunks, in_order
 from romme_lab.statistics import rate

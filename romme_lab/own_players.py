@@ -86,6 +86,8 @@ def load_class(path: str, name: str) -> type:
             defined = runpy.run_path(path, run_name="romme_player")
         except Exception as error:
             raise InputError(raised(error)) from error
+        except SystemExit:
+            raise InputError('it exits; put that under `if __name__ == "__main__":`') from None
         classes = {key: kind for key, kind in defined.items() if isinstance(kind, type)}
         if not classes:
             raise InputError("the file defines no class")
@@ -98,7 +100,7 @@ def read_value(text: str) -> Any:
     """A number, true, false or another Python literal, and otherwise the text itself."""
     try:
         return ast.literal_eval(text.title() if text in ("true", "false") else text)
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return text
 
 

@@ -44,7 +44,9 @@ def resolve_player(spec: PlayerSpec) -> Player:
         written = split_name(f"{found['kind']}:{found['arguments']}")[1]
         arguments = {key: read_value(value) for key, value in written.items()}
         return seat_class(text, load_class(found["path"], found["kind"].strip()), arguments)
-    if os.path.dirname(text) or os.path.exists(text):
+    if os.path.exists(text):
+        raise InputError(f"{text}: a player's file is a .safetensors checkpoint or file.py:Class")
+    if os.path.dirname(text):
         raise InputError(f"{text}: no run's folder is there")
     raise InputError(
         f"{unknown('player', _kind(text), NAMES)} (A run's folder or file.py:Class will do too.)"

@@ -111,18 +111,12 @@ class Standings:
         rows = []
         for index, (first, second) in enumerate(pairs):
             names, corrected = (self._names[first], self._names[second]), joint.at(index)
+            better = first if corrected.low > 0 else second if corrected.high < 0 else None
             rows.append(
                 {"first": first, "second": second}
                 | lead.at(index).named("lead")
                 | ahead.at(index).named("ahead_rate")
-                | {
-                    "better": first
-                    if corrected.low > 0
-                    else second
-                    if corrected.high < 0
-                    else None,
-                    "verdict": verdict(*names, corrected, episode, self.deals),
-                }
+                | {"better": better, "verdict": verdict(*names, corrected, episode, self.deals)}
             )
         return rows
 

@@ -1,6 +1,8 @@
 """Tables and progress bars. Users' text is never read as markup."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
@@ -12,6 +14,19 @@ from rich.table import Table
 from rich.text import Text
 
 UNLIMITED_WIDTH = 10_000
+WIDEST_TEXT = 100
+INTERRUPTED = 130  # the exit status after Ctrl-C
+
+
+def print_paragraph(text: str, bullet: str = "") -> None:
+    wrapper = textwrap.TextWrapper(
+        min(shutil.get_terminal_size((WIDEST_TEXT, 0)).columns, WIDEST_TEXT),
+        initial_indent=bullet,
+        subsequent_indent=" " * len(bullet),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    print(wrapper.fill(text))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
@@ -31,8 +46,12 @@ def with_interval(row: dict[str, Any], figure: str, style: str) -> str:
     return f"{row[figure]:{style}} [{low:{style}}, {high:{style}}]"
 
 
+def setting(option: str, value: object) -> str:
+    return f"{option} = {str(value).lower()}"
+
+
 def rules_title(result: dict[str, Any]) -> str:
-    changes = ", ".join(f"{key} = {str(value).lower()}" for key, value in result["options"].items())
+    changes = ", ".join(setting(*change) for change in result["options"].items())
     return f"{result['rules']} ({changes})" if changes else result["rules"]
 
 

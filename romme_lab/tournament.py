@@ -17,7 +17,7 @@ from agents import ranks
 from romme_env import InputError, PlayerError, Rules, load_rules, play_deals
 from romme_env.duplicate import Records
 from romme_env.engine.record import Array
-from romme_env.errors import whole_number
+from romme_env.errors import quoted, whole_number
 from romme_env.files import naming
 from romme_env.rounds import LARGEST_SEED, people_in
 from romme_env.rules import DEFAULT_PRESET, RulesLike
@@ -153,7 +153,7 @@ class _Arena:
 
 def _named_runs(entrants: Any) -> tuple[list[str], list[list[PlayerSpec]]]:
     if isinstance(entrants, str) or not isinstance(entrants, Sequence | Mapping):
-        raise InputError(f"give the players as a list, not {entrants!r:.60}")
+        raise InputError(f"give the players as a list, not {quoted(entrants)}")
     if not 2 <= len(entrants) <= MOST_ENTRANTS:
         raise InputError(f"a tournament needs 2 to {MOST_ENTRANTS} players, not {len(entrants)}")
     given = entrants.values() if isinstance(entrants, Mapping) else entrants
@@ -169,7 +169,7 @@ def _planned_deals(schedule: Schedule, games: int | None, episode: str, precisio
     if precision is not None and not (
         isinstance(precision, Real) and 0 < float(precision) < math.inf
     ):
-        raise InputError(f"precision must be a number of points above 0, not {precision!r}")
+        raise InputError(f"precision must be a number of points above 0, not {quoted(precision)}")
     if schedule.replays > MOST_REPLAYS:
         raise InputError(
             f"{len(schedule.runs)} players at tables of {schedule.places} would replay each deal "

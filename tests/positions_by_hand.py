@@ -2,8 +2,7 @@
 
 from romme_env import Game
 from romme_env.notation import cards_in, counts_of, read_cards, write_cards
-from romme_env.positions import full_deck
-from romme_env.rules import load_rules
+from romme_env.rules import full_deck, load_rules
 
 
 def position(rules, hands, options=None, table=(), **keys):

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from full_disk import full_disk
 
 from romme_env import PRESETS, __version__
 
@@ -90,6 +91,15 @@ def test_rules_lists_explains_and_compares(romme):
         ("tournament greedy random --csv none/out.csv", "none/out.csv: No such file"),
         ("tournament greedy random --csv .", "not a plain file"),
         ("tournament greedy random --csv a.csv --deals-csv ./a.csv", "a file each"),
+        ("tournament greedy random --records out --recorded-deals 0", "recorded deals must be"),
+        ("play greedy --adviser exprt", "did you mean 'expert'"),
+        ("play greedy random --players 2", "2 opponents, but there are places for 1"),
+        ("play greedy --save none/game.json", "none/game.json: No such file"),
+        ("play --resume game.json --seed 1", "--seed cannot change a game"),
+        ("advise", "name your cards"),
+        ("advise --hand 7h --samples 1", "samples must be from 2"),
+        ("replay none.json", "none.json: No such file"),
+        ("rules ./ours", "./ours: No such file"),
         ("odds --hands 0 --csv out.csv", "hands must be"),
         ("odds --jokers 9", "jokers = 9"),
         ("rules none.toml", "none.toml: No such file"),
@@ -99,3 +109,24 @@ def test_bad_input_gets_one_line_and_leaves_nothing(romme, line, cause):
     printed = romme(line, status=1)
     assert printed.out == "" and printed.err.count("\n") == 1 and cause in printed.err
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("flag", ["--csv", "--html"])
+def test_a_full_disk_loses_neither_the_result_nor_an_earlier_file(romme, flag):
+    line = f"tournament greedy random --games 4 --json {flag} out"
+    result, earlier = romme(line).out, Path("out").read_bytes()
+    with full_disk(room=100):
+        printed = romme(line, status=1)
+    assert (printed.out, printed.err) == (result, "romme: out: File too large\n")
+    assert Path("out").read_bytes() == earlier and len(list(Path().iterdir())) == 1
+
+
+def test_a_bots_file_cannot_end_the_command_as_a_success(romme):
+    Path("bot.py").write_text("raise SystemExit(0)")
+    assert "bot.py: it exits" in romme("tournament greedy bot.py:A", status=1).err
+
+
+def test_presets_as_people_write_them(romme):
+    typed = ["DRoV", "Räuber", "Ra\u0308uber", "'Rommé 51'", "pik_dame"]
+    found = [json.loads(romme(f"rules {name} --json").out)["preset"] for name in typed]
+    assert found == ["drov", "raeuber", "raeuber", "romme-51", "pik-dame"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from full_disk import full_disk
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -131,6 +132,7 @@ def test_a_used_folder_is_never_overwritten():
         ({"minutes": 0}, "minutes = 0"),
         ({"minutes": float("nan")}, "minutes = nan"),
         ({"seed": -1}, "seed = -1"),
+        ({"num_games": 65_536, "rollout_steps": 4096}, "the limit is 4,000,000"),
         ({"init": "nowhere"}, "nowhere is no training run"),
         ({"init": SAMPLES / "agent-v1.safetensors"}, "width = 8"),
         ({"device": "cuda"}, "no CUDA GPU"),
@@ -218,6 +220,24 @@ def romme(*arguments):
     with pytest.raises(SystemExit) as stop:
         main(list(arguments))
     return stop.value.code
+
+
+@pytest.mark.parametrize("failing", ["checkpoint", "curves"])
+def test_a_full_disk_is_named_and_keeps_the_run_resumable(failing, capsys):
+    folder = tiny()
+    state = (folder / "state.safetensors").read_bytes()
+    run = Run.resume(folder, {"steps": 10**6})
+
+    def report():
+        run._plot(writers[0], {"padding" * len(state): 0.0})
+
+    writers, evaluate = [], run._evaluate
+    run._evaluate = lambda writer: (writers.append(writer), evaluate(writer))
+    room = len(state) // 2 if failing == "checkpoint" else len(state) * 2
+    with full_disk(room), pytest.raises(InputError, match="classic-1: File too large"):
+        run.train(report)
+    assert not list(folder.glob(".*")) and capsys.readouterr().err == ""
+    assert Run.resume(folder, {"steps": 1024}).learner.steps == 512
 
 
 def test_the_command_trains_resumes_and_reports(capsys):

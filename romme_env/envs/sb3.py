@@ -25,7 +25,8 @@ class RommeVecEnv(VecEnv):
         super().__init__(
             tables.batch.num_games, learners.observation_space(tables), spaces.Discrete(ACTIONS)
         )
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+        self.metadata = metadata
 
     def reset(self) -> Any:
         step = self._tables.reset(self._seeds[0])

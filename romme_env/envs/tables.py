@@ -18,6 +18,7 @@ from romme_env.rewards import RewardLike
 from romme_env.rules import DEFAULT_PRESET, RulesLike
 from romme_env.views import View
 
+OPTIONS = ("rules", "players", "reward", "episode", "history", "on_illegal", "render_mode")
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 OUTCOMES = ("score", "margin", "won")
@@ -59,16 +60,7 @@ class Tables:
         **others: Any,
     ) -> None:
         for name in others:
-            known = (
-                "rules",
-                "players",
-                "reward",
-                "episode",
-                "history",
-                "on_illegal",
-                "render_mode",
-            )
-            raise unknown("argument", name, (*known, "opponents") if opponents else known)
+            raise unknown("argument", name, (*OPTIONS, "opponents") if opponents else OPTIONS)
         one_of("on_illegal", on_illegal, ON_ILLEGAL)
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)

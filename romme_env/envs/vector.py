@@ -69,7 +69,8 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _outcomes(self, final: Final) -> dict[str, Array]:
         """In Gymnasium's form: each array has flags beside it, for the games where it counts."""
-        result, places, infos = final.result, np.arange(len(final.games)), {}
+        result, places = final.result, np.arange(len(final.games))
+        infos: dict[str, Any] = {}
         figures = result.scores.astype(np.int64), result.margins, result.won
         for name, by_player in zip(OUTCOMES, figures, strict=True):
             values, flags = np.zeros(self.num_envs, by_player.dtype), np.zeros(self.num_envs, bool)

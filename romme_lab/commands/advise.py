@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from romme_lab.commands.options import JsonOption, SeedOption
+from romme_lab.commands.options import JsonOption, RulesOverride, SeedOption
 from romme_lab.terminal import print_table, rules_title, with_interval
 
 _MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked to knock"}
@@ -14,7 +14,7 @@ _MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked
 def advise(
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="A situation as JSON, or - for stdin. Flags override it."),
+        Argument(metavar="FILE", help="A situation as JSON, or - for stdin. Flags override it."),
     ] = None,
     hand: Annotated[
         str | None, Option(metavar="CARDS", help="Your cards, with any that you have just taken.")
@@ -35,7 +35,7 @@ def advise(
     ] = None,
     opponent: Annotated[
         list[int] | None,
-        Option(metavar="CARDS", help="The size of a hand. Once for each opponent, clockwise."),
+        Option(metavar="N", help="The size of a hand. Once for each opponent, clockwise."),
     ] = None,
     drawn: Annotated[bool, Option("--drawn", help="You have drawn from the stock.")] = False,
     picked: Annotated[
@@ -44,10 +44,7 @@ def advise(
     stock_size: Annotated[
         int | None, Option(help="Cards in the stock.", show_default="all that are not named")
     ] = None,
-    rules: Annotated[
-        str | None,
-        Option(metavar="PRESET|FILE", help="A preset or a rules file.", show_default="classic"),
-    ] = None,
+    rules: RulesOverride = None,
     player: Annotated[str, Option(help="Whom to ask: an agent or a bot.")] = "pretrained",
     turns: Annotated[int, Option(help="How many turns to list.")] = 5,
     samples: Annotated[int, Option(help="Guesses at the hidden cards for each turn.")] = 400,

@@ -8,6 +8,20 @@ from typer import Option
 RulesOption = Annotated[
     str, Option("--rules", metavar="PRESET|FILE", help="A preset (see `romme rules`) or a file.")
 ]
+# None stands for a flag that was left out, where a file or a record may say otherwise.
+RulesOverride = Annotated[
+    str | None,
+    Option(
+        "--rules",
+        metavar="PRESET|FILE",
+        help="A preset (see `romme rules`) or a file.",
+        show_default="classic",
+    ),
+]
+EpisodeOverride = Annotated[
+    str | None,
+    Option("--episode", metavar="round|match", help="Rounds or matches.", show_default="round"),
+]
 PlayersOption = Annotated[
     int | None,
     Option("--players", help="Players at a table.", show_default="the fewest that the rules allow"),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from romme_lab.commands.options import PlayersOption
+from romme_lab.commands.options import EpisodeOverride, PlayersOption, RulesOverride
 
 if TYPE_CHECKING:
     from romme_lab.playing.party import Party
@@ -22,20 +22,14 @@ def play(
     opponents: Annotated[
         list[str] | None,
         Argument(
-            metavar="[OPPONENT]...",
+            metavar="OPPONENT",
             help="Bots, runs' folders or file.py:Class. Copies of the last fill the table.",
             show_default="pretrained",
         ),
     ] = None,
-    rules: Annotated[
-        str | None,
-        Option(metavar="PRESET|FILE", help="A preset or a rules file.", show_default="classic"),
-    ] = None,
+    rules: RulesOverride = None,
     players: PlayersOption = None,
-    episode: Annotated[
-        str | None,
-        Option(metavar="round|match", help="Play a round or a match.", show_default="round"),
-    ] = None,
+    episode: EpisodeOverride = None,
     seat: Annotated[
         int | None, Option(help="Your place. Seat 0 moves first.", show_default="0")
     ] = None,
@@ -57,6 +51,7 @@ def play(
     from romme_env import InputError
     from romme_env.rules import DEFAULT_PRESET
     from romme_lab.output import save_record
+    from romme_lab.players import PRETRAINED, resolve_player
     from romme_lab.playing.party import Party
     from romme_lab.playing.screen import Screen
 
@@ -71,6 +66,8 @@ def play(
         )
     else:
         party = Party.resumed(resume, opponents or [])
+    if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
+        resolve_player(adviser)
     if party.played.is_over:
         raise InputError(f"{resume}: the game is over; `romme replay` shows it")
     path = save or resume or _unused_file()

@@ -1,25 +1,22 @@
 """`romme rules`"""
 
-import shutil
-import textwrap
 from itertools import groupby
 from typing import Annotated, Any
 
 from typer import Argument
 
 from romme_lab.commands.options import JsonOption
-from romme_lab.terminal import print_table
+from romme_lab.terminal import print_paragraph, print_table, setting
 
 LEGEND = "† marks our own choice, where the source is silent or contradicts itself."
-WIDEST_TEXT = 100
 
 
 def rules(
     first: Annotated[
-        str | None, Argument(metavar="[RULES]", help="A preset or a file to explain.")
+        str | None, Argument(metavar="RULES", help="A preset or a file to explain.")
     ] = None,
     second: Annotated[
-        str | None, Argument(metavar="[OTHER]", help="Another, to show what differs.")
+        str | None, Argument(metavar="OTHER", help="Another, to show what differs.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -51,28 +48,28 @@ def _print_presets(result: dict[str, Any]) -> None:
 
 def _print_explanation(result: dict[str, Any]) -> None:
     if result["changes"]:
-        changes = ", ".join(_setting(*change) for change in result["changes"].items())
-        _say(f"{result['name']} is {result['preset']} with {changes}.")
+        changes = ", ".join(setting(*change) for change in result["changes"].items())
+        print_paragraph(f"{result['name']} is {result['preset']} with {changes}.")
     undated = "" if result["edition"] else " (edition not known)"
-    _say(f"{result['preset']}: {_source(result)}{undated}.")
+    print_paragraph(f"{result['preset']}: {_source(result)}{undated}.")
     for note in (*result["notes"], LEGEND):
-        _say(note)
+        print_paragraph(note)
     for topic, sentences in groupby(result["sentences"], lambda sentence: sentence["topic"]):
         print(f"\n{topic}")
         for sentence in sentences:
-            setting = _setting(sentence["option"], sentence["value"])
+            written = setting(sentence["option"], sentence["value"])
             changed = ", changed" * sentence["is_changed"]
-            _say(f"{sentence['text']} ({setting}{changed})", _bullet(sentence))
+            print_paragraph(f"{sentence['text']} ({written}{changed})", _bullet(sentence))
     print("\nOther choices")
     for text in result["other_choices"]:
-        _say(text, "† ")
+        print_paragraph(text, "† ")
 
 
 def _print_differences(result: dict[str, Any]) -> None:
     if not result["differences"]:
         print(f"{result['first']} and {result['second']} are the same rules.")
         return
-    _say(LEGEND)
+    print_paragraph(LEGEND)
     for difference in result["differences"]:
         print(f"\n{difference['option']}")
         for side in ("first", "second"):
@@ -80,30 +77,12 @@ def _print_differences(result: dict[str, Any]) -> None:
             meaning = (
                 f"{str(found['value']).lower()}. {found['text']}" if found["text"] else "unset."
             )
-            _say(f"{result[side]}: {meaning}", _bullet(found))
+            print_paragraph(f"{result[side]}: {meaning}", _bullet(found))
 
 
 def _source(entry: dict[str, Any]) -> str:
     return f"{entry['source']}, {entry['edition']}" if entry["edition"] else entry["source"]
 
 
-def _setting(option: str, value: object) -> str:
-    return f"{option} = {str(value).lower()}"
-
-
 def _bullet(sentence: dict[str, Any]) -> str:
     return "† " if sentence["is_choice"] else "- "
-
-
-def _say(text: str, bullet: str = "") -> None:
-    width = min(shutil.get_terminal_size((WIDEST_TEXT, 0)).columns, WIDEST_TEXT)
-    print(
-        textwrap.fill(
-            text,
-            width,
-            initial_indent=bullet,
-            subsequent_indent=" " * len(bullet),
-            break_on_hyphens=False,
-            break_long_words=False,
-        )
-    )

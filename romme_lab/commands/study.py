@@ -1,25 +1,21 @@
 """`romme study`"""
 
-import os
 import sys
-import textwrap
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from romme_lab.commands.options import CsvOption, JsonOption, WorkersOption
-from romme_lab.terminal import print_table, progress_bar
+from romme_lab.terminal import INTERRUPTED, print_paragraph, print_table, progress_bar
 
-WIDEST_TEXT = 100
-INTERRUPTED = 130
 SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
 
 
 def study(
     name: Annotated[
         str | None,
-        Argument(metavar="[STUDY]", help="jokers, opening, tips, balance, or a TOML file."),
+        Argument(metavar="STUDY", help="jokers, opening, tips, balance, or a TOML file."),
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="QUESTION", help="Ask only this question. Repeatable.")
@@ -76,7 +72,6 @@ def study(
     Without a name, it lists the studies and their questions. An interrupted study goes on where it
     stopped when the same command is given again.
     """
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
     from romme_lab import studies
     from romme_lab.output import csv_file, to_json
     from romme_lab.studies.plan import Plan
@@ -166,5 +161,4 @@ def _swept(text: str) -> tuple[str, list[Any]]:
 
 
 def _say(*sentences: str, bullet: str = "") -> None:
-    text, indent = " ".join(filter(None, sentences)), " " * len(bullet)
-    print(textwrap.fill(text, WIDEST_TEXT, initial_indent=bullet, subsequent_indent=indent))
+    print_paragraph(" ".join(filter(None, sentences)), bullet)

@@ -1,6 +1,5 @@
 """`romme tournament`"""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +21,7 @@ def tournament(
     names: Annotated[
         list[str],
         Argument(
-            metavar="PLAYER...",
+            metavar="PLAYER",
             help="pretrained, a bot (random, greedy, expert, counter:open_after=5), "
             "search:base=expert, a run's folder, file.py:Class, or several runs of one method "
             "joined by +.",
@@ -65,7 +64,6 @@ def tournament(
     Each deal is replayed with the seats rotated. With fewer names than seats, copies of the last
     fill the table. With more, they play a round robin.
     """
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers already fill the cores
     from romme_lab.output import csv_file, print_result, separate_files
     from romme_lab.studies.report import html_file
     from romme_lab.tournament import tournament as play

@@ -1,6 +1,5 @@
 """`romme train`"""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Argument, Exit, Option
 
-from romme_lab.commands.options import JsonOption, PlayersOption
+from romme_lab.commands.options import EpisodeOverride, JsonOption, PlayersOption, RulesOverride
 from romme_lab.commands.tournament import print_tournament
-from romme_lab.terminal import progress_bar
+from romme_lab.terminal import INTERRUPTED, progress_bar
 
 if TYPE_CHECKING:
     from agents.runs import Run
@@ -22,18 +21,14 @@ if TYPE_CHECKING:
 # The rounds that the finished agent plays against each of these bots.
 FINAL_ROUNDS = {"greedy": 10_000, "counter": 10_000}
 FEWEST_GAMES = 12
-INTERRUPTED = 130
 
 
 def train(
     config: Annotated[
         Path | None,
-        Argument(metavar="[CONFIG]", help="A TOML file; see configs/. The flags override it."),
+        Argument(metavar="CONFIG", help="A TOML file; see configs/. The flags override it."),
     ] = None,
-    rules: Annotated[
-        str | None,
-        Option(metavar="PRESET|FILE", help="A preset or a rules file.", show_default="classic"),
-    ] = None,
+    rules: RulesOverride = None,
     players: PlayersOption = None,
     minutes: Annotated[
         float | None, Option(help="Stop after so much training.", show_default="3")
@@ -47,10 +42,7 @@ def train(
         Path | None,
         Option(metavar="DIR", help="An unused folder.", show_default="a new one in runs/"),
     ] = None,
-    episode: Annotated[
-        str | None,
-        Option(metavar="round|match", help="Play lone rounds or matches.", show_default="round"),
-    ] = None,
+    episode: EpisodeOverride = None,
     init: Annotated[
         Path | None, Option(metavar="RUN", help="Start from this run's or checkpoint's weights.")
     ] = None,
@@ -63,7 +55,6 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent by self-play, then play it against the bots on unseen deals."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tournament's workers fill the cores
     from agents.config import load_config
     from agents.runs import Run
     from romme_lab.output import provenance, to_json

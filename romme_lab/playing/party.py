@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from romme_env import Game, InputError, Match, Player, load_rules
-from romme_env.errors import whole_number
+from romme_env.errors import quoted, whole_number
 from romme_env.files import naming, read_json
 from romme_env.match import replay_either
 from romme_env.rounds import people_in
@@ -13,7 +13,7 @@ from romme_env.rules import RulesLike
 from romme_lab.assessing import assessment, can_assess, rounds_in
 from romme_lab.narration import told_apart
 from romme_lab.own_players import let_decide
-from romme_lab.players import PRETRAINED, is_file, resolve_player
+from romme_lab.players import PRETRAINED, resolve_player
 
 YOU = "you"
 
@@ -55,9 +55,9 @@ class Party:
             names = record.get("players") or []
             seat = names.index(YOU) if YOU in names else played.to_move
             recorded = [name for place, name in enumerate(names) if place != seat]
-            for name in () if opponents else filter(is_file, recorded):
+            for name in [name for name in recorded if ".py" in name and not opponents]:
                 # A record may come from anyone, and must not be able to run code.
-                raise InputError(f"{name!r} is Python code; name it as an opponent to run it")
+                raise InputError(f"{quoted(name)} is Python code; name it as an opponent to run it")
             party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
         kept = (entry.get("assessments", []) for entry in rounds_in(record))
         party._assessments = dict(enumerate(kept))
@@ -80,8 +80,7 @@ class Party:
     @property
     def round(self) -> int:
         """The number of `game`, from 0."""
-        is_over = self.game.is_over
-        return len(self.score_sheet()) - is_over
+        return len(self.score_sheet()) - self.played.is_over
 
     def score_sheet(self) -> list[list[int]]:
         if isinstance(self.played, Match):
