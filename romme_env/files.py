@@ -50,7 +50,9 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def check_version(found: object, newest: int) -> None:
-    if type(found) is not int or not 1 <= found <= newest:
+    if type(found) is not int:
+        raise InputError(f"the format version must be a whole number, not {quoted(found)}")
+    if not 1 <= found <= newest:
         raise InputError(
             f"format version {quoted(found)} is unknown; "
             f"this romme-env reads up to version {newest}"

@@ -108,6 +108,10 @@ def test_the_command_writes_a_page_and_spares_the_record(romme, record):
     assert "seat must be from 0 to 1" in romme("replay 'für dich.json' --seat 2", status=1).err
 
 
+def test_the_order_of_keys_changes_no_page(record):
+    assert replay_page(json.loads(json.dumps(record, sort_keys=True))) == replay_page(record)
+
+
 def test_an_assessment_of_nothing_is_refused(record):
     stray = record["assessments"][0] | {"action": 6}
     with pytest.raises(InputError, match="assessments: action 6, but the round has only 6"):

@@ -106,8 +106,7 @@ def _assessments(entry: dict[str, Any], decisions: int) -> dict[int, dict[str, A
         with naming("assessments"):
             if one["action"] >= decisions:
                 raise InputError(f"action {one['action']}, but the round has only {decisions}")
-            chances = [
-                (action_name(action_id(name)), p) for name, p in one["probabilities"].items()
-            ]
+            likeliest = sorted(one["probabilities"].items(), key=lambda pair: (-pair[1], pair[0]))
+            chances = [(action_name(action_id(name)), chance) for name, chance in likeliest]
         found[one["action"]] = {"value": one["value"], "chances": chances}
     return found
