@@ -15,7 +15,7 @@ from romme_env.bots.strategy import Weights
 from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.record import Array
 from romme_env.expert_weights import save_weights, tuned_weights
-from romme_env.players import FOR_EVER
+from romme_env.players import FOR_EVER, PlayerLike
 from romme_env.rules import Rules
 from romme_lab.terminal import progress_bar
 
@@ -90,14 +90,14 @@ def _play(
     rules: Rules, seats: int, weights: Array, changes: Array, generator: np.random.Generator
 ) -> tuple[Array, Array]:
     """For each deal its opponent, and the margins of a change and of its mirror image."""
-    field = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
+    field: list[PlayerLike] = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
     changed = [_expert(rules, weights + sign * change) for change in changes for sign in (1, -1)]
     deals = np.arange(CHANGES * DEALS_PER_CHANGE)
     places, opponents = generator.integers([[seats], [len(field)]], size=(2, len(deals)))
     seatings = np.tile(opponents[:, None, None], (1, 2, seats))
     seatings[deals, :, places] = len(field) + 2 * (deals[:, None] // DEALS_PER_CHANGE) + [0, 1]
     seed = int(generator.integers(2**62))
-    result = play_deals(field + changed, seatings, len(deals), rules, seed=seed, stream="tuning")
+    result = play_deals([*field, *changed], seatings, len(deals), rules, seed=seed, stream="tuning")
     return opponents, result.margins[deals, :, places].astype(float)
 
 
