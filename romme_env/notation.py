@@ -195,7 +195,7 @@ def _not_an_action(name: str) -> IllegalAction:
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {_ACTION_FORMS}"
     if name in _CARD_VERBS:
         hint = f"name a card, as in '{name} 7H'"
-    return IllegalAction(f"unknown action {quoted(name[:40])}; {hint}")
+    return IllegalAction(f"unknown action {name!r:.40}; {hint}")
 
 
 def _not_a_card(word: str) -> InputError:
