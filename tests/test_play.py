@@ -217,6 +217,15 @@ def test_quitting_saves_and_the_game_goes_on(romme, keyboard, episode):
     assert json.loads(Path("game-1.json").read_text())["players"] == ["random", "you", "greedy"]
 
 
+def test_taking_over_others_game_leaves_their_record_alone(romme, keyboard):
+    theirs = json.dumps(Game("schmidt", seed=1).record() | {"players": ["counter", "greedy"]})
+    Path("theirs.json").write_text(theirs)
+    keyboard("draw")
+    romme("play --resume theirs.json")
+    assert Path("theirs.json").read_text() == theirs
+    assert json.loads(Path("game-1.json").read_text())["players"] == ["you", "greedy"]
+
+
 def test_a_record_cannot_run_code(romme, keyboard):
     Path("bot.py").write_text("open('ran', 'w').close()\nclass A:\n def choose(s, v, m): 1 / 0")
     Path("game.json").write_text(

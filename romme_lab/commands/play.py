@@ -70,7 +70,7 @@ def play(
         resolve_player(adviser)
     if party.played.is_over:
         raise InputError(f"{resume}: the game is over; `romme replay` shows it")
-    path = save or resume or _unused_file()
+    path = save or party.file or _unused_file()
     save_record(path, party.record())  # so that a bad place is refused before the first move
     _converse(party, adviser, Screen(Console()), path)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from romme_env import Game, InputError, Match, Player, load_rules
@@ -27,6 +28,7 @@ class Party:
             None if place == self.you else resolve_player(name) for place, name in enumerate(names)
         ]
         self._assessments: dict[int, list[dict[str, Any]]] = {}  # by round
+        self.file: Path | None = None  # the person's own record, from which this was resumed
 
     @classmethod
     def new(
@@ -47,7 +49,7 @@ class Party:
 
     @classmethod
     def resumed(cls, path: str | os.PathLike[str], opponents: Sequence[str]) -> Self:
-        """Opponents that are named replace those of the record."""
+        """Named opponents replace the recorded ones. In others' game, the mover is replaced."""
         with naming(os.fspath(path)):
             record = read_json(path)
             played = replay_either(record)
@@ -61,6 +63,7 @@ class Party:
             party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
         kept = (entry.get("assessments", []) for entry in rounds_in(record))
         party._assessments = dict(enumerate(kept))
+        party.file = Path(path) if YOU in names else None
         return party
 
     @property
