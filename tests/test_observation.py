@@ -1,6 +1,7 @@
 """Run this file to bring the table of fields in docs/environment.md up to date."""
 
 import re
+import time
 from pathlib import Path
 
 import numpy as np
@@ -119,3 +120,21 @@ def test_observations_stay_within_their_space(preset):
 
 if __name__ == "__main__":
     PAGE.write_text(updated_page(), "utf-8")
+
+
+def test_the_best_melds_of_a_hand_swollen_by_robbing_are_found_at_once():
+    def melded(hand):
+        position = {"rules": "royal", "hands": [hand, "2S"], "opened": [True, True], "turn": 4}
+        game, began = Game.from_position(position), time.thread_time()
+        observation = game.observation()
+        assert time.thread_time() - began < 1
+        return [observation_field(observation, name).sum() for name in ("melded", "melded_points")]
+
+    swollen = (
+        "AC AC 3C 3C 4C 6C 7C 7C 9C 10C JC QC KC 3S 3S 4S 5S 5S 6S 8S 9S 10S JS QS KS KS "
+        "AH AH 3H 3H 4H 4H 5H 5H 6H 6H 7H 9H 10H 10H JH QH "
+        "AD 2D 4D 5D 6D 6D 7D 7D 8D 9D 10D JD JD QD QD * * * * *"
+    )
+    assert melded(swollen)[0] == 61  # of 62, as a general MILP solver also finds
+    runs = " ".join(f"{rank}{suit}" for rank in (2, 3, 4, 5, 6, 7) for suit in "CHD")
+    assert melded(f"{runs} 2C 3C 4C 9S JH KD KD") == pytest.approx([21, 0.9])

@@ -12,11 +12,12 @@ from romme_env.engine.cards import (
     KINDS,
     NO_CARD,
     Counts,
+    clear_counts,
     hand_points,
     total,
 )
 from romme_env.engine.jit import compiled
-from romme_env.engine.melds import Table, count_table, is_same
+from romme_env.engine.melds import Table, count_table, is_same, meld_points
 from romme_env.engine.options import FinalDiscard, Options, TableRule
 from romme_env.engine.planner import goals, search
 from romme_env.engine.planner.fixed import write_marks
@@ -143,6 +144,17 @@ def lay(work: Rebuild, rules: Options, mover: Mover, table: Table) -> None:
         for old in range(work.before.size):
             if is_same(work.before.melds[old], meld):
                 meld.owner = work.before.melds[old].owner
+
+
+@compiled
+def best_melds(work: Rebuild, rules: Options, hand: Array, melded: Array) -> int:
+    """As `turns.best_melds`, by the solver."""
+    clear_counts(work.low)
+    partition.best(work.solver, rules, work.low, hand, melded)
+    table, points = work.solver.search.table, 0
+    for index in range(table.size):
+        points += meld_points(rules, table.melds[index])
+    return points
 
 
 @compiled

@@ -20,6 +20,9 @@ from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
 from romme_env.engine.record import Array, Record
 
+# Robbing can swell a hand to 60 cards, whose best melds the planner would seek for minutes.
+LARGEST_PLANNED_HAND = 24
+
 
 class Planner(Record):
     """Scratch space for one thread and one ruleset. It carries nothing from call to call."""
@@ -144,6 +147,8 @@ def lay(work: Planner, rules: Options, mover: Mover, table: Table) -> None:
 @compiled
 def best_melds(work: Planner, rules: Options, hand: Array, table: Table, melded: Array) -> int:
     """Writes the most cards of the hand that form new melds, and gives their points."""
+    if rules.table != TableRule.FIXED and total(hand) > LARGEST_PLANNED_HAND:
+        return free.best_melds(work.rebuild, rules, hand, melded)
     plan, holder = work.plan, _hold(work, hand, table)
     gather(plan, rules, holder, table, True)
     clear_counts(melded)
