@@ -5,7 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from agents.features import CARD_FEATURES, RULE_FEATURES, SUMMARY_FEATURES, Features
+from agents.secrets import SECRET_FEATURES
 from romme_env.engine import actions
+from romme_env.engine.record import Array
 
 _CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
 _PLAIN_ACTIONS = (
@@ -31,6 +33,8 @@ class Network(nn.Module):
         self.card_head = nn.Linear(width, len(_CARD_ACTIONS))
         self.plain_head = nn.Linear(2 * width, len(_PLAIN_ACTIONS))
         self.value_head = nn.Linear(2 * width, 1)
+        self.critic = nn.Linear(2 * width + SECRET_FEATURES, width)
+        self.critic_head = nn.Linear(width, 1)
 
     @torch.no_grad()
     def initialise(self, generator: torch.Generator) -> None:
@@ -45,8 +49,11 @@ class Network(nn.Module):
         self.card_head.bias[:2] = -4.0
         self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
 
-    def forward(self, features: Features) -> tuple[Tensor, Tensor]:
-        """The log-probability of every action, and the value, for each decision."""
+    def forward(self, features: Features, secrets: Array | None = None) -> tuple[Tensor, Tensor]:
+        """The log-probability of every action, and the value, for each decision.
+
+        With secrets, the values have two rows: the seat's own, and the informed critic's.
+        """
         device, count = self.card.weight.device, len(features.counts)
 
         def tensor(array: object) -> Tensor:
@@ -67,4 +74,8 @@ class Network(nn.Module):
         scores = torch.cat([self.card_head(cards).flatten(), self.plain_head(context).flatten()])
         logits = tensor((features.masks == 0) * np.float32(_ILLEGAL))
         logits = logits.view(-1).scatter_add(0, tensor(places), scores).view(logits.shape)
-        return logits.log_softmax(1), self.value_head(context)[:, 0]
+        values = self.value_head(context)[:, 0]
+        if secrets is not None:
+            informed = self.critic(torch.cat([context, tensor(secrets)], 1)).relu_()
+            values = torch.stack([values, values.detach() + self.critic_head(informed)[:, 0]])
+        return logits.log_softmax(1), values

@@ -116,7 +116,7 @@ class Learner:
             torch.as_tensor(array[rows], device=config.device)
             for array in (rollout.actions, rollout.log_probs, rollout.advantages, rollout.returns)
         )
-        log_probs, values = self.network(rollout.features[rows])
+        log_probs, values = self.network(rollout.features[rows], rollout.secrets[rows])
         log_ratio = log_probs.gather(1, actions[:, None])[:, 0] - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)

@@ -41,7 +41,7 @@ def describe_prospects(
     work, rules, start = appraisals[0], options[0], 0
     for row in range(len(rows)):
         seen, summary = records[rows[row]], summaries[row]
-        once, twice, jokers = _survey(work, seen)
+        once, twice, jokers = survey(work, seen)
         is_marking = seen.phase[Phase.PLAY.value] > 0
         base = _figures(work, rules, once, twice, jokers)
         for index in range(start, start + counts[row]):
@@ -61,7 +61,7 @@ def describe_prospects(
 
 
 @compiled
-def _survey(work: Appraisal, seen: Observation) -> tuple[int, int, int]:
+def survey(work: Appraisal, seen: Observation) -> tuple[int, int, int]:
     """Gives the cards that stay in the hand if no more are marked."""
     once = twice = unseen_once = unseen_twice = fits = swaps = 0
     for card in range(JOKER):

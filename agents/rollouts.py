@@ -10,6 +10,7 @@ import torch
 from agents.config import SELF, SNAPSHOTS, TARGET, Config
 from agents.features import Features
 from agents.network import Network
+from agents.secrets import secrets_of
 from romme_env import Batch, InputError, Player, Rules, observation_field
 from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.engine.record import Array
@@ -34,6 +35,7 @@ class Rollout:
     """The decisions that the learning network took."""
 
     features: Features
+    secrets: Array  # for the critic alone
     actions: Array
     log_probs: Array
     advantages: Array
@@ -43,6 +45,8 @@ class Rollout:
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         features, *arrays = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(Features.join(list(features)), *map(np.concatenate, arrays))
 
@@ -84,7 +88,7 @@ class Collector:
         values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
         rewards = np.zeros((*shape, self._batch.players), np.float32)
-        seen, lessons = [], np.zeros(shape, np.int64) if teacher else actions
+        seen, secrets, lessons = [], [], np.zeros(shape, np.int64) if teacher else actions
         for time in range(shape[0]):
             step = self._step
             has_choice = np.count_nonzero(step.masks, axis=1) > 1
@@ -95,7 +99,9 @@ class Collector:
             seen.append(Features.of(self._rules, step.observations, step.masks, own))
             waits = _would_open_early(step.observations[:patient_games], step.masks[:patient_games])
             seen[-1].masks[np.isin(own, np.flatnonzero(waits)), PLAY:DISCARD] = 0
-            chosen = self._sample(network, seen[-1])
+            hidden = self._batch.hidden_states()
+            secrets.append(secrets_of(self._rules, step.observations, hidden, own))
+            chosen = self._sample(network, seen[-1], secrets[-1])
             actions[time, own], log_probs[time, own], values[time, own] = chosen
             deciders[time, own] = step.to_move[own]
             if teacher:
@@ -110,6 +116,7 @@ class Collector:
         taken = deciders != NOBODY
         return Rollout(
             Features.join(seen),
+            np.concatenate(secrets),
             actions[taken],
             log_probs[taken],
             gains[taken],
@@ -118,15 +125,21 @@ class Collector:
             lessons[taken],
         )
 
-    def _sample(self, network: Network, features: Features) -> tuple[Array, Array, Array]:
-        log_probs, values = (output.cpu() for output in network(features))
+    def _sample(
+        self, network: Network, features: Features, secrets: Array | None = None
+    ) -> tuple[Array, Array, Array]:
+        log_probs, values = (output.cpu() for output in network(features, secrets))
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
         totals = log_probs.softmax(1).cumsum(1).numpy()
         # Above 0 and at most the last total, so that it never lands on an illegal action.
         drawn = (1 - self._generator.random((len(totals), 1), np.float32)) * totals[:, -1:]
         actions = (totals >= drawn).argmax(axis=1)
-        return actions, log_probs.numpy()[np.arange(len(actions)), actions], values.numpy()
+        return (
+            actions,
+            log_probs.numpy()[np.arange(len(actions)), actions],
+            np.atleast_2d(values.numpy())[-1],
+        )
 
 
 def _would_open_early(observations: Array, masks: Array) -> Array:

@@ -9,7 +9,7 @@ from romme_env.bots.strategy import Strategy
 from romme_env.engine import calls, seat_view
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.cards import KINDS, MAX_SEATS
-from romme_env.engine.jit import load_engine
+from romme_env.engine.jit import array_of, entry_point, load_engine
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Round
@@ -83,11 +83,17 @@ def look(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
 
 def hidden_states(games: Array, chosen: Array, seats: Array) -> Array:
     """Every hand, clockwise from the seat, and in the last row 1 / depth of each stock card."""
-    count = int(games["seats"][0])
     states = np.zeros((len(chosen), MAX_SEATS + 1, KINDS), np.float32)
-    states[:, :count] = games["hands"][chosen[:, None], (seats[:, None] + np.arange(count)) % count]
-    stocks = games["stock"][chosen]
-    depths = games["stock_size"][chosen, None] - np.arange(stocks.shape[1])
-    rows, places = np.nonzero(depths > 0)
-    np.maximum.at(states[:, -1], (rows, stocks[rows, places]), 1 / depths[rows, places])
+    _reveal(games, np.array(chosen, np.int64), np.array(seats, np.int64), states)
     return states
+
+
+@entry_point(array_of(Round.dtype), array_of(np.int64), array_of(np.int64), array_of(np.float32, 3))
+def _reveal(games: Array, chosen: Array, seats: Array, states: Array) -> None:
+    for row in range(len(chosen)):
+        game = games[chosen[row]]
+        for seat in range(game.seats):
+            for card in range(KINDS):
+                states[row, seat, card] = game.hands[(seats[row] + seat) % game.seats, card]
+        for place in range(game.stock_size):
+            states[row, MAX_SEATS, game.stock[place]] = 1 / (game.stock_size - place)
