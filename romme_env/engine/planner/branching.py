@@ -5,13 +5,17 @@ the most hard cards per joker bounds what a branch can still gain.
 """
 
 from romme_env.engine import bits
-from romme_env.engine.cards import ACE_POINTS, points_of
+from romme_env.engine.cards import ACE_POINTS, JOKER, RANKS, points_of
 from romme_env.engine.jit import compiled
-from romme_env.engine.options import Options, SwapFrom
+from romme_env.engine.options import FinalDiscard, Options, SwapFrom
 from romme_env.engine.planner import tally as tallies
-from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Plan
+from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Goal, Plan, Tally
 
 NO_PIECE = -1
+# With so many kinds of card, nearly all can be laid, in countless ways. The bound must then allow
+# for the discard, and going rank by rank lets the memo catch more repeats.
+CROWDED_HAND = 24
+ACES = sum(1 << ace for ace in range(0, JOKER, RANKS))
 
 
 @compiled
@@ -42,7 +46,11 @@ def choose(plan: Plan, rules: Options, frame: Frame) -> int:
         if frame.fault == Fault.TOO_MANY_JOKERS or frame.fault == Fault.TOO_FEW_JOKERS:
             return _best_for(plan, frame, bits.wide(0), Fault.OPENING_TOO_LOW.value)
 
+    is_crowded = bits.count(goal.have_once) >= CROWDED_HAND
     if goal.beat > NO_VALUE:
+        must_discard = goal.must_end and rules.final_discard == FinalDiscard.REQUIRED
+        if is_crowded and must_discard and _all_but_a_discard(goal, rules, tally) <= goal.beat:
+            return NO_PIECE
         lacking = goal.beat - tally.value - unplaced * tallies.joker_value(rules)
         lacking -= tallies.value_of(easy) + tallies.value_of(easy & twins)
         hard_value = tallies.value_of(hard) + tallies.value_of(hard & twins)
@@ -61,8 +69,30 @@ def choose(plan: Plan, rules: Options, frame: Frame) -> int:
         cards = needed
     elif frame.fault == Fault.NONE or frame.fault == Fault.NO_DISCARD:
         cards = in_one
-    cards = (cards & ~in_two) or (cards & hard) or (cards & ~in_three) or cards
+    if cards and is_crowded:
+        cards = (cards & ~in_two) or (cards & hard) or _of_lowest_rank(cards)
+    else:
+        cards = (cards & ~in_two) or (cards & hard) or (cards & ~in_three) or cards
     return _best_for(plan, frame, cards & -cards, bits.wide(frame.fault))
+
+
+@compiled
+def _all_but_a_discard(goal: Goal, rules: Options, tally: Tally) -> int:
+    """The value of the whole hand, less the cheapest card that this branch could still keep."""
+    spare = goal.hand_once & ~(tally.once | goal.need_once)
+    spare |= goal.hand_twice & ~(tally.twice | goal.need_twice)
+    cheapest = tallies.joker_value(rules)
+    while spare:
+        cheapest = min(cheapest, tallies.value_of(spare & -spare))
+        spare &= spare - 1
+    naturals = tallies.value_of(goal.hand_once) + tallies.value_of(goal.hand_twice)
+    return naturals + goal.own_jokers * tallies.joker_value(rules) - cheapest
+
+
+@compiled
+def _of_lowest_rank(cards: int) -> int:
+    ranks = cards | cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS
+    return cards & ACES << bits.lowest(ranks)
 
 
 @compiled

@@ -1,0 +1,25 @@
+"""Hands that random play has swollen, and for which the planner once took minutes."""
+
+import time
+
+from romme_env import Game
+
+
+def test_the_best_move_after_taking_a_huge_pile_is_found_at_once():
+    hand = (
+        "AC 2C 2C 3C 4C 8C 8C 10C QC KC AS 2S 3S 3S 4S 6S 6S 7S 8S 9S 10S JS KS AH AH 2H 2H 3H 3H "
+        "4H 6H 6H 8H 8H 9H 10H 10H JH QH QH KH KH 2D 4D 8D 8D JD QD QD"
+    )
+    own = ["AD 2D 3D *4D", "7C 7S 7H 7D", "9C 9C 9H 9D", "JC JC *JS"]
+    table = [{"owner": 0, "cards": cards} for cards in own]
+    position = {"hands": [hand, "5D"], "opened": [True, True], "table": table, "stock": "KD"}
+    game = Game.from_position(position | {"rules": "pik-dame", "turn": 40})
+    game.step("draw")
+    marks = "AC 2C 2C 3C 4C 8C 10C QC KC 2S 4S 9S JS AH 6H 6H 10H JH QH KH KH 2D"
+    for card in marks.split():
+        game.step(f"play {card}")
+    began = time.thread_time()
+    game.step("play-best")
+    assert time.thread_time() - began < 2
+    game.step("discard 2H")  # no card counts less
+    assert game.winner == 0
