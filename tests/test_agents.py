@@ -8,9 +8,12 @@ import safetensors.torch
 import torch
 
 from agents import checkpoints, load_player
+from agents.agent import PRETRAINED_FILE
 from agents.features import Features
 from agents.network import Network
+from agents.prospects import CARD_PROSPECTS
 from agents.rollouts import NOBODY, advantages
+from agents.secrets import SECRET_FEATURES, secrets_of
 from romme_env import (
     PRESETS,
     Batch,
@@ -85,7 +88,7 @@ def test_exchanging_suits_exchanges_the_policy(network):
     assert len({round(float(policy[action]), 4) for action in game.legal_actions()}) > 8
     for action in game.legal_actions():
         twin = action_id(action_name(action).translate(swap))
-        assert policy[action] == pytest.approx(mirrored_policy[twin], abs=1e-5)
+        assert float(policy[action]) == pytest.approx(float(mirrored_policy[twin]), abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -99,8 +102,55 @@ def test_exchanging_suits_exchanges_the_policy(network):
 )
 def test_an_ace_has_the_neighbours_that_the_rules_give_it(rules, hand, is_meld):
     features = features_of(after_drawing(hand, "AH", rules))
-    runs_in_hand = features.tokens[:, 26]
+    runs_in_hand = features.tokens[:, CARD_PROSPECTS + 26]
     assert runs_in_hand.tolist() == [is_meld] * 3
+
+
+@pytest.mark.parametrize(
+    ("hand", "distance"),
+    [
+        ("4H 5H 6H", 0),
+        ("4H 5H *", 0),
+        ("4H 5H KC", 1),
+        ("4H 9S KC", 2),
+        ("4H 5H 6H 7H 9S 9C 2D", 1),
+    ],
+)
+def test_the_distance_is_the_cards_still_to_exchange(hand, distance):
+    position = {"rules": "schmidt", "hands": [hand, "2C"], "pile": "JD", "turn": 4}
+    assert features_of(Game.from_position(position)).summaries[0, 0] * -3 == pytest.approx(distance)
+
+
+def test_the_critic_foresees_who_draws_a_useful_card():
+    def gains(stock):
+        position = {"rules": "schmidt", "hands": ["4H 5H KC", "9S 9C 2D"], "pile": "JD", "turn": 4}
+        game = Game.from_position(position | {"stock": stock})
+        told = secrets_of(
+            game.rules, game.observation(0)[None], game.hidden_state(0)[None], np.arange(1)
+        )
+        return told.reshape(4, -1)[:2, -3:].tolist()
+
+    assert gains("6H QS 7D 9H AS 3C") == [[1, 1, 1], [0, 1, 1]]
+    assert gains("9H 6H 7D QS AS 3C") == [[0, 0, 0], [0, 0, 0]]
+
+
+def test_secrets_reach_the_critic_and_never_the_policy(network):
+    features = features_of(after_drawing("4H 5H 6H 9H 9C KC", "JH"))
+    policy, value = network(features)
+    informed = [network(features, np.full((1, SECRET_FEATURES), x, np.float32)) for x in (0, 1)]
+    assert all(one.equal(policy) and values[0].equal(value) for one, values in informed)
+    assert informed[0][1][1] != informed[1][1][1]
+
+
+def test_the_pretrained_agent_is_small_and_knows_every_preset():
+    assert PRETRAINED_FILE.stat().st_size < 5_000_000
+    assert {rules.preset for rules in load_player("pretrained").rulesets} == set(PRESETS)
+
+
+def test_the_pretrained_agent_outscores_the_counter():
+    result = play_deals([load_player("pretrained"), "counter"], [[0, 1], [1, 0]], 200)
+    margins = result.margins[:, [0, 1], [0, 1]].mean(axis=1)
+    assert margins.mean() - 2 * margins.std() / np.sqrt(len(margins)) > 5
 
 
 def test_advantages_follow_each_players_own_decisions():
@@ -138,7 +188,7 @@ def test_an_agent_plays_other_rules_and_says_so():
     [
         ({"version": 2}, "format version 2 is unknown"),
         ({"observation_version": 99}, "observation version 99"),
-        ({"options": None}, "damaged"),
+        ({"rulesets": None}, "damaged"),
     ],
 )
 def test_a_checkpoint_from_another_version_is_refused(tmp_path, change, message):

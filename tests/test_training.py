@@ -15,11 +15,12 @@ from agents.config import Config, load_config
 from agents.network import Network
 from agents.rollouts import Collector
 from agents.runs import Run
-from romme_env import PRESETS, InputError, load_rules
+from romme_env import PRESETS, Bot, InputError, action_id, load_rules
 from romme_lab.cli import main
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
+EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
 TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "snapshot_every": 256}
 
 
@@ -69,21 +70,36 @@ def test_every_preset_trains(preset):
     folder = tiny(rules=preset, players=load_rules(preset).max_players, steps=256)
     start = weights(folder / "checkpoints" / "000000000000.safetensors")
     assert not any(tensor.equal(start[key]) for key, tensor in weights(folder).items())
-    assert load_player(folder).rules == load_rules(preset)
+    assert load_player(folder).rulesets == [load_rules(preset)]
+
+
+def test_one_network_trains_on_several_rulesets():
+    folder = tiny(also=[{"rules": "drov", "players": [3]}], tables_at_once=2)
+    assert load_player(folder).rulesets == [load_rules("classic"), load_rules("drov")]
+    assert not same(weights(folder), weights(tiny(tables_at_once=2)))
+
+
+def test_a_teacher_gives_its_own_moves_as_lessons():
+    config, network = load_config(**TINY), Network(8)
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 0, Bot("greedy"))
+    masks = rollout.features.masks
+    assert masks[np.arange(len(masks)), rollout.lessons].all()
+    may_lay = masks[:, action_id("play-best")] > 0
+    assert may_lay.any() and (rollout.lessons[may_lay] == action_id("play-best")).all()
 
 
 def test_matches_train_with_a_dealer_who_sits_out():
     Path("short.toml").write_text('extends = "drov"\nmatch_rounds = 2')
     folder = tiny(rules="short.toml", players=4, episode="match", reward="win")
     Path("short.toml").unlink()
-    assert load_player(folder).rules == load_rules("drov", match_rounds=2)
+    assert load_player(folder).rulesets == [load_rules("drov", match_rounds=2)]
     assert curves(folder)["training/policy_loss"][-1].step == 512
 
 
 @pytest.mark.parametrize(("opponent", "least", "most"), [("self", 0.9, 1), ("snapshots", 0.3, 0.6)])
 def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, most):
     config, network = load_config(**TINY, opponents={opponent: 1}), Network(8)
-    rollout = Collector(config, load_rules(), 0).collect(network, Network(8))
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, Network(8))
     assert least < len(rollout.actions) / config.batch_size <= most
     log_probs = network(rollout.features)[0].detach().numpy()
     chosen = log_probs[np.arange(len(log_probs)), rollout.actions]
@@ -145,7 +161,7 @@ def test_bad_settings_are_named_and_leave_nothing(changes, message, monkeypatch)
     assert not any(Path().iterdir())
 
 
-@pytest.mark.parametrize("path", [*ROOT.glob("configs/train-*.toml"), ROOT / "configs/quick.toml"])
+@pytest.mark.parametrize("path", [ROOT / "configs" / f"{name}.toml" for name in EXAMPLES])
 def test_the_example_configs_start(path):
     assert Run.start(load_config(path, num_games=1)).progress == 0
 
