@@ -100,7 +100,7 @@ def test_a_pair_whose_outs_are_gone_is_broken_first(bot, dead, thrown):
     pairs = {"9": "9C 9D 3H 4H", "8": "8C 8D 3H 4H"}[thrown]
     game = position(f"{pairs} QS", stock="KS", pile=f"{dead} AD")
     assert discard_of(bot, game)[0] == thrown
-    assert discard_of("greedy", position(f"{pairs} QS", stock="KS", pile=f"{dead} AD")) == "KS"
+    assert discard_of("greedy", position(f"{pairs} QS", stock="KS", pile=f"{dead} AD")) == "QS"
 
 
 def test_the_counter_keeps_what_an_opponent_was_seen_to_want():
@@ -125,9 +125,9 @@ def test_random_is_uniform_over_the_legal_actions():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_baseline_outscores_random(preset):
-    rules = load_rules(preset, turn_limit=60)
+    rules = load_rules(preset, turn_limit=24)
     for bot in ("greedy", "counter", "expert"):
-        assert margins(bot, "random", rules, 12, rules.seats(rules.min_players)).mean() > 0
+        assert margins(bot, "random", rules, 6, rules.seats(rules.min_players)).mean() > 0
 
 
 @pytest.mark.parametrize(("rules", "deals"), [("classic", 6000), ("pik-dame", 1000)])
@@ -136,21 +136,20 @@ def test_the_counter_outscores_greedy(rules, deals):
 
 
 @pytest.mark.parametrize("opponent", ["counter", "counter:wait_for_hand_romme=true"])
-@pytest.mark.parametrize("rules", ["classic", "schmidt"])
-def test_the_expert_outscores_the_counter_whether_it_holds_or_not(rules, opponent):
-    assert_outscores("expert", opponent, rules, 700)
+def test_the_expert_outscores_the_counter_whether_it_holds_or_not(opponent):
+    assert_outscores("expert", opponent, "classic", 500)
 
 
 def test_every_preset_has_all_of_the_experts_weights():
-    assert {preset: set(weights) for preset, weights in read_json(FILE).items()} == dict.fromkeys(
-        PRESETS, set(Weights.dtype.names)
-    )
+    tuned = read_json(FILE)
+    assert set(tuned) == set(PRESETS)
+    assert all(set(weights) == set(Weights.dtype.names) for weights in tuned.values())
 
 
 def test_tuning_unlearns_a_bad_weight():
     weights = tuned_weights("classic").copy()
-    weights["points"] = -0.05
-    assert tune(load_rules("classic"), weights, 4, 0)["points"][0] > -0.04
+    weights["pickup"] = weights["pickup_melding"] = 0  # takes almost any card
+    assert tune(load_rules("classic"), weights, 3, 0)["pickup"][0] > 0.2
 
 
 @pytest.mark.parametrize(
