@@ -7,6 +7,7 @@ seats know, and the referee's scores. One in `WATCHED` is also checked after eve
 """
 
 import argparse
+import math
 import sys
 from collections import Counter
 
@@ -22,15 +23,18 @@ from romme_env.rounds import stream_number
 AT_ONCE = 500
 WATCHED = 250
 RANDOM_SHARE = 0.3
+FREE_SHARE = 0.04  # of a fixed table's rounds, since a free table takes that much longer
 
 
 def soak(rounds, seed=0, report=lambda endings: None):
     """Plays at least so many rounds, and counts their endings by preset."""
     rng, endings = np.random.default_rng(seed), Counter()
-    each = -(-rounds // len(TABLES))
+    shares = [1 if load_rules(preset).table == "fixed" else FREE_SHARE for preset, _ in TABLES]
+    each = math.ceil(rounds / sum(shares))
     for first in range(0, each, AT_ONCE):
         for number, (preset, players) in enumerate(TABLES):
-            deals = np.arange(first, min(first + AT_ONCE, each)) * len(TABLES) + number
+            count = math.ceil(min(AT_ONCE, each - first) * shares[number])
+            deals = np.arange(first, first + count) * len(TABLES) + number
             try:
                 for game in _play(load_rules(preset), players, deals, seed, rng):
                     check(game)

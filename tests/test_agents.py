@@ -113,7 +113,7 @@ def test_an_ace_has_the_neighbours_that_the_rules_give_it(rules, hand, is_meld):
         ("4H 5H *", 0),
         ("4H 5H KC", 1),
         ("4H 9S KC", 2),
-        ("4H 5H 6H 7H 9S 9C 2D", 1),
+        ("4H 5H 6H 9S 9C 2D", 1),
     ],
 )
 def test_the_distance_is_the_cards_still_to_exchange(hand, distance):
@@ -125,9 +125,8 @@ def test_the_critic_foresees_who_draws_a_useful_card():
     def gains(stock):
         position = {"rules": "schmidt", "hands": ["4H 5H KC", "9S 9C 2D"], "pile": "JD", "turn": 4}
         game = Game.from_position(position | {"stock": stock})
-        told = secrets_of(
-            game.rules, game.observation(0)[None], game.hidden_state(0)[None], np.arange(1)
-        )
+        seen, hidden = game.observation(0)[None], game.hidden_state(0)[None]
+        told = secrets_of(game.rules, seen, hidden, np.arange(1))
         return told.reshape(4, -1)[:2, -3:].tolist()
 
     assert gains("6H QS 7D 9H AS 3C") == [[1, 1, 1], [0, 1, 1]]
