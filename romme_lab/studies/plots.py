@@ -35,16 +35,16 @@ def plot(sheet: Sheet) -> str:
     """As SVG. Settings share no axis, since their points may not be comparable."""
     settings, series = sheet.settings, _distinct(sheet.results, "series")
     line = 0.12 + 0.07 * len(series)
-    heights = [0.75 + line * len(_distinct(results, "label")) for results in settings.values()]
+    heights = [0.95 + line * len(_distinct(results, "label")) for results in settings.values()]
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")  # the browser picks the font
-        figure = Figure((WIDTH, sum(heights) + 0.7), layout="constrained")
+        figure = Figure((WIDTH, sum(heights) + 0.5), layout="constrained")
         grid = figure.subplots(
             len(settings),
             len(sheet.names),
             squeeze=False,
             sharey="row",
-            height_ratios=[height - 0.55 for height in heights],
+            height_ratios=[height - 0.75 for height in heights],
         )
         for row, (setting, results) in zip(grid, settings.items(), strict=True):
             labels = _distinct(results, "label")
@@ -53,8 +53,7 @@ def plot(sheet: Sheet) -> str:
             row[0].set_title(_short(setting, 70), loc="left", fontsize=9.5, fontweight="bold")
             for axes, name in zip(row, sheet.names, strict=True):
                 _panel(axes, sheet, name, results, series)
-        for axes, name in zip(grid[-1], sheet.names, strict=True):
-            axes.set_xlabel(textwrap.fill(sheet.heading(name), 100 // len(sheet.names)))
+                axes.set_xlabel(textwrap.fill(sheet.heading(name), 100 // len(sheet.names)))
         handles = [Line2D([], [], **_look(index)) for index in range(len(series))]
         names = [_short(f"{sheet.series} {name}", 50) for name in series]
         if sheet.series:

@@ -85,7 +85,7 @@ class Balance(Question):
     def sentence(self, result: dict[str, Any]) -> str:
         figures = result["figures"]
         seat, turns = figures["seat_1_margin"], in_words("turns", figures["turns"])
-        standing = {1: "has an advantage", -1: "has a handicap", 0: "shows no advantage"}
+        standing = {1: "has an advantage", -1: "has a handicap", 0: "has no proven advantage"}
         parts = [
             f"the first seat {standing[seat['sign']]}, {in_words('seat_1_margin', seat)}",
             f"a round lasts {turns}",
@@ -263,9 +263,10 @@ def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
             agreed.append(f"{FIGURES[name].title} {in_words(name, entry, True)}")
         elif signs.count(0) == 1:
             at_one_level.append(FIGURES[name].title)
-    text = (
-        f"both levels show a change in {listed(agreed)}, as measured with {strong['series']}"
-        if agreed
-        else "no change is shown at both levels"
-    )
-    return text + f"; only one level shows a change in {listed(at_one_level)}" * bool(at_one_level)
+    parts = []
+    if agreed:
+        level = strong["series"]
+        parts.append(f"both levels show a change in {listed(agreed)}, as measured with {level}")
+    if at_one_level:
+        parts.append(f"only one level shows a change in {listed(at_one_level)}")
+    return "; ".join(parts) or "no common change is shown"
