@@ -21,8 +21,12 @@ DEFAULT_PLAYOUTS = 1000
 FEWEST_PLAYOUTS, MOST_PLAYOUTS = 50, 100_000
 DISCARDS_TRIED = 3
 STAGES = 5
+FEWEST_SAMPLES = 10  # to trust their spread
 # In standard errors. The base's move is usually right, so a rival has to be clearly ahead.
-CONVINCING, BEYOND_DOUBT = 1.5, 3.0
+CONVINCING, BEYOND_DOUBT = 1.2, 2.7
+# Whether to lay cards is worth tens of points, but a draw or a discard seldom more than one. Those
+# get a share of the budget, which is enough to catch a blunder.
+ROUTINE_SHARE = 0.25
 
 
 class Search:
@@ -66,7 +70,11 @@ class Search:
         def margins(chosen: Array, keys: Array) -> Array:
             return play_out(view, [lines[index] for index in chosen], self.model, keys, ripe=True)
 
-        best = race(margins, len(lines), self._playouts, view.noise)
+        if mask[PLAY_BEST]:
+            best = race(margins, len(lines), self._playouts, view.noise)
+        else:
+            playouts = round(ROUTINE_SHARE * self._playouts)
+            best = race(margins, len(lines), playouts, view.noise, BEYOND_DOUBT)
         return lines[best][0] if best else answer
 
     def _rivals(self, views: Views, mask: Array, own: int | None) -> list[int]:
@@ -82,9 +90,16 @@ class Search:
         return [action for action in rivals if action != own]
 
 
-def race(margins: Callable[[Array, Array], Array], options: int, playouts: int, seed: int) -> int:
-    """The option to take: 0, unless another convinces. Those that fall behind it drop out.
+def race(
+    margins: Callable[[Array, Array], Array],
+    options: int,
+    playouts: int,
+    seed: int,
+    lead: float = CONVINCING,
+) -> int:
+    """The option to take: 0, unless another has a `lead` of so many standard errors.
 
+    Rivals that fall behind drop out.
     `margins(chosen, keys)` plays each chosen option once for each key.
     """
     generator, rivals = np.random.default_rng(seed), np.arange(1, options)
@@ -98,7 +113,10 @@ def race(margins: Callable[[Array, Array], Array], options: int, playouts: int, 
         is_ahead = leads.mean(axis=1) > 0
         rivals, leads = rivals[is_ahead], leads[is_ahead]
         errors = leads.std(axis=1) / np.sqrt(leads.shape[1])
-        if len(rivals) == 1 and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
+        is_duel = len(rivals) == 1 and leads.shape[1] >= FEWEST_SAMPLES
+        if is_duel and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
             break
-    surely = leads.mean(axis=1) - CONVINCING * errors if len(rivals) else np.zeros(1)
+    if not len(rivals) or leads.shape[1] < FEWEST_SAMPLES:
+        return 0
+    surely = leads.mean(axis=1) - lead * errors
     return int(rivals[surely.argmax()]) if surely.max() > 0 else 0

@@ -55,7 +55,7 @@ def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
     )
     game.step("draw")
     assert action_name(move(Bot("greedy"), game)) == "discard KH"
-    assert action_name(move(Search("greedy"), game)) != "discard KH"
+    assert action_name(move(Search("greedy", 4000), game)) != "discard KH"
 
 
 def test_the_race_finds_a_real_lead_and_distrusts_luck():
@@ -67,7 +67,7 @@ def test_the_race_finds_a_real_lead_and_distrusts_luck():
 
     generator = np.random.default_rng(0)
     assert winners(np.array([0, -3, 15, -3]))[2] > 185
-    assert winners(np.array([0, -3, -3, -3]))[0] > 185
+    assert winners(np.array([0, -3, -3, -3]))[0] > 175
 
 
 @pytest.mark.parametrize("budget", [50, 333])
@@ -78,7 +78,7 @@ def test_the_budget_holds_for_each_move(budget, monkeypatch):
 
     spent = []
     monkeypatch.setattr(search, "play_out", counted)
-    for decisions in range(8):
+    for decisions in range(24):
         spent.append(0)
         move(Search("counter", budget), after(decisions))
     assert 0.7 * budget < max(spent) <= budget

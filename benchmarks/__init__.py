@@ -1,0 +1,1 @@
+"""The measurements in docs/benchmarks.md. `python -m benchmarks --help` lists them."""

@@ -1,0 +1,67 @@
+"""`python -m benchmarks [PART ...]`"""
+
+import argparse
+import importlib
+import math
+import os
+import sys
+import time
+
+from benchmarks import page
+from romme_env import InputError
+from romme_env.engine.jit import load_engine
+from romme_env.errors import unknown
+
+SPEED = (
+    "peers",
+    "shares",
+    "best-move",
+    "presets",
+    "masks",
+    "threads",
+    "start-up",
+    "scaling",
+    "race",
+)
+STRENGTH = ("search", "arrangement")
+# Each part is a module with `measure(scale)`, and has its place on one of these pages.
+PAGES = dict.fromkeys(SPEED, "benchmarks.md") | dict.fromkeys(STRENGTH, "search.md")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        default=SPEED,
+        help=f"any of {', '.join(PAGES)}; by default those up to {SPEED[-1]}",
+    )
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every size and duration")
+    parser.add_argument("--write", action="store_true", help="also put the tables into docs/")
+    options = parser.parse_args(arguments)
+    if not 0 < options.scale < math.inf:
+        parser.error("--scale must be above 0")
+    for part in set(options.parts) - set(PAGES):
+        parser.error(str(unknown("part", part, PAGES)))
+
+    try:
+        modules = [
+            importlib.import_module(f"benchmarks.{part.replace('-', '_')}")
+            for part in options.parts
+        ]
+    except ModuleNotFoundError as error:
+        parser.error(f"{error}; install the extra `bench`, as `make bench` does")
+    load_engine()  # no clock may see it compile
+    for part, module in zip(options.parts, modules, strict=True):
+        began, table = time.monotonic(), module.measure(options.scale)
+        print(f"## {part} ({time.monotonic() - began:.0f} s)\n\n{table.markdown()}\n", flush=True)
+        if options.write:
+            page.write(page.DOCS / PAGES[part], part, table)
+
+
+if __name__ == "__main__":
+    os.environ["OMP_NUM_THREADS"] = "1"  # for the processes that do the work: one core is one core
+    try:
+        main()
+    except InputError as error:
+        sys.exit(str(error))
