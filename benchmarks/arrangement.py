@@ -13,7 +13,7 @@ from romme_env.engine.actions import DISCARD, END, NO_ACTION
 from romme_env.engine.record import Array
 
 CASES = (("classic", 2), ("drov", 3), ("one-joker", 2))
-PLAYER = "expert"
+PLAYER = "counter"  # it lays cards at once, and so has far more choices than the expert
 ROUNDS = 300
 PLAYOUTS = 1500
 MOST_RIVALS = 12

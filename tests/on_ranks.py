@@ -50,9 +50,6 @@ def shared_out():
         "error": refusal(lambda: list(in_order(fail_at_three, range(6), 1))),
         "means": [tensor.tolist() for tensor in tensors],
         "precise": tournament(["greedy", "counter"], games=4000, precision=5),
-        "study": study(
-            "balance", only="presets", rules="classic", players=2, deals=520, with_agent=False
-        ),
     }
 
 

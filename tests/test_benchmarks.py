@@ -125,7 +125,7 @@ def test_the_race_claims_no_more_than_it_saw():
     assert "**missed**" in note([(False, 1)] * 3, [(False, 100)] * 3)
     untrained = race.run(lambda seed: race.theirs(seed, games=2), 0, 0, scale=0.01)
     assert (untrained.has_won, untrained.decisions) == (False, 64)
-    assert race.run(lambda seed: race.Trainer(Bot("counter"), lambda: 0), 0, 0, 0.5).has_won
+    assert race.run(lambda seed: race.Trainer(Bot("expert"), lambda: 0), 0, 0, 0.3).has_won
 
 
 def test_a_picker_finds_the_other_places_for_a_joker():

@@ -88,12 +88,6 @@ def test_a_sharded_study_equals_the_unsharded_one_and_only_the_first_rank_writes
     assert not (launch[0] / "study-1").exists()
 
 
-def test_a_sharded_study_equals_the_unsharded_one(seen):
-    options = {"only": "presets", "rules": "classic", "players": 2, "deals": 520}
-    alone = json.loads(json.dumps(study("balance", **options, with_agent=False, workers=1)))
-    assert seen[0]["study"] == seen[1]["study"] == alone
-
-
 def test_a_sharded_tournament_equals_the_unsharded_one(launch, tmp_path):
     folder, done = launch
     names, csv = ["greedy", "counter", "random"], tmp_path / "alone.csv"

@@ -44,11 +44,12 @@ def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
     game = Game.from_position(
         {
             "rules": "classic",
-            "hands": ["KH 2C 3D", "KS KD"],
+            "options": {"jokers": 0},
+            "hands": ["KH 5C", "KS KD"],
             "opened": [True, True],
             "table": [{"owner": 0, "cards": "6S 7S 8S"}, {"owner": 1, "cards": "10C 10D 10H"}],
             "pile": "4H",
-            "stock": "2D",
+            "stock": "5D",
             "turn": 10,
             "known": [["", "KS KD"], ["", ""]],
         }
@@ -76,11 +77,12 @@ def test_the_budget_holds_for_each_move(budget, monkeypatch):
         spent[-1] += len(lines) * len(keys)
         return np.arange(len(lines))[:, None] + 0.0 * keys  # no rival drops out
 
-    spent = []
+    spent, game = [], Game(seed=0)
     monkeypatch.setattr(search, "play_out", counted)
-    for decisions in range(24):
+    while not game.is_over:
         spent.append(0)
-        move(Search("counter", budget), after(decisions))
+        move(Search("greedy", budget), game)
+        game.step_with("greedy")
     assert 0.7 * budget < max(spent) <= budget
 
 
