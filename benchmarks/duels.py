@@ -1,0 +1,49 @@
+"""One player against copies of another, as a cell of a table."""
+
+import math
+from dataclasses import dataclass
+
+from romme_env import Rules, load_rules
+from romme_lab.tournament import tournament
+
+MAIN_PRESETS = (
+    *("classic", "ass", "schmidt", "drov", "dskv"),
+    *("one-joker", "raeuber", "royal", "pik-dame"),
+)
+# Nothing was tuned or chosen on the tournament deals of this seed.
+SEED = 2026
+# A round in which cards can be robbed takes about thirty times as long.
+ROBBING_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Duel:
+    margin: float
+    low: float
+    high: float
+    win_rate: float
+    rounds: int
+
+    def __str__(self) -> str:
+        """In bold unless the interval lies above 0."""
+        digits = 2 if self.high - self.low < 1 else 1
+        margin, low, high = (f"{x:+.{digits}f}" for x in (self.margin, self.low, self.high))
+        text = f"{margin} [{low}, {high}]"
+        return f"{text if self.low > 0 else f'**{text}**'} {100 * self.win_rate:.0f} %"
+
+
+def duel(player: str, opponent: str, rules: Rules, players: int, rounds: float) -> Duel:
+    games = math.ceil(rounds * (ROBBING_SHARE if rules.table == "rob" else 1))
+    result = tournament([player, opponent], rules, players=players, games=games, seed=SEED)
+    own = result["players"][0]
+    low, high = own["margin_ci"]
+    return Duel(own["margin"], low, high, own["win_rate"], result["games"])
+
+
+def tables(sizes: tuple[int, ...] = (2, 3, 4)) -> list[tuple[Rules, int]]:
+    """The main presets at these sizes. A fourth player who sits out makes no new table."""
+    return [
+        (rules, seats)
+        for rules in map(load_rules, MAIN_PRESETS)
+        for seats in dict.fromkeys(rules.seats(max(size, rules.min_players)) for size in sizes)
+    ]
