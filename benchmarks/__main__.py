@@ -23,9 +23,14 @@ SPEED = (
     "scaling",
     "race",
 )
-STRENGTH = ("search", "arrangement")
+SEARCH = ("search", "arrangement")
+STRENGTH = ("baselines", "strength", "house-rules")
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
-PAGES = dict.fromkeys(SPEED, "benchmarks.md") | dict.fromkeys(STRENGTH, "search.md")
+PAGES = {
+    **dict.fromkeys(SPEED, "benchmarks.md"),
+    **dict.fromkeys(SEARCH, "search.md"),
+    **dict.fromkeys(STRENGTH, "players.md"),
+}
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -21,7 +21,9 @@ def measure(scale: float) -> Table:
         pairs = (("counter", "greedy"), ("expert", "counter"))
         ladder = [duel(*pair, rules, seats, ROUNDS * scale) for pair in pairs]
         held = {
-            setting: duel("expert", f"counter:{setting}", rules, seats, ROUNDS_FOR_A_SETTING * scale)
+            setting: duel(
+                "expert", f"counter:{setting}", rules, seats, ROUNDS_FOR_A_SETTING * scale
+            )
             for setting in SETTINGS
         }
         hardest = min(held, key=lambda setting: held[setting].low)

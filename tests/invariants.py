@@ -41,11 +41,12 @@ def check(game):
             assert Counter(known.split()) <= Counter(hand.split()), state
     empty = [seat for seat, hand in enumerate(state["hands"]) if not hand]
     assert empty == ([] if game.winner is None else [game.winner]), state
+    return state
 
 
 def check_scores(game):
-    """For a lone round, which has no refund."""
-    state = everything(game)
+    """All that `check` does too. For a lone round, which has no refund."""
+    state = check(game)
     expected = scores(
         options_of(game.rules),
         state["hands"],

@@ -21,7 +21,7 @@ from romme_env.engine.observation import LIMIT
 from romme_env.rounds import stream_number
 
 AT_ONCE = 500
-WATCHED = 250
+WATCHED = 500
 RANDOM_SHARE = 0.3
 FREE_SHARE = 0.04  # of a fixed table's rounds, since a free table takes that much longer
 
@@ -37,7 +37,6 @@ def soak(rounds, seed=0, report=lambda endings: None):
             deals = np.arange(first, first + count) * len(TABLES) + number
             try:
                 for game in _play(load_rules(preset), players, deals, seed, rng):
-                    check(game)
                     check_scores(game)
                     endings[preset, game.ending] += 1
             except Exception as error:

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import (
     arrangement,
+    duels,
     masks,
     page,
     presets,
@@ -162,3 +163,10 @@ def test_a_misspelt_part_is_refused(capsys):
     with pytest.raises(SystemExit):
         main(["mask"])
     assert "did you mean 'masks'" in capsys.readouterr().err
+
+
+def test_a_duel_marks_a_lead_that_is_not_shown():
+    rules = load_rules("classic", turn_limit=30)
+    assert "**" not in str(duels.duel("greedy", "random", rules, 2, 60))
+    assert str(duels.duel("greedy", "greedy", rules, 2, 10)).startswith("**+0.00")
+    assert len(duels.tables()) == 7 * 3 + 2
