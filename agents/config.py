@@ -61,7 +61,7 @@ class Config(BaseModel):
     num_games: int = Field(384, ge=1, le=65_536)
     tables_at_once: int = Field(1, ge=1, le=64)
     rollout_steps: int = Field(32, ge=8, le=4096)
-    epochs: int = Field(1, ge=1)
+    epochs: int = Field(1, ge=1, le=1000)
     minibatch_size: int = Field(512, ge=2)
     learning_rate: float = Field(2e-3, gt=0)
     decay_steps: int = Field(1_000_000, ge=1)
@@ -77,7 +77,7 @@ class Config(BaseModel):
     patient_steps: int = Field(600_000, ge=1)
 
     snapshot_every: int = Field(200_000, ge=1)
-    snapshots_kept: int = Field(8, ge=1)
+    snapshots_kept: int = Field(8, ge=1, le=1000)
     evaluate_every: int = Field(500_000, ge=1)
     evaluation_rounds: int = Field(400, ge=1, le=1_000_000)
 

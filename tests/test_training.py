@@ -56,6 +56,7 @@ def test_reinforcement_learning_improves_the_margin():
     run.train()
     margins = curves(run.folder)["margin/greedy"]
     assert margins[0].value < -10 and margins[-1].value > -5
+    assert 1 < curves(run.folder)["behaviour/opening_turn"][-1].value < 15
 
 
 def test_seed_and_steps_fix_the_weights_however_the_run_ends():
@@ -120,7 +121,7 @@ def test_a_run_keeps_its_settings_and_curves():
             for bot in ("random", "greedy", "counter")
         ),
         *(f"training/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")),
-        *(f"behaviour/{name}" for name in ("opening_turn", "jokers_held", "hand_romme_rate")),
+        *(f"behaviour/{name}" for name in ("opening_rate", "jokers_held", "hand_romme_rate")),
         "training/decisions_per_second",
     }
 
