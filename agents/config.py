@@ -3,9 +3,9 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from romme_env import HABITS, Bot
 from romme_env.errors import explain, unknown
@@ -73,6 +73,7 @@ class Config(BaseModel):
     average_over: float = Field(0.08, gt=0, le=1)
     teacher: str | None = None
     teacher_steps: int = Field(1_000_000, ge=1)
+    teacher_only_for: list[str] = []
     patient_share: float = Field(0.7, ge=0, le=1)
     patient_steps: int = Field(600_000, ge=1)
 
@@ -97,6 +98,13 @@ class Config(BaseModel):
         if value is not None and value not in choices:
             raise unknown("value", value, choices)
         return value
+
+    @model_validator(mode="after")
+    def _teaches_at_its_tables(self) -> Self:
+        trained = [self.rules, *(one.rules for one in self.also)]
+        for name in set(self.teacher_only_for) - set(trained):
+            raise unknown("entry of teacher_only_for", name, trained)
+        return self
 
     @field_validator("opponents")
     @classmethod

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from agents import ranks
 from agents.config import Config
 from agents.network import Network
-from agents.rollouts import Collector, Rollout, Target
+from agents.rollouts import NO_LESSON, Collector, Rollout, Target
 from romme_env import Bot, Rules
 
 
@@ -36,6 +36,9 @@ class Learner:
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
         sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
+        names = [config.rules, *(one.rules for one in config.also)]
+        taught = [name in (config.teacher_only_for or names) for name in names]
+        self._is_taught = [flag for flag, each in zip(taught, sizes, strict=True) for _ in each]
         self._collectors = [
             Collector(config, rules, players, int(self._generator.integers(2**63)), target)
             for rules, table_sizes in zip(rulesets, sizes, strict=True)
@@ -52,10 +55,13 @@ class Learner:
         collectors = self._generator.permutation(len(self._collectors) * config.tables_at_once)
         rollout = Rollout.join(
             [
-                self._collectors[index % len(self._collectors)].collect(
-                    self.network, snapshot, round(patient * config.num_games), teacher
+                self._collectors[index].collect(
+                    self.network,
+                    snapshot,
+                    round(patient * config.num_games),
+                    teacher if self._is_taught[index] else None,
                 )
-                for index in collectors[: config.tables_at_once]
+                for index in collectors[: config.tables_at_once] % len(self._collectors)
             ]
         )
         usable = np.flatnonzero(rollout.is_usable)
@@ -128,7 +134,10 @@ class Learner:
         loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
         if teaching:
             lessons = torch.as_tensor(rollout.lessons[rows], device=config.device)
-            loss = loss + teaching * nn.functional.nll_loss(log_probs, lessons)
+            misses = nn.functional.nll_loss(
+                log_probs, lessons, ignore_index=NO_LESSON, reduction="none"
+            )
+            loss = loss + teaching * misses.mean()
 
         self.optimizer.zero_grad()
         loss.backward()

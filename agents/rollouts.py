@@ -16,7 +16,7 @@ from romme_env.engine.actions import DISCARD, PLAY
 from romme_env.engine.record import Array
 from romme_env.players import PlayerLike
 
-NOBODY = -1
+NOBODY = NO_LESSON = -1
 # Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
 Target: TypeAlias = Callable[[], Player] | None
 
@@ -41,7 +41,7 @@ class Rollout:
     advantages: Array
     returns: Array
     is_usable: Array  # whether the advantage is known
-    lessons: Array  # the teacher's actions, or without a teacher the actions again
+    lessons: Array  # the teacher's actions
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -88,7 +88,7 @@ class Collector:
         values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
         rewards = np.zeros((*shape, self._batch.players), np.float32)
-        seen, secrets, lessons = [], [], np.zeros(shape, np.int64) if teacher else actions
+        seen, secrets, lessons = [], [], np.full(shape, NO_LESSON)
         for time in range(shape[0]):
             step = self._step
             has_choice = np.count_nonzero(step.masks, axis=1) > 1
