@@ -3,8 +3,8 @@
 from benchmarks.duels import duel, tables
 from benchmarks.page import Table
 
-ROUNDS = 6_000
-ROUNDS_FOR_A_SETTING = 1_500
+ROUNDS = 12_000
+ROUNDS_FOR_A_SETTING = 6_000
 SETTINGS = (
     "open_after=3",
     "open_after=6",

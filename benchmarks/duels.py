@@ -12,8 +12,8 @@ MAIN_PRESETS = (
 )
 # Nothing was tuned or chosen on the tournament deals of this seed.
 SEED = 2026
-# A round in which cards can be robbed takes about thirty times as long.
-ROBBING_SHARE = 0.15
+# A round in which cards can be robbed takes about fifty times as long.
+ROBBING_SHARE = 0.03
 
 
 @dataclass(frozen=True)
