@@ -179,6 +179,7 @@ def test_balance_compares_no_points_across_scorings_and_survives_rounds_that_nob
         "results"
     ]
     assert (preset["label"], ours["label"], ours["baseline"]) == ("ass", "ours", "ass")
+    assert "rounds have no winner" in ours["sentence"] and "winner" not in preset["sentence"]
     assert "turns" in ours["differences"] and "score_spread" not in ours["differences"]
     assert (
         ours["figures"]["turn_limit_rate"]["value"] == 1 and "opening_turn" not in ours["figures"]

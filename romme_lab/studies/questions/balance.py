@@ -90,6 +90,8 @@ class Balance(Question):
             f"the first seat {standing[seat['sign']]}, {in_words('seat_1_margin', seat)}",
             f"a round lasts {turns}",
         ]
+        if (unwon := figures["no_winner_rate"])["value"] > 0:
+            parts.append(f"{in_words('no_winner_rate', unwon)} of the rounds have no winner")
         if edge := figures.get("skill_edge"):
             rounds = in_words("rounds_to_lead", figures["rounds_to_lead"])
             parts.append(
