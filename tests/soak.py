@@ -23,13 +23,13 @@ from romme_env.rounds import stream_number
 AT_ONCE = 500
 WATCHED = 500
 RANDOM_SHARE = 0.3
-FREE_SHARE = 0.04  # of a fixed table's rounds, since a free table takes that much longer
+FREE_SHARE = 0.03
 
 
 def soak(rounds, seed=0, report=lambda endings: None):
     """Plays at least so many rounds, and counts their endings by preset."""
     rng, endings = np.random.default_rng(seed), Counter()
-    shares = [1 if load_rules(preset).table == "fixed" else FREE_SHARE for preset, _ in TABLES]
+    shares = [_share(load_rules(preset), players) for preset, players in TABLES]
     each = math.ceil(rounds / sum(shares))
     for first in range(0, each, AT_ONCE):
         for number, (preset, players) in enumerate(TABLES):
@@ -44,6 +44,11 @@ def soak(rounds, seed=0, report=lambda endings: None):
                 raise
             report(endings)
     return endings
+
+
+def _share(rules, players):
+    """Tables whose rounds take longer get fewer of them."""
+    return (2 / players) ** 2 * (1 if rules.table == "fixed" else FREE_SHARE)
 
 
 def _play(rules, players, deals, seed, rng):
