@@ -129,10 +129,16 @@ def read_config(path: Path) -> dict[str, Any]:
         values = read_toml(path)
         check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
         checked(values)
-    # A file's paths count from its own folder, and presets are no paths.
+
+    def located(rules: str) -> str:
+        """A file's paths count from its own folder, and presets are no paths."""
+        return os.fspath(path.parent / rules) if rules.lower().endswith(".toml") else rules
+
     for table in [values, *values.get("also", [])]:
-        if table.get("rules", "").lower().endswith(".toml"):
-            table["rules"] = os.fspath(path.parent / table["rules"])
+        if "rules" in table:
+            table["rules"] = located(table["rules"])
+    if "teacher_only_for" in values:
+        values["teacher_only_for"] = list(map(located, values["teacher_only_for"]))
     if values.get("init", "pretrained") != "pretrained":
         values["init"] = os.fspath(path.parent / values["init"])
     return values

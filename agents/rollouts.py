@@ -106,6 +106,8 @@ class Collector:
             deciders[time, own] = step.to_move[own]
             if teacher:
                 lessons[time] = np.asarray(teacher.act(self._batch.views(), step.masks))
+                is_allowed = seen[-1].masks[np.arange(len(own)), lessons[time, own]]
+                lessons[time, own[is_allowed == 0]] = NO_LESSON
             if len(past):
                 features = Features.of(self._rules, step.observations, step.masks, past)
                 actions[time, past] = self._sample(snapshot, features)[0]

@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from agents import load_player, train
 from agents.config import Config, load_config
 from agents.network import Network
-from agents.rollouts import Collector
+from agents.rollouts import NO_LESSON, Collector
 from agents.runs import Run
 from romme_env import PRESETS, Bot, InputError, action_id, load_rules
 from romme_lab.cli import main
@@ -78,6 +78,14 @@ def test_one_network_trains_on_several_rulesets():
     folder = tiny(also=[{"rules": "drov", "players": [3]}], tables_at_once=2)
     assert load_player(folder).rulesets == [load_rules("classic"), load_rules("drov")]
     assert not same(weights(folder), weights(tiny(tables_at_once=2)))
+
+
+def test_a_patient_learner_is_not_taught_to_open():
+    config, network = load_config(**TINY), Network(8)
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 16, Bot("greedy"))
+    (taught,) = (rollout.lessons != NO_LESSON).nonzero()
+    assert 0 < len(taught) < len(rollout.lessons)
+    assert rollout.features.masks[taught, rollout.lessons[taught]].all()
 
 
 def test_a_teacher_can_be_kept_to_some_tables():
