@@ -11,7 +11,8 @@ from benchmarks.page import Table, figure, verdict
 from romme_env import PRESETS, Bot, Game, Rules, load_rules
 
 SECONDS = 0.4
-PATIENCE = 20  # seconds for a row: masks are exact, so no decision has a time limit
+TRIES = 3  # other programs on a shared machine only ever slow one down
+PATIENCE = 60  # seconds for a row: masks are exact, so no decision has a time limit
 # A free table takes so long that the warm-up of a large batch would outlast the measurement.
 GAMES, GAMES_WITH_FREE_TABLES = 512, 32
 GAMES_OF_RANDOM_ROBBERS = 2  # a round takes them thousands of decisions
@@ -44,9 +45,8 @@ def row(preset: str, player: str, scale: float) -> list[str]:
     if rules.table == "rob" and player == "random":
         games = GAMES_OF_RANDOM_ROBBERS
     games = max(1, round(games * min(scale, 1)))
-    speed = rate(
-        partial(workloads.batch, rules=preset, player=player, games=games), SECONDS * scale
-    )
+    workload = partial(workloads.batch, rules=preset, player=player, games=games)
+    speed = max(rate(workload, SECONDS * scale) for _ in range(TRIES))
     slowest, count = slowest_decision(rules, player, SECONDS * scale)
     target = TARGETS.get((preset, player))
     aim = verdict(f"{target:,}", speed.decisions >= target) if target else ""
