@@ -17,6 +17,8 @@ from romme_env.engine.record import Array
 from romme_env.players import PlayerLike
 
 NOBODY = NO_LESSON = -1
+NEARLY_OUT = 3  # cards
+_CARDS_PER_SIZE = 13  # the observation's unit
 # Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
 Target: TypeAlias = Callable[[], Player] | None
 
@@ -145,11 +147,17 @@ class Collector:
 
 
 def _would_open_early(observations: Array, masks: Array) -> Array:
-    """Who has not opened, cannot meld the whole hand, and is free to end the turn."""
-    hand, melded, opened = (
-        observation_field(observations, name) for name in ("hand", "melded", "opened")
+    """Who has not opened, cannot meld the whole hand, and is free and safe to end the turn.
+
+    Waiting to the very end loses as much as it gains, and would teach that it does not pay.
+    """
+    hand, melded, opened, present, sizes = (
+        observation_field(observations, name)
+        for name in ("hand", "melded", "opened", "present", "hand_sizes")
     )
-    return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & masks[:, DISCARD:].any(axis=1)
+    is_nearly_out = (present > 0) & (np.rint(sizes * _CARDS_PER_SIZE) <= NEARLY_OUT)
+    may_wait = ~is_nearly_out[:, 1:].any(axis=1) & masks[:, DISCARD:].any(axis=1)
+    return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & may_wait
 
 
 def advantages(

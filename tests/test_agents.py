@@ -12,7 +12,7 @@ from agents.agent import PRETRAINED_FILE
 from agents.features import Features
 from agents.network import Network
 from agents.prospects import CARD_PROSPECTS
-from agents.rollouts import NOBODY, advantages
+from agents.rollouts import NOBODY, _would_open_early, advantages
 from agents.secrets import SECRET_FEATURES, secrets_of
 from romme_env import (
     PRESETS,
@@ -216,3 +216,11 @@ def test_a_folder_without_an_agent_is_refused(tmp_path):
         load_player(tmp_path)
     with pytest.raises(InputError, match="no such file or folder"):
         load_player(tmp_path / "missing")
+
+
+@pytest.mark.parametrize(("opponent", "waits"), [("2C 5C 9C 3D", True), ("2C 5C 9C", False)])
+def test_patience_ends_when_an_opponent_is_nearly_out(opponent, waits):
+    hands = ["10H JH QH KH 2S 7D", opponent]
+    game = Game.from_position({"rules": "classic", "hands": hands, "stock": "4S", "turn": 4})
+    game.step("draw")
+    assert _would_open_early(game.observation()[None], game.action_mask()[None]).tolist() == [waits]
