@@ -65,6 +65,8 @@ TABLE = [{"owner": 1, "cards": "4H 5H 6H"}]
         ("wait_for_hand_romme=true", OPENING, {"opponent": "2S 9C 4D"}, 4),
         ("wait_for_hand_romme=true,give_up=2", OPENING, {"opponent": "2S 9C 4D"}, 0),
         ("wait_for_hand_romme=true", "10H JH QH KH", {}, 4),
+        ("wait_for_hand_romme=true", OPENING, {"turn": 30, "options": {"turn_limit": 33}}, 0),
+        ("wait_for_hand_romme=true", OPENING, {"turn": 30, "options": {"turn_limit": 32}}, 4),
         ("hold_melds=0", OPENING, {"opened": True}, 4),
         ("hold_melds=9", OPENING, {"opened": True}, 0),
         ("hold_jokers=0", "QC KC * 5S 8D 9H", {"opened": True}, 3),

@@ -10,7 +10,7 @@ opening, later melds, jokers and lay-offs apart, and always goes out when it can
 """
 
 from romme_env.bots.distance import Appraisal, Outlook, appraise, live, loose_points, without
-from romme_env.bots.holding import Hold, fewest_cards, own_turns, stock_is_ending
+from romme_env.bots.holding import Hold, fewest_cards, is_last_turn, own_turns, stock_is_ending
 from romme_env.bots.patterns import completing, neighbours
 from romme_env.bots.strategy import SIGNALS, Signal, Strategy, Weights
 from romme_env.engine import actions, bits
@@ -48,7 +48,7 @@ WORST = -1e9
 @compiled
 def hold(work: Workspace, weights: Weights, view: View, best: Mover) -> int:
     """What to hold back of the best turn. Marks change no signal, so the answer lasts the turn."""
-    if not has_marks(best):
+    if not has_marks(best) or is_last_turn(view):
         return 0
     _read_signals(work, view, best.hand, hand_points(best.played, view.rules.joker_penalty) / 50)
     signals, held = work.signals, 0

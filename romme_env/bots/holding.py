@@ -1,7 +1,7 @@
 """What a bot keeps in its hand although it could lay it.
 
 Each hold lasts for a number of the bot's own turns. All of them end when an opponent has only a
-few cards left, or when the round is about to end on an empty stock.
+few cards left, or when the round is about to end on an empty stock or at the turn limit.
 """
 
 from enum import IntEnum
@@ -50,7 +50,13 @@ def own_turns(view: View) -> int:
 
 @compiled
 def end_is_near(bot: Strategy, view: View) -> bool:
-    return bot.give_up > 0 and (stock_is_ending(view) or fewest_cards(view) <= bot.give_up)
+    is_ending = stock_is_ending(view) or is_last_turn(view)
+    return bot.give_up > 0 and (is_ending or fewest_cards(view) <= bot.give_up)
+
+
+@compiled
+def is_last_turn(view: View) -> bool:
+    return view.turn + view.seats >= view.rules.turn_limit
 
 
 @compiled
