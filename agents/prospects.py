@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from romme_env.bots.distance import Appraisal, appraise, loose_points, without
+from romme_env.bots.distance import Appraisal, appraise, as_sets, loose_points, without
 from romme_env.engine import bits
-from romme_env.engine.cards import JOKER, NATURALS
+from romme_env.engine.cards import JOKER, NATURALS, PACKS, naturals_with
 from romme_env.engine.jit import array_of, compiled, entry_point
 from romme_env.engine.observation import Observation
 from romme_env.engine.options import Options
@@ -63,17 +63,14 @@ def describe_prospects(
 @compiled
 def survey(work: Appraisal, seen: Observation) -> tuple[int, int, int]:
     """Gives the cards that stay in the hand if no more are marked."""
-    once = twice = unseen_once = unseen_twice = fits = swaps = 0
-    for card in range(JOKER):
-        kept = seen.hand[card] - seen.played[card] + seen.taken[card]
-        once |= bits.wide(kept > 0) << card
-        twice |= bits.wide(kept > 1) << card
-        unseen_once |= bits.wide(seen.unseen[card] > 0) << card
-        unseen_twice |= bits.wide(seen.unseen[card] > 1) << card
-        fits |= bits.wide(seen.lay_offs[card] > 0) << card
-        swaps |= bits.wide(seen.swaps[card] > 0) << card
-    work.unseen_once, work.unseen_twice = unseen_once, unseen_twice
-    work.tops, work.bottoms, work.fourths, work.swaps = 0, 0, fits, swaps
+    work.unseen_once, work.unseen_twice, _ = as_sets(seen.unseen)
+    work.tops = work.bottoms = 0
+    work.fourths, work.swaps = naturals_with(seen.lay_offs, 1), naturals_with(seen.swaps, 1)
+    once, twice, _ = as_sets(seen.hand)
+    for copies in range(1, PACKS + 1):
+        once, twice = without(once, twice, naturals_with(seen.played, copies))
+        taken = naturals_with(seen.taken, copies)
+        once, twice = once | taken, twice | (once & taken)
     return once, twice, bits.wide(seen.hand[JOKER] - seen.played[JOKER] + seen.taken[JOKER])
 
 

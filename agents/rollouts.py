@@ -12,13 +12,13 @@ from agents.features import Features
 from agents.network import Network
 from agents.secrets import secrets_of
 from romme_env import Batch, InputError, Player, Rules, observation_field
+from romme_env.bots.holding import NEARLY_OUT
 from romme_env.engine.actions import DISCARD, PLAY
+from romme_env.engine.observation import HAND_UNIT
 from romme_env.engine.record import Array
 from romme_env.players import PlayerLike
 
 NOBODY = NO_LESSON = -1
-NEARLY_OUT = 3  # cards
-_CARDS_PER_SIZE = 13  # the observation's unit
 # Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
 Target: TypeAlias = Callable[[], Player] | None
 
@@ -99,8 +99,10 @@ class Collector:
 
             actions[time] = step.masks.argmax(axis=1)
             seen.append(Features.of(self._rules, step.observations, step.masks, own))
-            waits = _would_open_early(step.observations[:patient_games], step.masks[:patient_games])
-            seen[-1].masks[np.isin(own, np.flatnonzero(waits)), PLAY:DISCARD] = 0
+            if patient_games:
+                patient = slice(patient_games)
+                waits = _would_open_early(step.observations[patient], step.masks[patient])
+                seen[-1].masks[np.flatnonzero(waits[own[own < patient_games]]), PLAY:DISCARD] = 0
             hidden = self._batch.hidden_states()
             secrets.append(secrets_of(self._rules, step.observations, hidden, own))
             chosen = self._sample(network, seen[-1], secrets[-1])
@@ -155,7 +157,7 @@ def _would_open_early(observations: Array, masks: Array) -> Array:
         observation_field(observations, name)
         for name in ("hand", "melded", "opened", "present", "hand_sizes")
     )
-    is_nearly_out = (present > 0) & (np.rint(sizes * _CARDS_PER_SIZE) <= NEARLY_OUT)
+    is_nearly_out = (present > 0) & (np.rint(sizes * HAND_UNIT) <= NEARLY_OUT)
     may_wait = ~is_nearly_out[:, 1:].any(axis=1) & masks[:, DISCARD:].any(axis=1)
     return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & may_wait
 

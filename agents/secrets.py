@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.prospects import survey
 from romme_env import Rules
-from romme_env.bots.distance import Appraisal, appraise, loose_points
+from romme_env.bots.distance import Appraisal, appraise, as_sets, loose_points
 from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, KINDS, MAX_SEATS, NATURALS, points_of
 from romme_env.engine.jit import array_of, compiled, entry_point, load_engine
@@ -48,7 +48,7 @@ def _describe(
         has_drawn = bits.wide(seen.phase[Phase.PLAY.value] > 0)
         for seat in range(count):
             if seat:
-                once, twice, jokers = _cards(state[seat])
+                once, twice, jokers = as_sets(state[seat])
             figures = seats[row, seat]
             outlook = appraise(work, rules, once, twice, jokers)
             melded = outlook.melded + 2 * outlook.jokers
@@ -62,15 +62,6 @@ def _describe(
                 once, twice, jokers = once | bit, twice | (once & bit), jokers + (card == JOKER)
                 outlook = appraise(work, rules, once, twice, jokers)
                 figures[_STANDING + draw] = (outlook.melded + 2 * outlook.jokers - melded) / 3
-
-
-@compiled
-def _cards(hand: Array) -> tuple[int, int, int]:
-    once = twice = 0
-    for card in range(JOKER):
-        once |= bits.wide(hand[card] > 0) << card
-        twice |= bits.wide(hand[card] > 1) << card
-    return once, twice, bits.wide(hand[JOKER])
 
 
 @compiled

@@ -8,7 +8,7 @@ import numpy as np
 from romme_env.bots.strategy import Strategy
 from romme_env.engine import calls, seat_view
 from romme_env.engine.actions import ACTIONS, NO_ACTION
-from romme_env.engine.cards import KINDS, MAX_SEATS
+from romme_env.engine.cards import KINDS, MAX_SEATS, copy_counts
 from romme_env.engine.jit import array_of, entry_point, load_engine
 from romme_env.engine.observation import Observation
 from romme_env.engine.record import Array
@@ -93,7 +93,6 @@ def _reveal(games: Array, chosen: Array, seats: Array, states: Array) -> None:
     for row in range(len(chosen)):
         game = games[chosen[row]]
         for seat in range(game.seats):
-            for card in range(KINDS):
-                states[row, seat, card] = game.hands[(seats[row] + seat) % game.seats, card]
+            copy_counts(game.hands[(seats[row] + seat) % game.seats], states[row, seat])
         for place in range(game.stock_size):
             states[row, MAX_SEATS, game.stock[place]] = 1 / (game.stock_size - place)

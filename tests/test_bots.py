@@ -142,6 +142,22 @@ def test_the_expert_outscores_the_counter_whether_it_holds_or_not(opponent):
     assert_outscores("expert", opponent, "classic", 500)
 
 
+@pytest.mark.parametrize(("opened", "lays"), [([False, False], True), ([True, False], False)])
+def test_the_expert_does_not_wait_among_several_waiters_in_royal(opened, lays):
+    hands = {"hands": [OPENING, FULL_HAND, "3C 6C 10C 4D 7D QD"], "opened": [False, *opened]}
+    table = TABLE if any(opened) else []
+    game = Game.from_position(hands | {"rules": "royal", "table": table, "stock": "2D", "turn": 9})
+    assert (laid_by("expert", game) > 0) == lays
+
+
+def test_dear_jokers_do_not_tempt_the_expert_to_wait():
+    usual, dear = (
+        play_deals(["expert", "counter"], [[0, 1, 1]], 200, load_rules("classic", **options))
+        for options in ({}, {"joker_penalty": 50})
+    )
+    assert (dear.opening_turn[..., 0] == usual.opening_turn[..., 0]).mean() > 0.95
+
+
 def test_every_preset_has_all_of_the_experts_weights():
     tuned = read_json(FILE)
     assert set(tuned) == set(PRESETS)

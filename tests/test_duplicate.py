@@ -1,9 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from playing import ROSTER
 
 from romme_env import (
+    PRESETS,
     Bot,
     Game,
     InputError,
@@ -86,6 +89,16 @@ def test_a_bot_plays_the_same_from_python(episode):
         for player in ("greedy", Wrapped(), Wrapped(whole_turns=True))
     ]
     assert (results[0] == results[1]).all() and (results[0] == results[2]).all()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_compiled_bots_need_no_exact_mask_of_their_marks(preset):
+    """From Python they get exact masks, and every move of theirs is checked against one."""
+    rules, bots = load_rules(preset, turn_limit=45), ROSTER[1::2]
+    seatings = np.arange(3 * len(bots)).reshape(-1, 1, 3) * 5 % len(bots)
+    asked = [SimpleNamespace(act=bot.act) for bot in bots]
+    inside, outside = (play_deals(one, seatings, len(bots), rules) for one in (bots, asked))
+    assert all(map(np.array_equal, vars(inside).values(), vars(outside).values()))
 
 
 @pytest.mark.parametrize("illegal", [False, True])

@@ -121,11 +121,12 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
                 hold |= expert.hold(work, bot.weights, view, trial)
             if has_laid:
                 copy_counts(trial.played, in_melds)
-            if not hold or goes_out(view.rules, trial) or not _mark_restrained(work, view, hold):
-                if mask[actions.PLAY_BEST]:
+            if _next_mark(mover, trial) != actions.NO_ACTION:
+                is_held = hold != 0 and not goes_out(view.rules, trial)
+                if not (is_held and _mark_restrained(work, view, hold)):
                     return actions.PLAY_BEST
-            elif _next_mark(mover, trial) != actions.NO_ACTION:
-                return _next_mark(mover, trial)
+                if _next_mark(mover, trial) != actions.NO_ACTION:
+                    return _next_mark(mover, trial)
     if mask[actions.END]:
         return actions.END
     if not _any_legal(mask, actions.DISCARD, actions.END):  # a habit urges the bot on

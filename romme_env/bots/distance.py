@@ -9,7 +9,7 @@ from typing import Annotated
 
 from romme_env.bots.patterns import above, below, completing, middles, neighbours, partners
 from romme_env.engine import bits
-from romme_env.engine.cards import points_of
+from romme_env.engine.cards import JOKER, naturals_with, points_of
 from romme_env.engine.jit import compiled
 from romme_env.engine.melds import SMALLEST_MELD
 from romme_env.engine.options import FinalDiscard, Options
@@ -91,6 +91,12 @@ def appraise(work: Appraisal, rules: Options, once: int, twice: int, jokers: int
                 assign(work.outlook, work.trial)
         split.next_triple += 1
     return work.outlook
+
+
+@compiled
+def as_sets(hand: Array) -> tuple[int, int, int]:
+    """The natural cards held once and twice, and the number of jokers."""
+    return naturals_with(hand, 1), naturals_with(hand, 2), bits.wide(hand[JOKER])
 
 
 @compiled

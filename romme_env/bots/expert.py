@@ -9,8 +9,23 @@ round is old, an opponent has opened or is nearly out, or many points are at sta
 opening, later melds, jokers and lay-offs apart, and always goes out when it can.
 """
 
-from romme_env.bots.distance import Appraisal, Outlook, appraise, live, loose_points, without
-from romme_env.bots.holding import Hold, fewest_cards, is_last_turn, own_turns, stock_is_ending
+from romme_env.bots.distance import (
+    Appraisal,
+    Outlook,
+    appraise,
+    as_sets,
+    live,
+    loose_points,
+    without,
+)
+from romme_env.bots.holding import (
+    NEARLY_OUT,
+    Hold,
+    fewest_cards,
+    is_last_turn,
+    own_turns,
+    stock_is_ending,
+)
 from romme_env.bots.patterns import completing, neighbours
 from romme_env.bots.strategy import SIGNALS, Signal, Strategy, Weights
 from romme_env.engine import actions, bits
@@ -38,9 +53,11 @@ from romme_env.engine.seat_view import View
 from romme_env.engine.state import NEVER
 from romme_env.engine.workspace import Workspace
 
-NEARLY_OUT = 3  # cards
 DEAR = sum(1 << card for card in range(JOKER) if rank_points(card % RANKS) >= 8)
 QUEENS_EXTRA = melded_points(QUEEN_OF_SPADES) - rank_points(QUEEN_OF_SPADES % RANKS)
+FIRST_TURNS = 2
+# Dearer jokers would pass for a strong hand, and make it wait when that costs most.
+DEAREST_JOKER = 20
 SHEDDING = 0.1  # per point
 WORST = -1e9
 
@@ -50,7 +67,8 @@ def hold(work: Workspace, weights: Weights, view: View, best: Mover) -> int:
     """What to hold back of the best turn. Marks change no signal, so the answer lasts the turn."""
     if not has_marks(best) or is_last_turn(view):
         return 0
-    _read_signals(work, view, best.hand, hand_points(best.played, view.rules.joker_penalty) / 50)
+    stake = hand_points(best.played, min(view.rules.joker_penalty, DEAREST_JOKER))
+    _read_signals(work, view, best.hand, stake / 50)
     signals, held = work.signals, 0
     if view.mover.opened_earlier:
         waits = _says(weights.hold_melds, signals)
@@ -79,7 +97,7 @@ def wants_pickup(
     if top == JOKER:
         return True
     _survey(work.appraisal, view, view.table)
-    once, twice, jokers = _cards(view.mover.hand)
+    once, twice, jokers = as_sets(view.mover.hand)
     opened = view.mover.opened
     needed = _worth(work.appraisal, weights, view, opened, once, twice, jokers)
     needed += weights.pickup_opened if opened else weights.pickup
@@ -98,7 +116,7 @@ def wants_pickup(
 def wants_knock(work: Workspace, weights: Weights, view: View) -> bool:
     top, opened = view.pile[view.pile_size - 1], view.mover.opened
     _survey(work.appraisal, view, view.table)
-    once, twice, jokers = _cards(view.mover.hand)
+    once, twice, jokers = as_sets(view.mover.hand)
     needed = _worth(work.appraisal, weights, view, opened, once, twice, jokers) + weights.knock
     if top == JOKER:
         jokers += 1
@@ -115,7 +133,7 @@ def choose_discard(work: Workspace, bot: Strategy, view: View, mask: Array) -> i
     _survey(work.appraisal, view, table)
     for card in range(KINDS):
         left[card] = mover.hand[card] - mover.played[card] + mover.taken[card]
-    once, twice, jokers = _cards(left)
+    once, twice, jokers = as_sets(left)
     opened = mover.opened or table.size > view.table.size
     fits, swaps = lay_offs_and_swaps(view.rules, table, 1)
     shedding = SHEDDING if own_turns(view) >= bot.shed_after else 0.0
@@ -207,16 +225,17 @@ def _survey(work: Appraisal, view: View, table: Table) -> None:
 @compiled
 def _read_signals(work: Workspace, view: View, hand: Array, stake: float) -> None:
     _survey(work.appraisal, view, view.table)
-    once, twice, jokers = _cards(hand)
+    once, twice, jokers = as_sets(hand)
     distance = appraise(work.appraisal, view.rules, once, twice, jokers).distance
     signals = work.signals
     signals[Signal.ALWAYS.value] = 1
     signals[Signal.TURNS.value] = min(own_turns(view), 30) / 8
     signals[Signal.DISTANCE.value] = distance / 3
-    signals[Signal.OPENED.value] = 0
+    unopened = 0
     for seat in range(1, view.seats):
-        if view.opened_in[seat] != NEVER:
-            signals[Signal.OPENED.value] = 1
+        unopened += view.opened_in[seat] == NEVER
+    signals[Signal.OPENED.value] = unopened < view.seats - 1
+    signals[Signal.WAITERS.value] = max(unopened - 1, 0) if own_turns(view) >= FIRST_TURNS else 0
     signals[Signal.SHORTEST.value] = 1 - fewest_cards(view) / view.rules.hand_size
     signals[Signal.NEARLY_OUT.value] = _is_nearly_over(view)
     signals[Signal.STAKE.value] = stake
@@ -234,8 +253,3 @@ def _says(judgement: Array, signals: Array) -> bool:
 @compiled
 def _is_nearly_over(view: View) -> bool:
     return fewest_cards(view) <= NEARLY_OUT or stock_is_ending(view)
-
-
-@compiled
-def _cards(hand: Array) -> tuple[int, int, int]:
-    return naturals_with(hand, 1), naturals_with(hand, 2), bits.wide(hand[JOKER])

@@ -12,6 +12,8 @@ from romme_env.engine.options import EmptyStock
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.seat_view import View
 
+NEARLY_OUT = 3  # cards
+
 
 class Hold(IntEnum):
     JOKERS = 1

@@ -26,6 +26,7 @@ class Signal(IntEnum):
     NEARLY_OUT = 5  # an opponent is, or the stock is about to end the round
     STAKE = 6  # the points that could be laid, or the cards in a whole pile
     SEATS = 7  # beyond two
+    WAITERS = 8  # opponents beyond one who have let their first turns pass without opening
 
 
 SIGNALS = len(Signal)

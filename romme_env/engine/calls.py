@@ -14,7 +14,7 @@ from romme_env.engine.cards import NO_CARD, clear_counts
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.guess import guess
 from romme_env.engine.jit import array_of, compiled, entry_point
-from romme_env.engine.masks import settle
+from romme_env.engine.masks import write_mask
 from romme_env.engine.melds import Table
 from romme_env.engine.observation import Observation, encode
 from romme_env.engine.planner import turns
@@ -22,7 +22,7 @@ from romme_env.engine.planner.proposal import judge_growth
 from romme_env.engine.record import Array, assign
 from romme_env.engine.scoring import person_at
 from romme_env.engine.seat_view import View
-from romme_env.engine.state import EVENTS_KEPT, Phase, Round
+from romme_env.engine.state import EVENTS_KEPT, Phase, Round, prefetch
 from romme_env.engine.workspace import Workspace
 
 OUTSIDE = -1  # a person whose decisions come from Python
@@ -63,12 +63,16 @@ def play(
     """Takes each action, if any, and lets the bots play on until an outsider has to decide."""
     for index in range(len(chosen)):
         game, action = games[chosen[index]], actions[index]
+        _prefetch_next(games, chosen, index)
         while True:
             if action != NO_ACTION:
                 if not game.mask[action]:
                     raise RuntimeError("a bot chose an illegal action")
                 flow.apply(work[0], game, action)
-            settle(work[0], game)
+            if game.phase == Phase.BETWEEN_TURNS:
+                flow.start_turn(work[0], game)
+            decider = deciders[chosen[index], person_at(game.standing, game.to_move)]
+            write_mask(work[0], game, decider >= 0 and bots[decider].kind != Kind.RANDOM)
             if game.phase == Phase.OVER:
                 if game.standing.is_over or not game.standing.deals_on:
                     break
@@ -76,7 +80,6 @@ def play(
                 _deal(work[0], game)
                 action = NO_ACTION
                 continue
-            decider = deciders[chosen[index], person_at(game.standing, game.to_move)]
             if decider < 0:
                 break
             action = _ask(work[0], bots[decider], game)
@@ -89,6 +92,7 @@ def look(
     """Writes the views, or else the observations, whichever array is not empty."""
     for index in range(len(chosen)):
         view = views[index] if len(views) else work[0].sight
+        _prefetch_next(games, chosen, index)
         seat_view.look(work[0].planner, games[chosen[index]], seats[index], view)
         if len(observations):
             encode(view, work[0].rule_features, observations[index])
@@ -167,6 +171,13 @@ def count_openings(
                 space.planner, game.rules, space.counts, game.table
             )
             counts[index] += opens
+
+
+@compiled
+def _prefetch_next(games: Array, chosen: Array, index: int) -> None:
+    if index + 1 < len(chosen):
+        game = games[chosen[index + 1]]
+        prefetch(game)
 
 
 @compiled

@@ -81,14 +81,12 @@ def shuffle_deck(game: Round, scratch: Array) -> None:
 @compiled
 def shuffle(cards: Array, size: int, key: int, scratch: Array) -> None:
     for index in range(size):
-        sort_key = bits.mix(key + index) << CARD_BITS | cards[index]
-        place = index
-        while place > 0 and scratch[place - 1] > sort_key:
-            scratch[place] = scratch[place - 1]
-            place -= 1
-        scratch[place] = sort_key
-    for index in range(size):
-        cards[index] = scratch[index] & bits.span(0, CARD_BITS)
+        scratch[index] = bits.mix(key + index) << CARD_BITS | cards[index]
+    for index in range(size):  # counting has no branches, and so is quicker than sorting
+        sort_key, place = scratch[index], 0
+        for other in range(size):
+            place += scratch[other] < sort_key + (other < index)
+        cards[place] = sort_key & bits.span(0, CARD_BITS)
 
 
 @compiled

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from romme_env.engine.linking import PartCompiler, WholeCompiler
@@ -91,7 +92,9 @@ class _PackageCache(FunctionCache):
         self._cache_file._source_stamp = _STAMP + hashlib.sha256(own_file).hexdigest()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = super().load_overload(signature, context)
+        # Numba's own method first imports its whole compiler, which takes half a second.
+        rtsys.initialize(context)
+        loaded = self._load_overload(signature, context)
         if loaded is None:
             _say_once(COMPILING)
         return loaded

@@ -21,10 +21,11 @@ from romme_env.engine.workspace import Workspace
 
 
 @compiled
-def settle(work: Workspace, game: Round) -> None:
-    """Goes on to the next decision, and writes its mask."""
-    if game.phase == Phase.BETWEEN_TURNS:
-        flow.start_turn(work, game)
+def write_mask(work: Workspace, game: Round, plans_itself: bool) -> None:
+    """Exact, unless the decision is a compiled bot's that takes its marks from the planner.
+
+    Such a mask never leaves compiled code. It allows any mark, and only its endings are exact.
+    """
     mask = game.mask
     for action in range(actions.ACTIONS):
         mask[action] = 0
@@ -33,11 +34,26 @@ def settle(work: Workspace, game: Round) -> None:
     elif game.phase == Phase.KNOCK:
         mask[actions.KNOCK] = mask[actions.PASS] = 1
     elif game.phase == Phase.PLAY:
-        if habits.habit_of_mover(game):
+        rules, mover, habit = game.rules, game.mover, habits.habit_of_mover(game)
+        if habit:
             habits.hold_back(work, game)
-        choices = turns.find_choices(work.planner, game.rules, game.mover, game.table)
-        _write_marking(game.rules, game.mover, choices, game.used_play_best, mask)
+        if plans_itself and mover.may_play and not (habit or mover.owes_first_meld):
+            _write_endings_only(work, game)
+            return
+        choices = turns.find_choices(work.planner, rules, mover, game.table)
+        _write_marking(rules, mover, choices, game.used_play_best, mask)
         habits.urge_on(work, game)
+
+
+@compiled
+def _write_endings_only(work: Workspace, game: Round) -> None:
+    if game.used_play_best:
+        _allow_endings(game.rules, game.mover, game.mask)
+        return
+    for action in range(actions.PLAY, actions.DISCARD):
+        game.mask[action] = 1
+    if turns.marks_fit(work.planner, game.rules, game.mover, game.table):
+        _allow_endings(game.rules, game.mover, game.mask)
 
 
 @compiled
@@ -53,9 +69,14 @@ def _write_marking(
     if rules.table == TableRule.ROB:
         mask[actions.PLAY_BEST] = not used_play_best
     if choices.complete:
-        cards = cards_left(mover)
-        _allow_cards(mask, actions.DISCARD, discardable(rules, mover, kinds_left(mover), cards))
-        mask[actions.END] = may_end_without_discard(rules, mover, cards)
+        _allow_endings(rules, mover, mask)
+
+
+@compiled
+def _allow_endings(rules: Options, mover: Mover, mask: Array) -> None:
+    cards = cards_left(mover)
+    _allow_cards(mask, actions.DISCARD, discardable(rules, mover, kinds_left(mover), cards))
+    mask[actions.END] = may_end_without_discard(rules, mover, cards)
 
 
 @compiled

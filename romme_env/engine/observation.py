@@ -16,6 +16,7 @@ from romme_env.engine.seat_view import View
 from romme_env.engine.state import NEVER, Phase
 
 LIMIT = 10.0  # no entry is further from zero
+HAND_UNIT, STACK_UNIT = 13, 50  # the cards that make a size of 1
 RULE_FEATURES = sum(len(CHOICES.get(name, "1")) for name in Options.dtype.names or ())
 
 
@@ -120,7 +121,7 @@ def _encode_seats(view: View, seen: Observation) -> None:
         copy_counts(view.discards[seat], seen.discards[seat])
         copy_counts(view.refusals[seat], seen.refusals[seat])
         seen.present[seat] = 1
-        seen.hand_sizes[seat] = view.hand_sizes[seat] / 13
+        seen.hand_sizes[seat] = view.hand_sizes[seat] / HAND_UNIT
         seen.opened[seat] = view.opened_in[seat] != NEVER
         seen.first_opener[seat] = seat == view.first_opener
     seen.on_turn[view.on_turn] = 1
@@ -142,8 +143,8 @@ def _encode_counters(view: View, seen: Observation) -> None:
     seen.melded_opens = view.melded_points >= max(rules.opening_points, 1)
     seen.own_turns = _bounded(view.turn // view.seats / 20)
     seen.turns_used = _bounded(view.turn / rules.turn_limit)
-    seen.stock_size = view.stock_size / 50
-    seen.pile_size = view.pile_size / 50
+    seen.stock_size = view.stock_size / STACK_UNIT
+    seen.pile_size = view.pile_size / STACK_UNIT
     if view.is_match:
         seen.is_match = 1
         seen.rounds_played = _bounded(view.rounds / 20)

@@ -10,7 +10,7 @@ from romme_env.engine.cards import KINDS, MAX_CARDS, MAX_SEATS
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover
-from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record
+from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record, prefetcher
 
 EVENTS_KEPT = 512
 NEVER = -1
@@ -88,6 +88,7 @@ class Round(Record):
     turn: Int32  # finished turns
     on_turn: Int8
     to_move: Int8  # differs from `on_turn` while others are asked to knock
+    winner: Int8
     mask: Annotated[Array, np.int8, ACTIONS]
     mover: Mover
     used_play_best: Flag
@@ -103,24 +104,27 @@ class Round(Record):
     stock: Stack
     stock_size: Int8
 
+    # The best melds in each hand, kept until the hand changes.
+    melded_is_current: Annotated[Array, np.int8, MAX_SEATS]
+    melded_points: SeatNumbers
+    melded: SeatCounts
+
     # What the seats have seen.
     stock_is_known: Flag  # it is the pile, turned over
     stock_is_recycled: Flag  # it is the pile, shuffled
-    recycled: SeatCounts  # by observer: the cards that such a stock may still hold
-    known: Annotated[Array, np.int8, MAX_SEATS, MAX_SEATS, KINDS]  # by observer, then holder
-    discards: SeatCounts
-    refusals: SeatCounts
     decisions: SeatNumbers
     event_count: Int32
+    discards: SeatCounts
+    refusals: SeatCounts
+    known: Annotated[Array, np.int8, MAX_SEATS, MAX_SEATS, KINDS]  # by observer, then holder
+    recycled: SeatCounts  # by observer: the cards that a shuffled pile may still hold
     events: Annotated[Array, Event, EVENTS_KEPT]  # a ring
 
-    # The best melds in each hand, kept until the hand changes.
-    melded: SeatCounts
-    melded_points: SeatNumbers
-    melded_is_current: Annotated[Array, np.int8, MAX_SEATS]
-
-    winner: Int8
     ending: Int8
     scores: SeatNumbers
     hand_points: SeatNumbers
     jokers_dealt: SeatNumbers
+
+
+# A batch of rounds outgrows the processor's cache. What every step reads therefore comes first.
+prefetch = prefetcher(Round, up_to="recycled")

@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 LENGTH = 53  # the kinds of card
 _BYTE = ir.IntType(8)
 _ROW = ir.VectorType(_BYTE, LENGTH)
+_FLOATS = ir.VectorType(ir.FloatType(), LENGTH)
 
 
 @intrinsic
@@ -30,16 +31,20 @@ def add_up(_context: Any, counts: Any) -> Any:
 
 @intrinsic
 def at_least(_context: Any, counts: Any, _copies: Any) -> Any:
-    """A bit for each entry that reaches `copies`."""
+    """A bit for each entry that reaches `copies`. Counts may also be float32."""
+    as_floats = _is_row(counts, types.float32)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         first = ir.Constant(ir.VectorType(ir.IntType(32), LENGTH), None)
         copies = builder.insert_element(_ROW(None), arguments[1], ir.IntType(32)(0))
-        row = _load(context, builder, counts, arguments[0])
+        row = _load(context, builder, counts, arguments[0], _FLOATS if as_floats else _ROW)
+        if as_floats:
+            row = builder.fptosi(row, _ROW)
         flags = builder.icmp_signed(">=", row, builder.shuffle_vector(copies, copies, first))
         return builder.zext(builder.bitcast(flags, ir.IntType(LENGTH)), ir.IntType(64))
 
-    return (types.int64(counts, types.int8), generate) if _is_row(counts, types.int8) else None
+    fits = as_floats or _is_row(counts, types.int8)
+    return (types.int64(counts, types.int8), generate) if fits else None
 
 
 @intrinsic
@@ -50,7 +55,7 @@ def copy_row(_context: Any, source: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         row = _load(context, builder, source, arguments[0])
         if as_floats:
-            row = builder.sitofp(row, ir.VectorType(ir.FloatType(), LENGTH))
+            row = builder.sitofp(row, _FLOATS)
         builder.store(row, _address(context, builder, target, arguments[1], row.type), align=1)
         return context.get_dummy_value()
 
@@ -70,5 +75,5 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any
     return builder.bitcast(context.make_array(kind)(context, builder, array).data, row.as_pointer())
 
 
-def _load(context: Any, builder: Any, kind: Any, array: Any) -> Any:
-    return builder.load(_address(context, builder, kind, array, _ROW), align=1)
+def _load(context: Any, builder: Any, kind: Any, array: Any, row: Any = _ROW) -> Any:
+    return builder.load(_address(context, builder, kind, array, row), align=1)

@@ -21,7 +21,8 @@ TOTAL = KINDS
 ROWS = TOTAL + 1
 PLACEHOLDER = ROWS  # a column that is always 0
 FIRST_MELD = PLACEHOLDER + 1
-MAX_COLUMNS = FIRST_MELD + MAX_CANDIDATES
+BLOCK = 8  # columns that are read together, even past the last one
+MAX_COLUMNS = FIRST_MELD + MAX_CANDIDATES + BLOCK
 
 # Melds with more jokers, or with twins, are many and seldom needed. They become columns on demand.
 FEW_JOKERS = 1

@@ -12,6 +12,7 @@ from romme_env.engine import bits
 from romme_env.engine.cards import JOKER
 from romme_env.engine.jit import compiled
 from romme_env.engine.partition.program import (
+    BLOCK,
     PLACEHOLDER,
     ROWS,
     TOTAL,
@@ -146,11 +147,25 @@ def _compute_slopes(lp: Simplex, row: int) -> None:
 def _entering_column(lp: Simplex, direction: float) -> int:
     """The column that moves the leaving row towards its bound at the lowest price."""
     cheapest, price = NONE, 1e30
-    for column in range(lp.program.columns):
-        gain, cost = direction * lp.slope[column] * lp.freedom[column], abs(lp.reduced_cost[column])
-        if cost < price * gain and gain > TOLERANCE:
-            cheapest, price = column, cost / gain
+    for first in range(0, lp.program.columns, BLOCK):
+        # Few blocks hold a cheaper column, and a whole block is tested in one go.
+        cheaper = 0
+        for offset in range(BLOCK):
+            gain, cost = _gain_and_cost(lp, direction, first + offset)
+            cheaper |= bits.wide((cost < price * gain) & (gain > TOLERANCE)) << offset
+        while cheaper:
+            column = first + bits.lowest(cheaper)
+            gain, cost = _gain_and_cost(lp, direction, column)
+            if cost < price * gain and column < lp.program.columns:
+                cheapest, price = column, cost / gain
+            cheaper &= cheaper - 1
     return cheapest
+
+
+@compiled
+def _gain_and_cost(lp: Simplex, direction: float, column: int) -> tuple[float, float]:
+    index = np.uint64(column)  # spares the test for a negative one
+    return direction * lp.slope[index] * lp.freedom[index], abs(lp.reduced_cost[index])
 
 
 @compiled

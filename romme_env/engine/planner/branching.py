@@ -9,7 +9,7 @@ from romme_env.engine.cards import ACE_POINTS, JOKER, RANKS, points_of
 from romme_env.engine.jit import compiled
 from romme_env.engine.options import FinalDiscard, Options, SwapFrom
 from romme_env.engine.planner import tally as tallies
-from romme_env.engine.planner.plan import NO_VALUE, Fault, Frame, Goal, Plan, Tally
+from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Fault, Frame, Goal, Plan, Tally
 
 NO_PIECE = -1
 # With so many kinds of card, nearly all can be laid, in countless ways. The bound must then allow
@@ -114,6 +114,9 @@ def _richest(plan: Plan, frame: Frame, hard: int) -> tuple[int, int]:
     richest, value, jokers = NO_PIECE, 0, 1
     for position in range(frame.live):
         piece = plan.pieces[plan.live[position]].tally
+        cards = bits.count(piece.once & hard) + bits.count(piece.twice & hard)
+        if cards * (CARD_VALUE + ACE_POINTS) * jokers <= value * piece.placed:
+            continue
         gain = tallies.value_of(piece.once & hard)
         if piece.twice:
             gain += tallies.value_of(piece.twice & hard)

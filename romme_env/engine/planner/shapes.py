@@ -78,6 +78,8 @@ def _may_change(plan: Plan, rules: Options, mover: Mover, table: Table, slot: in
         return False
     if plan.goal.pure and slot < mover.standing_melds:
         return False
+    if not (mover.may_lay_off or table.melds[slot].wild):
+        return False
     return in_reach(rules, table.melds[slot], mover.seat)
 
 
