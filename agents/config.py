@@ -3,9 +3,9 @@
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from romme_env import HABITS, Bot
 from romme_env.errors import explain, unknown
@@ -73,7 +73,6 @@ class Config(BaseModel):
     average_over: float = Field(0.08, gt=0, le=1)
     teacher: str | None = None
     teacher_steps: int = Field(1_000_000, ge=1)
-    teacher_only_for: list[str] = []
     patient_share: float = Field(0.7, ge=0, le=1)
     patient_steps: int = Field(600_000, ge=1)
 
@@ -98,13 +97,6 @@ class Config(BaseModel):
         if value is not None and value not in choices:
             raise unknown("value", value, choices)
         return value
-
-    @model_validator(mode="after")
-    def _teaches_at_its_tables(self) -> Self:
-        trained = [self.rules, *(one.rules for one in self.also)]
-        for name in set(self.teacher_only_for) - set(trained):
-            raise unknown("entry of teacher_only_for", name, trained)
-        return self
 
     @field_validator("opponents")
     @classmethod
@@ -137,8 +129,6 @@ def read_config(path: Path) -> dict[str, Any]:
     for table in [values, *values.get("also", [])]:
         if "rules" in table:
             table["rules"] = located(table["rules"])
-    if "teacher_only_for" in values:
-        values["teacher_only_for"] = list(map(located, values["teacher_only_for"]))
     if values.get("init", "pretrained") != "pretrained":
         values["init"] = os.fspath(path.parent / values["init"])
     return values

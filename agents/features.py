@@ -27,19 +27,23 @@ from romme_env.engine.cards import (
     card_points,
 )
 from romme_env.engine.jit import load_engine
-from romme_env.engine.observation import Observation
+from romme_env.engine.observation import HAND_UNIT, STACK_UNIT, Observation
 from romme_env.engine.record import Array
 from romme_env.engine.state import Phase
 from romme_env.rules import engine_options
 
 CARD_FEATURES = CARD_PROSPECTS + 48
-_HAND_FEATURES = HAND_PROSPECTS + 32
+_PRESSURES = 12
+_HAND_FEATURES = HAND_PROSPECTS + 32 + _PRESSURES
 # The observation from here on has no axis of cards, and is passed on whole.
 _COUNTERS = slice(OBSERVATION_FIELDS["present"].slice.start, OBSERVATION_SIZE)
 SUMMARY_FEATURES = _HAND_FEATURES + _COUNTERS.stop - _COUNTERS.start
+_OWN_TURNS = _HAND_FEATURES + OBSERVATION_FIELDS["own_turns"].slice.start - _COUNTERS.start
+_LONG_ROUND = 1.0  # beyond it, the count of turns would drown all other inputs
 RULE_FEATURES = OBSERVATION_FIELDS["rules"].shape[0]
 
 _RUNS, _SETS, _NONE = range(3), range(3, 6), -1
+_ENDS = ("end", "pickup_or_end")  # the rules by which an empty stock ends the round
 _PLAY_PHASE = Phase.PLAY.value
 _POINTS = np.array([card_points(card, 20) / 10 for card in range(KINDS)])
 
@@ -68,6 +72,8 @@ class Features:
         tokens = np.empty((len(cards), CARD_FEATURES), np.float32)
         summaries = np.empty((len(masks), SUMMARY_FEATURES), np.float32)
         summaries[:, _HAND_FEATURES:] = observations[rows, _COUNTERS]
+        summaries[:, _OWN_TURNS].clip(max=_LONG_ROUND, out=summaries[:, _OWN_TURNS])
+        _describe_pressure(records, rows, rules.turn_limit, rules.empty_stock in _ENDS, summaries)
         _describe(records, rows, masks, _PARTNERS[rules.wrap], counts, cards, tokens, summaries)
         load_engine()
         scratch, options = Appraisal.zeros(), engine_options(rules)
@@ -126,6 +132,39 @@ def _is_relevant(seen: Observation, mask: Array, card: int) -> bool:
     if not seen.phase[_PLAY_PHASE]:
         return seen.pile_top[card] > 0
     return seen.hand[card] + seen.taken[card] + mask[TAKE + card] > 0
+
+
+@_entry_point
+def _describe_pressure(
+    records: Array, rows: Array, turn_limit: int, stock_ends: bool, summaries: Array
+) -> None:
+    """How soon the round may end: by any opponent's going out, the stock or the turn limit."""
+    for row in range(len(rows)):
+        seen = records[rows[row]]
+        seats, opened, fewest = 1, 0.0, np.inf
+        while seats < MAX_SEATS and seen.present[seats]:
+            opened += seen.opened[seats]
+            fewest = min(fewest, np.rint(seen.hand_sizes[seats] * HAND_UNIT))
+            seats += 1
+        turns = np.rint((1 - seen.turns_used) * turn_limit) - 1  # after this one
+        if stock_ends:
+            turns = min(turns, np.rint(seen.stock_size * STACK_UNIT) - 1 + seen.phase[_PLAY_PHASE])
+        values = (
+            min(opened, 1.0),
+            opened / (seats - 1),
+            min(fewest, 16.0) / 7 - 1,
+            1.0 * (fewest <= 1),
+            1.0 * (fewest <= 2),
+            1.0 * (fewest <= 3),
+            1.0 * (fewest <= 5),
+            1.0 * (fewest <= 8),
+            2.0 * (turns < seats),
+            1.0 * (turns < 2 * seats),
+            1.0 * (turns < 4 * seats),
+            1.0 * (turns == 0),
+        )
+        for index in range(_PRESSURES):
+            summaries[row, _HAND_FEATURES - _PRESSURES + index] = values[index]
 
 
 @_entry_point
@@ -302,4 +341,4 @@ def _describe_hand(
     for step in range(5):
         summary[len(values) + step] = unmelded <= step + (step > 3)
         summary[len(values) + 5 + step] = unplayable <= step
-        summary[len(values) + 10 + step] = seen.hand_sizes[1] * 13 < step + 1.5 + (step > 3)
+        summary[len(values) + 10 + step] = seen.hand_sizes[1] * HAND_UNIT < step + 1.5 + (step > 3)

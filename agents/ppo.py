@@ -36,9 +36,6 @@ class Learner:
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
         sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
-        names = [config.rules, *(one.rules for one in config.also)]
-        taught = [name in (config.teacher_only_for or names) for name in names]
-        self._is_taught = [flag for flag, each in zip(taught, sizes, strict=True) for _ in each]
         self._collectors = [
             Collector(config, rules, players, int(self._generator.integers(2**63)), target)
             for rules, table_sizes in zip(rulesets, sizes, strict=True)
@@ -59,7 +56,7 @@ class Learner:
                     self.network,
                     snapshot,
                     round(patient * config.num_games),
-                    teacher if self._is_taught[index] else None,
+                    teacher,
                 )
                 for index in collectors[: config.tables_at_once] % len(self._collectors)
             ]

@@ -11,7 +11,7 @@ from agents import checkpoints, load_player
 from agents.agent import PRETRAINED_FILE
 from agents.features import Features
 from agents.network import Network
-from agents.prospects import CARD_PROSPECTS
+from agents.prospects import CARD_PROSPECTS, HAND_PROSPECTS
 from agents.rollouts import NOBODY, _would_open_early, advantages
 from agents.secrets import SECRET_FEATURES, secrets_of
 from romme_env import (
@@ -26,6 +26,7 @@ from romme_env import (
 )
 
 SAMPLE = Path(__file__).parent / "samples" / "agent-v1.safetensors"
+LAST_TURN = HAND_PROSPECTS + 40
 
 
 @pytest.fixture
@@ -119,6 +120,29 @@ def test_an_ace_has_the_neighbours_that_the_rules_give_it(rules, hand, is_meld):
 def test_the_distance_is_the_cards_still_to_exchange(hand, distance):
     position = {"rules": "schmidt", "hands": [hand, "2C"], "pile": "JD", "turn": 4}
     assert features_of(Game.from_position(position)).summaries[0, 0] * -3 == pytest.approx(distance)
+
+
+@pytest.mark.parametrize(
+    ("rules", "turn", "stock", "is_last"),
+    [
+        ("classic", 396, None, False),
+        ("classic", 397, None, True),
+        ("royal", 9, 4, False),
+        ("royal", 9, 3, True),
+        ("classic", 9, 3, False),  # its pile becomes a new stock
+    ],
+)
+def test_the_agent_is_told_of_its_last_turn(rules, turn, stock, is_last):
+    position = {"rules": rules, "hands": ["4H 9S", "2C", "3C"], "turn": turn, "to_move": 0}
+    game = Game.from_position(position)
+    if stock:
+        cards = game.position()["stock"].split()
+        parts = {"stock": " ".join(cards[:stock]), "pile": " ".join(cards[stock:])}
+        game = Game.from_position(position | parts)
+    before = features_of(game)
+    game.step("draw")
+    for features in (before, features_of(game)):
+        assert (features.summaries[0, LAST_TURN] > 0) == is_last
 
 
 def test_the_critic_foresees_who_draws_a_useful_card():

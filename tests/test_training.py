@@ -20,7 +20,7 @@ from romme_lab.cli import main
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
-EXAMPLES = ("quick", "pretrained-start", "pretrained", "fine-tune", "matches")
+EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
 TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "snapshot_every": 256}
 
 
@@ -86,18 +86,6 @@ def test_a_patient_learner_is_not_taught_to_open():
     (taught,) = (rollout.lessons != NO_LESSON).nonzero()
     assert 0 < len(taught) < len(rollout.lessons)
     assert rollout.features.masks[taught, rollout.lessons[taught]].all()
-
-
-def test_a_teacher_can_be_kept_to_some_tables():
-    def first_update(**teaching):
-        return weights(tiny(steps=256, also=[{"rules": "drov", "players": [3]}], **teaching))
-
-    untaught = first_update()
-    changed = [
-        not same(untaught, first_update(teacher="greedy", teacher_only_for=[name]))
-        for name in ("classic", "drov")
-    ]
-    assert sorted(changed) == [False, True]  # an update draws one of the two tables
 
 
 def test_a_teacher_gives_its_own_moves_as_lessons():
@@ -166,7 +154,6 @@ def test_a_used_folder_is_never_overwritten():
         ({"opponents": {"snapshot": 1}}, "did you mean 'snapshots'"),
         ({"opponents": {"counter:open_afer=2": 1}}, "did you mean 'open_after'"),
         ({"opponents": {"self": 0}}, "weight above 0"),
-        ({"teacher_only_for": ["clasic"]}, "teacher_only_for.*did you mean 'classic'"),
         ({"minutes": 0}, "minutes = 0"),
         ({"minutes": float("nan")}, "minutes = nan"),
         ({"seed": -1}, "seed = -1"),
@@ -185,7 +172,8 @@ def test_bad_settings_are_named_and_leave_nothing(changes, message, monkeypatch)
 
 @pytest.mark.parametrize("path", [ROOT / "configs" / f"{name}.toml" for name in EXAMPLES])
 def test_the_example_configs_start(path):
-    assert Run.start(load_config(path, num_games=1, init="pretrained")).progress == 0
+    init = load_config(path).init and "pretrained"
+    assert Run.start(load_config(path, num_games=1, init=init)).progress == 0
 
 
 def test_a_config_reads_as_windows_saves_it_and_flags_override_it():
