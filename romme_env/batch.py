@@ -129,7 +129,7 @@ class Batch:
         """
         driver, games, chosen = self._driver, self._driver.games, self._indices(None)
         if only is not None:
-            only = np.asarray(only)
+            only = _as_array(only)
             if only.shape != chosen.shape or only.dtype != bool:
                 raise InputError(f"only must be one True or False for each of {len(chosen)} games")
             chosen = chosen[only]
@@ -188,7 +188,7 @@ class Batch:
         return self._all if games is None else _within("a game", games, self.num_games)
 
     def _people(self, players: Any) -> Array:
-        people = _within("a player", np.ravel(players), self.players)
+        people = _within("a player", _as_array(players).ravel(), self.players)
         if len(people) not in (1, self.num_games):
             raise InputError(f"expected one player, or one for each of {self.num_games} games")
         return np.broadcast_to(people, self.num_games)
@@ -252,7 +252,7 @@ class Batch:
             # An episode that ended before the caller could move offers `pass`, which pays for it.
             masks[is_over, PASS] = 1
             to_move = self._to_move()
-            observations = self._observe(self._all, to_move)
+            observations = self._observe(self._all, to_move, self._pool)
         else:
             seats = games["to_move"].astype(np.int64)
             to_move = self._driver.to_move(self._all) if self._is_match else seats
@@ -280,11 +280,11 @@ class Batch:
         sits_out = self._driver.seat_of(games, people) == self._driver.seats
         return np.where(sits_out, (people + 1) % self.players, people)
 
-    def _observe(self, games: Array, people: Array) -> Array:
+    def _observe(self, games: Array, people: Array, pool: ObservationPool | None = None) -> Array:
         """A dealer who sits out sees zeros."""
         driver = self._driver
         seats = driver.seat_of(games, people)
-        observations = rounds.observe(self.rules, driver.games, games, seats % driver.seats)
+        observations = rounds.observe(self.rules, driver.games, games, seats % driver.seats, pool)
         observations[seats == driver.seats] = 0
         return observations
 
@@ -315,8 +315,16 @@ def checked_actions(actions: Any, count: int, chosen: Array) -> Array:
     return np.array([checked_action(one) for one in plain], np.int64)
 
 
+def _as_array(values: Any) -> Array:
+    """Nested lists of unequal length become objects, which every check then refuses."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        return np.fromiter(values, object)
+
+
 def _within(what: str, numbers: Any, count: int) -> Array:
-    array = np.asarray(numbers)
+    array = _as_array(numbers)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise InputError(f"{what} is given by a whole number, not by {quoted(numbers)}")
     for number in array[(array < 0) | (array >= count)]:
@@ -326,7 +334,7 @@ def _within(what: str, numbers: Any, count: int) -> Array:
 
 def _shares(weights: Sequence[float] | None, entries: int) -> Array:
     """Cumulative, ending in 1."""
-    array = np.ones(entries) if weights is None else np.asarray(weights)
+    array = np.ones(entries) if weights is None else _as_array(weights)
     if (
         array.shape != (entries,)
         or array.dtype.kind not in "iuf"

@@ -305,6 +305,23 @@ def test_a_wrong_argument_is_named(options, message):
         Batch(**options)
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda batch, ragged: batch.restart(ragged), "a game is given by a whole number"),
+        (lambda batch, ragged: batch.observe(ragged), "a player is given by a whole number"),
+        (lambda batch, ragged: batch.step([0, 0], ragged), "only must be one True or False"),
+        (lambda batch, ragged: batch.step(ragged), "action"),
+        (lambda _, ragged: Batch(opponents=["greedy", None], weights=ragged), "a weight of 0"),
+    ],
+)
+def test_a_ragged_list_is_refused_by_name(call, message):
+    batch = Batch(num_games=2, seed=0)
+    batch.reset()
+    with pytest.raises(InputError, match=message):
+        call(batch, [[0], [0, 1]])
+
+
 def test_memory_is_used_again_only_when_nothing_looks_at_it():
     batch = Batch(num_games=4, seed=0)
     step, rows, copies, places = batch.reset(), [], [], set()
