@@ -30,6 +30,7 @@ PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
     **dict.fromkeys(SEARCH, "search.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
+    "learning": "training.md",
 }
 
 

@@ -32,8 +32,15 @@ class Duel:
         return f"{text if self.low > 0 else f'**{text}**'} {100 * self.win_rate:.0f} %"
 
 
-def duel(player: str, opponent: str, rules: Rules, players: int, rounds: float) -> Duel:
-    games = math.ceil(rounds * (ROBBING_SHARE if rules.table == "rob" else 1))
+def duel(
+    player: str,
+    opponent: str,
+    rules: Rules,
+    players: int,
+    rounds: float,
+    robbing_share: float = ROBBING_SHARE,
+) -> Duel:
+    games = math.ceil(rounds * (robbing_share if rules.table == "rob" else 1))
     result = tournament([player, opponent], rules, players=players, games=games, seed=SEED)
     own = result["players"][0]
     low, high = own["margin_ci"]

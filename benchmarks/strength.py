@@ -3,17 +3,25 @@
 from benchmarks.duels import duel, tables
 from benchmarks.page import Table
 
-ROUNDS = {"expert": 20_000, "counter": 4_000, "greedy": 4_000, "random": 120}
+ROUNDS = 20_000
+# Where cards can be robbed. A round with `random` then takes thousands of decisions.
+ROBBING_SHARES = {"expert": 0.25, "counter": 0.25, "greedy": 0.25, "random": 0.006}
 
 
 def measure(scale: float) -> Table:
-    rows, shown = [], dict.fromkeys(ROUNDS, 0)
+    rounds, rows, shown = ROUNDS * scale, [], dict.fromkeys(ROBBING_SHARES, 0)
     for rules, seats in tables():
-        duels = {bot: duel("pretrained", bot, rules, seats, n * scale) for bot, n in ROUNDS.items()}
+        duels = {
+            bot: duel("pretrained", bot, rules, seats, rounds, share)
+            for bot, share in ROBBING_SHARES.items()
+        }
         rows.append([f"`{rules.preset}`", str(seats), *map(str, duels.values())])
         for bot, result in duels.items():
             shown[bot] += result.low > 0
     counts = ", ".join(f"`{bot}` at {count}" for bot, count in shown.items())
-    headers = [f"`{bot}`, {rounds * scale:,.0f} rounds" for bot, rounds in ROUNDS.items()]
-    note = f"Of these {len(rows)} tables, it is shown to outscore {counts}."
-    return Table(["rules", "seats", *headers], rows, ("torch",), note)
+    note = (
+        f"{rounds:,.0f} rounds in each cell, but in `royal` "
+        f"{rounds * ROBBING_SHARES['expert']:,.0f}, and {rounds * ROBBING_SHARES['random']:,.0f} "
+        f"against `random`. Of these {len(rows)} tables, it is shown to outscore {counts}."
+    )
+    return Table(["rules", "seats", *(f"`{bot}`" for bot in shown)], rows, ("torch",), note)

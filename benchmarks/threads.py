@@ -9,7 +9,7 @@ from benchmarks import workloads
 from benchmarks.page import Table, figure, verdict
 from romme_lab.tournament import tournament
 
-ROUNDS, DECISIONS, GAMES = 16_000, 400_000, 1024
+ROUNDS, DECISIONS, GAMES = 24_000, 400_000, workloads.GAMES
 TRIES = 2
 TARGET = 1.7
 

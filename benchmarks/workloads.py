@@ -10,7 +10,7 @@ import numpy as np
 from romme_env import ACTIONS, Batch, Bot, Game, load_rules, play_deals
 from romme_env.engine.record import Array
 
-GAMES = 1024
+GAMES = 4096
 DEALS_AT_ONCE = 512
 
 
