@@ -57,8 +57,8 @@ class Config(BaseModel):
     init: str | None = None
     device: Literal["cpu", "cuda"] = "cpu"
 
-    width: int = Field(48, ge=4, le=1024)
-    num_games: int = Field(384, ge=1, le=65_536)
+    width: int = Field(32, ge=4, le=1024)
+    num_games: int = Field(512, ge=1, le=65_536)
     tables_at_once: int = Field(1, ge=1, le=64)
     rollout_steps: int = Field(32, ge=8, le=4096)
     epochs: int = Field(1, ge=1, le=1000)

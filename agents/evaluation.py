@@ -13,12 +13,16 @@ from romme_env.rounds import people_in
 
 # About so many rounds make a match that is played to a target.
 _ROUNDS_TO_TARGET = 12
+# Where cards can be robbed, a round takes at least so many times as long.
+_ROBBING_LENGTH = 10
 _BEHAVIOUR_AGAINST = "counter"
 
 
 def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
     """How many episodes are about as much play as so many rounds; fewer in a short run."""
     length = 1 if config.episode == "round" else rules.match_rounds or _ROUNDS_TO_TARGET
+    if rules.table == "rob":
+        length *= _ROBBING_LENGTH
     return math.ceil(rounds * config.evaluation_share / length)
 
 

@@ -43,7 +43,7 @@ def train(decisions: int) -> tuple[int, float]:
 JOBS: list[tuple[str, Callable[[int], tuple[int, float]], int]] = [
     ("a tournament's rounds", play_tournament, 5000),
     ("a batch's decisions", step_batch, 200_000),
-    ("training decisions", train, 73_728),
+    ("training decisions", train, 81_920),
 ]
 
 

@@ -10,7 +10,7 @@ from benchmarks.worth import true_gain, with_interval
 from romme_env import Bot, Game
 
 # Of the process's own clock. Deals are played until these are spent, whatever their results.
-SECONDS = {"counter": 60, "expert": 300}
+SECONDS = {"counter": 60, "expert": 900}
 
 
 def play_round(base: str, deal: int, seat: int, playouts: int) -> tuple[int, float, int]:
