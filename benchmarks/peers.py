@@ -2,7 +2,9 @@
 
 import itertools
 import random
+from collections import defaultdict
 from collections.abc import Iterator
+from statistics import median
 
 import pyspiel
 import rlcard
@@ -12,7 +14,7 @@ from benchmarks import workloads
 from benchmarks.measuring import Rate, Workload, rate, side_by_side, total
 from benchmarks.page import Table, figure, verdict
 
-SECONDS, TRIES = 0.6, 3
+SECONDS, TRIES = 0.5, 5
 CORES = (1, 2)
 
 
@@ -61,14 +63,13 @@ ROWS: list[tuple[str, Workload, tuple[Workload, int] | None]] = [
 
 
 def measure(scale: float) -> Table:
-    rates: dict[tuple[Workload, int], Rate] = {}
+    runs: dict[tuple[Workload, int], list[Rate]] = defaultdict(list)
     for cores in CORES:
         with side_by_side(cores) as call:
             # In turns, so that a slow spell of the machine does not fall on one row alone.
             for _, workload, _ in ROWS * TRIES:
-                found = total(call(rate, workload, SECONDS * scale))
-                rates[workload, cores] = max(found, rates.get((workload, cores), found))
-    return table(rates)
+                runs[workload, cores].append(total(call(rate, workload, SECONDS * scale)))
+    return table({key: Rate(*map(median, zip(*found, strict=True))) for key, found in runs.items()})
 
 
 def table(rates: dict[tuple[Workload, int], Rate]) -> Table:

@@ -22,7 +22,7 @@ from romme_lab.statistics import Estimate, Mean
 
 SEEDS, TUNING_SEED = (1, 2, 3), 0
 TARGET = 10
-MOST_SECONDS, TUNING_SECONDS = {"ours": 40, "theirs": 140}, 40
+MOST_SECONDS, TUNING_SECONDS = {"ours": 40, "theirs": 240}, 40
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
 

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from statistics import median
 
 from benchmarks import workloads
 from benchmarks.page import Table, figure, verdict
 from romme_lab.tournament import tournament
 
-ROUNDS, DECISIONS, GAMES = 24_000, 400_000, workloads.GAMES
-TRIES = 2
+ROUNDS, DECISIONS, GAMES = 16_000, 300_000, workloads.GAMES
+TRIES = 5
 TARGET = 1.7
 
 
@@ -40,6 +41,7 @@ def measure(scale: float) -> Table:
 
 
 def _row(name: str, speed: Callable[[int], float]) -> list[str]:
-    one, two = (max(speed(threads) for _ in range(TRIES)) for threads in (1, 2))
+    # In turns, so that a slow spell of the machine does not fall on one side alone.
+    one, two = map(median, zip(*((speed(1), speed(2)) for _ in range(TRIES)), strict=True))
     aim = verdict(f"{TARGET}×", two / one >= TARGET)
     return [name, figure(one), figure(two), f"{two / one:.2f}×", aim]
