@@ -19,7 +19,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks --write $(PARTS)
 
 soak: .venv/installed
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python tests/soak.py 1000000
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m tests.support.soak 1000000
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

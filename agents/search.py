@@ -7,14 +7,21 @@ from typing import Any
 import numpy as np
 
 from romme_env import InputError, Turn, Views
-from romme_env.engine.actions import ACTIONS, DISCARD, END, PLAY, PLAY_BEST, SUPER_ROMME
-from romme_env.engine.record import Array
-from romme_env.errors import whole_number
-from romme_env.game import checked_action
-from romme_env.habits import habit_of, without_habit
-from romme_env.players import PlayerLike, as_player, ask, name_of
-from romme_env.playouts import play_out
-from romme_env.rounds import LARGEST_SEED
+from romme_env.core.actions import (
+    ACTIONS,
+    DISCARD,
+    END,
+    PLAY,
+    PLAY_BEST,
+    SUPER_ROMME,
+    checked_action,
+)
+from romme_env.core.arrays import Array
+from romme_env.core.errors import whole_number
+from romme_env.core.rounds import LARGEST_SEED
+from romme_env.players.habits import habit_of, without_habit
+from romme_env.players.protocol import PlayerLike, as_player, ask, name_of
+from romme_env.sim.playouts import play_out
 
 DEFAULT_BASE = "expert"
 DEFAULT_PLAYOUTS = 1000

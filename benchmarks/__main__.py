@@ -7,10 +7,10 @@ import os
 import sys
 import time
 
-from benchmarks import page
+from benchmarks.support import page
 from romme_env import InputError
-from romme_env.engine.jit import load_engine
-from romme_env.errors import unknown
+from romme_env.core.errors import unknown
+from romme_env.engine.compiler.jit import load_engine
 
 SPEED = (
     "peers",
@@ -34,6 +34,11 @@ PAGES = {
 }
 
 
+def module_of(part: str) -> str:
+    name = "pretrained" if part == "strength" else part.replace("-", "_")
+    return f"benchmarks.{'speed' if part in SPEED else 'strength'}.{name}"
+
+
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     parser.add_argument(
@@ -51,10 +56,7 @@ def main(arguments: list[str] | None = None) -> None:
         parser.error(str(unknown("part", part, PAGES)))
 
     try:
-        modules = [
-            importlib.import_module(f"benchmarks.{part.replace('-', '_')}")
-            for part in options.parts
-        ]
+        modules = [importlib.import_module(module_of(part)) for part in options.parts]
     except ModuleNotFoundError as error:
         parser.error(f"{error}; install the extra `bench`, as `make bench` does")
     load_engine()  # no clock may see it compile

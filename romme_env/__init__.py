@@ -1,22 +1,22 @@
 """German Rommé as a reinforcement-learning environment."""
 
-from romme_env.batch import Batch
-from romme_env.driver import PlayerError
-from romme_env.duplicate import play_deals, rotations
+from romme_env.core.errors import IllegalAction, InputError
+from romme_env.core.history import EVENT_KINDS
+from romme_env.core.notation import CARD_NAMES, action_id, action_name
+from romme_env.core.observations import OBSERVATION_FIELDS, OBSERVATION_VERSION, observation_field
+from romme_env.core.result import ENDINGS, Result
+from romme_env.core.rules import PRESETS, Rules, load_rules
+from romme_env.core.views import View, Views
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.observation import OBSERVATION_SIZE
+from romme_env.engine.observe.plain import OBSERVATION_SIZE
 from romme_env.envs import aec_env, sb3_env
-from romme_env.errors import IllegalAction, InputError
-from romme_env.game import Game
-from romme_env.habits import HABITS, WithHabit
-from romme_env.history import EVENT_KINDS
-from romme_env.match import Match
-from romme_env.notation import CARD_NAMES, action_id, action_name
-from romme_env.observations import OBSERVATION_FIELDS, OBSERVATION_VERSION, observation_field
-from romme_env.players import Bot, Player, Turn
-from romme_env.result import ENDINGS, Result
-from romme_env.rules import PRESETS, Rules, load_rules
-from romme_env.views import View, Views
+from romme_env.game.game import Game
+from romme_env.game.match import Match
+from romme_env.players.habits import HABITS, WithHabit
+from romme_env.players.protocol import Bot, Player, Turn
+from romme_env.sim.batch import Batch
+from romme_env.sim.driver import PlayerError
+from romme_env.sim.duplicate import play_deals, rotations
 
 __version__ = "0.1.0"
 

@@ -8,20 +8,20 @@ import numpy as np
 
 from agents.search import Search
 from romme_env import Game, InputError, Match, Player, action_name
-from romme_env.engine import actions
-from romme_env.engine.record import Array
-from romme_env.errors import whole_number
-from romme_env.files import parse_json
-from romme_env.match import replay_either
-from romme_env.players import name_of
-from romme_env.playouts import play_out
-from romme_env.rounds import LARGEST_SEED
-from romme_env.situations import Situation, read_situation
-from romme_lab.narration import is_mark, narrate_line
-from romme_lab.output import provenance
-from romme_lab.own_players import let_decide
-from romme_lab.players import PRETRAINED, PlayerSpec, resolve_player
-from romme_lab.statistics import Mean
+from romme_env.core import actions
+from romme_env.core.arrays import Array
+from romme_env.core.errors import whole_number
+from romme_env.core.files import parse_json
+from romme_env.core.rounds import LARGEST_SEED
+from romme_env.game.match import replay_either
+from romme_env.game.situations import Situation, read_situation
+from romme_env.players.protocol import name_of
+from romme_env.sim.playouts import play_out
+from romme_lab.common.narration import is_mark, narrate_line
+from romme_lab.common.output import provenance
+from romme_lab.common.statistics import Mean
+from romme_lab.players.own_players import let_decide
+from romme_lab.players.resolving import PRETRAINED, PlayerSpec, resolve_player
 
 Line = tuple[int, ...]
 

@@ -2,7 +2,7 @@
 
 An evolution strategy. Each step plays many mirrored changes of the weights on the same tuning
 deals, and moves towards the better side of each. The opponents that the expert leads by least
-count most, so that it is not tuned to rob the weak. It rewrites romme_env/expert_weights.json.
+count most, so that it is not tuned to rob the weak. It rewrites `expert_weights.json`.
 """
 
 from typing import Annotated
@@ -11,13 +11,13 @@ import numpy as np
 import typer
 
 from romme_env import Bot, load_rules, play_deals
-from romme_env.bots.strategy import Weights
-from romme_env.engine.cards import MAX_SEATS
-from romme_env.engine.record import Array
-from romme_env.expert_weights import save_weights, tuned_weights
-from romme_env.players import FOR_EVER, PlayerLike
-from romme_env.rules import Rules
-from romme_lab.terminal import progress_bar
+from romme_env.core.arrays import Array
+from romme_env.core.cards import MAX_SEATS
+from romme_env.core.rules import Rules
+from romme_env.engine.bots.strategy import Weights
+from romme_env.players.expert_weights import save_weights, tuned_weights
+from romme_env.players.protocol import FOR_EVER, PlayerLike
+from romme_lab.common.terminal import progress_bar
 
 CHANGES = 128
 DEALS_PER_CHANGE = 4

@@ -1,11 +1,11 @@
 import ast
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.support.paths import ROOT
+
 FORBIDDEN = {"romme_env": {"agents", "romme_lab", "torch"}, "agents": {"romme_lab"}}
 
 

@@ -6,22 +6,24 @@ Each one compiles everything below it again, so there are few.
 import numpy as np
 from numba import types
 
-from romme_env.bots.choose import any_action, choose
-from romme_env.bots.strategy import Kind, Strategy
-from romme_env.engine import bits, chance, flow, seat_view
+from romme_env.engine import chance, flow
 from romme_env.engine.actions import NO_ACTION
+from romme_env.engine.bots.choose import any_action, choose
+from romme_env.engine.bots.strategy import Kind, Strategy
 from romme_env.engine.cards import NO_CARD, clear_counts
 from romme_env.engine.chance import Purpose, derive
-from romme_env.engine.guess import guess
-from romme_env.engine.jit import array_of, compiled, entry_point
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import array_of, compiled, entry_point
+from romme_env.engine.compiler.record import Array, assign
 from romme_env.engine.masks import write_mask
 from romme_env.engine.melds import Table
-from romme_env.engine.observation import Observation, encode
+from romme_env.engine.observe import seat_view
+from romme_env.engine.observe.determinization import guess
+from romme_env.engine.observe.plain import Observation, encode
+from romme_env.engine.observe.seat_view import View
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.proposal import judge_growth
-from romme_env.engine.record import Array, assign
 from romme_env.engine.scoring import person_at
-from romme_env.engine.seat_view import View
 from romme_env.engine.state import EVENTS_KEPT, Phase, Round, prefetch
 from romme_env.engine.workspace import Workspace
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numba.extending import overload
 
-from romme_env.engine import bits, vectors
-from romme_env.engine.jit import compiled
-from romme_env.engine.record import Array
+from romme_env.engine.compiler import bits, vectors
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 
 RANKS = 13
 SUITS = 4

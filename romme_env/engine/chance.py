@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from romme_env.engine import bits, moves
+from romme_env.engine import moves
 from romme_env.engine.cards import (
     JOKER,
     KINDS,
@@ -13,9 +13,10 @@ from romme_env.engine.cards import (
     clear_counts,
     total,
 )
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.options import Options, Start
-from romme_env.engine.record import Array
 from romme_env.engine.state import NEVER, EventKind, Phase, Round
 
 KEY_BITS = 53  # so that JSON keeps a key whole in any language

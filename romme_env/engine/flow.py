@@ -2,12 +2,12 @@
 
 from romme_env.engine import actions, chance, moves
 from romme_env.engine.cards import KINDS, NO_CARD, NOBODY, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.melds import keeps_melds
 from romme_env.engine.options import EmptyStock, Knocking, Pickup
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import pick_up, ready, set_hand
-from romme_env.engine.record import assign
 from romme_env.engine.scoring import score_round
 from romme_env.engine.state import NEVER, Ending, EventKind, Phase, Round
 from romme_env.engine.workspace import Workspace

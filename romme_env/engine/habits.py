@@ -7,10 +7,10 @@ from enum import IntEnum
 
 from romme_env.engine import actions
 from romme_env.engine.cards import JOKER
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import goes_out, has_marks
-from romme_env.engine.record import assign
 from romme_env.engine.scoring import person_at
 from romme_env.engine.state import Round
 from romme_env.engine.workspace import Workspace

@@ -1,8 +1,11 @@
 """Which actions are legal."""
 
-from romme_env.engine import actions, bits, flow, habits
+from romme_env.engine import actions, flow, habits
 from romme_env.engine.cards import NOBODY, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, assign
+from romme_env.engine.observe.seat_view import update_melded
 from romme_env.engine.options import LastCardPickup, Options, Pickup, TableRule
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import (
@@ -14,8 +17,6 @@ from romme_env.engine.planner.mover import (
     may_end_without_discard,
     pick_up,
 )
-from romme_env.engine.record import Array, assign
-from romme_env.engine.seat_view import update_melded
 from romme_env.engine.state import Ending, Phase, Round
 from romme_env.engine.workspace import Workspace
 

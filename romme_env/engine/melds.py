@@ -7,11 +7,11 @@ are for twins. An open joker in a set lies in any place that no natural card fil
 
 from typing import Annotated
 
-from romme_env.engine import bits
 from romme_env.engine.cards import ACE, JOKER, MAX_CARDS, RANKS, SUITS, clear_counts, rank_points
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Record
 from romme_env.engine.options import JokerLimit, OpeningJokers, Options
-from romme_env.engine.record import Array, Flag, Int8, Int32, Record
 
 SMALLEST_MELD = 3
 MAX_MELDS = MAX_CARDS // SMALLEST_MELD

@@ -1,8 +1,8 @@
 """Every way in which a card enters or leaves a hand, with who sees it."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.state import EVENTS_KEPT, EventKind, Round
 
 EVERYONE = bits.span(0, MAX_SEATS)

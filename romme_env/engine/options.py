@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from romme_env.engine.record import Flag, Int8, Int16, Int32, Record
+from romme_env.engine.compiler.record import Flag, Int8, Int16, Int32, Record
 
 
 class Start(IntEnum):

@@ -1,6 +1,5 @@
 """The scores of a round, and how they add up to a match."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import (
     ACE,
     JOKER,
@@ -12,7 +11,8 @@ from romme_env.engine.cards import (
     total,
 )
 from romme_env.engine.chance import Purpose, derive
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import Options, Scoring
 from romme_env.engine.state import NEVER, Ending, Round, Standing

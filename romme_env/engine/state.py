@@ -7,10 +7,10 @@ import numpy as np
 
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import KINDS, MAX_CARDS, MAX_SEATS
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record, prefetcher
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover
-from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record, prefetcher
 
 EVENTS_KEPT = 512
 NEVER = -1

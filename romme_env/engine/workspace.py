@@ -4,15 +4,15 @@ from typing import Annotated
 
 import numpy as np
 
-from romme_env.bots.distance import Appraisal
-from romme_env.bots.strategy import Judgement
+from romme_env.engine.bots.strategy import Judgement
 from romme_env.engine.cards import MAX_CARDS, Counts
+from romme_env.engine.compiler.record import Array, Record
+from romme_env.engine.hand.distance import Appraisal
 from romme_env.engine.melds import Table
-from romme_env.engine.observation import RULE_FEATURES
+from romme_env.engine.observe.plain import RULE_FEATURES
+from romme_env.engine.observe.seat_view import View
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.turns import Planner
-from romme_env.engine.record import Array, Record
-from romme_env.engine.seat_view import View
 
 
 class Workspace(Record):

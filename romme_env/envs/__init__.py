@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from romme_env.rules import DEFAULT_PRESET, RulesLike
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 
 if TYPE_CHECKING:
     from romme_env.envs.aec import RommeAECEnv

@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from romme_env.batch import Step
+from romme_env.core.errors import IllegalAction, InputError, unknown
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.record import Array
+from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES, Tables
-from romme_env.errors import IllegalAction, InputError, unknown
-from romme_env.rules import DEFAULT_PRESET, RulesLike
+from romme_env.sim.batch import Step
 
 
 class RommeAECEnv(AECEnv):

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from romme_env.batch import Step
 from romme_env.engine.actions import ACTIONS, PASS
-from romme_env.engine.record import Array
+from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import End, Tables
-from romme_env.players import as_player
+from romme_env.players.protocol import as_player
+from romme_env.sim.batch import Step
 
 DEFAULT_OPPONENT = "greedy"
 

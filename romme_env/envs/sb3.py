@@ -5,12 +5,12 @@ from typing import Any
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, tile_images
 
+from romme_env.core.errors import InputError, unknown
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.record import Array
+from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, Sight
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
-from romme_env.errors import InputError, unknown
 
 
 class RommeVecEnv(VecEnv):

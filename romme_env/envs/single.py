@@ -4,14 +4,14 @@ from typing import Any
 
 import gymnasium
 
-from romme_env import rounds
-from romme_env.batch import Step
+from romme_env.core import rounds
+from romme_env.core.errors import InputError
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.record import Array
+from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
-from romme_env.errors import InputError
+from romme_env.sim.batch import Step
 
 
 class RommeEnv(gymnasium.Env[Any, Any]):

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from romme_env import rounds
-from romme_env.batch import Batch, Final, Step, checked_actions
+from romme_env.core import rounds
+from romme_env.core.errors import InputError, one_of, unknown
+from romme_env.core.history import EVENT_KINDS
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike
+from romme_env.core.views import View
 from romme_env.engine.cards import KINDS, MAX_SEATS
-from romme_env.engine.observation import LIMIT, OBSERVATION_SIZE
-from romme_env.engine.record import Array
-from romme_env.errors import InputError, one_of, unknown
-from romme_env.history import EVENT_KINDS
-from romme_env.rendering import render_text
-from romme_env.rewards import RewardLike
-from romme_env.rules import DEFAULT_PRESET, RulesLike
-from romme_env.views import View
+from romme_env.engine.compiler.record import Array
+from romme_env.engine.observe.plain import LIMIT, OBSERVATION_SIZE
+from romme_env.render.text import render_text
+from romme_env.sim.batch import Batch, Final, Step, checked_actions
+from romme_env.sim.rewards import RewardLike
 
 OPTIONS = ("rules", "players", "reward", "episode", "history", "on_illegal", "render_mode")
 RENDER_MODES = ["ansi", "human", "rgb_array"]
@@ -133,7 +133,7 @@ class Tables:
             for game, view in enumerate(self.batch.views())
         ]
         if self.render_mode == "rgb_array":
-            from romme_env.painting import paint  # imports Pillow
+            from romme_env.render.painting import paint
 
             return [paint(sight) for sight in sights]
         texts = [sight if isinstance(sight, str) else render_text(sight) for sight in sights]

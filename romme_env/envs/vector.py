@@ -7,14 +7,14 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from romme_env import rounds
-from romme_env.batch import Final, Step
+from romme_env.core import rounds
+from romme_env.core.errors import InputError
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.record import Array
+from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
 from romme_env.envs.tables import OUTCOMES, RENDER_FPS, RENDER_MODES
-from romme_env.errors import InputError
+from romme_env.sim.batch import Final, Step
 
 
 class RommeVectorEnv(VectorEnv[Any, Any, Any]):

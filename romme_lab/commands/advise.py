@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from romme_lab.commands.options import JsonOption, RulesOverride, SeedOption
-from romme_lab.terminal import print_table, rules_title, with_interval
+from romme_lab.common.terminal import print_table, rules_title, with_interval
 
 _MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked to knock"}
 
@@ -57,7 +57,7 @@ def advise(
     """
     from romme_env import InputError, load_rules
     from romme_lab.advice import advise as ask
-    from romme_lab.output import print_result
+    from romme_lab.common.output import print_result
 
     if file is None and hand is None:
         raise InputError('name your cards, as in --hand "7h 8h 9h kc …", or a situation\'s file')
@@ -78,7 +78,7 @@ def _melds(flags: list[str] | None, owner: int) -> list[dict[str, Any]]:
 
 
 def _situation(file: str | None, flags: dict[str, Any]) -> Any:
-    from romme_env.files import load_json, naming, read_json
+    from romme_env.core.files import load_json, naming, read_json
     from romme_lab.advice import as_situation
 
     if file is None:

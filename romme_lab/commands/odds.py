@@ -12,7 +12,7 @@ from romme_lab.commands.options import (
     SeedOption,
     WorkersOption,
 )
-from romme_lab.terminal import print_table, progress_bar, rules_title, with_interval
+from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
 
 
 def odds(
@@ -32,8 +32,8 @@ def odds(
 ) -> None:
     """Count the hands that hold an opening, in all and by the jokers dealt."""
     from romme_env import load_rules
+    from romme_lab.common.output import csv_file, print_result, separate_files
     from romme_lab.odds import odds as count
-    from romme_lab.output import csv_file, print_result, separate_files
     from romme_lab.studies.report import html_file
 
     separate_files(csv, html)

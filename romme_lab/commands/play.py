@@ -49,9 +49,9 @@ def play(
     The game is saved as you go.
     """
     from romme_env import InputError
-    from romme_env.rules import DEFAULT_PRESET
-    from romme_lab.output import save_record
-    from romme_lab.players import PRETRAINED, resolve_player
+    from romme_env.core.rules import DEFAULT_PRESET
+    from romme_lab.common.output import save_record
+    from romme_lab.players.resolving import PRETRAINED, resolve_player
     from romme_lab.playing.party import Party
     from romme_lab.playing.screen import Screen
 
@@ -77,7 +77,7 @@ def play(
 
 def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> None:
     from romme_env import InputError
-    from romme_lab.output import save_record
+    from romme_lab.common.output import save_record
     from romme_lab.playing.dialogue import Dialogue
 
     def keep() -> None:
@@ -101,7 +101,7 @@ def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> Non
 
 def _save_or_print(party: "Party", path: Path) -> None:
     from romme_env import InputError
-    from romme_lab.output import save_record
+    from romme_lab.common.output import save_record
 
     try:
         save_record(path, party.record())

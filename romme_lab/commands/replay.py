@@ -20,8 +20,8 @@ def replay(
 ) -> None:
     """Turn a record into one HTML page, to step through in a browser."""
     from romme_env import InputError
-    from romme_env.files import naming, read_json
-    from romme_lab.output import save_text
+    from romme_env.core.files import naming, read_json
+    from romme_lab.common.output import save_text
     from romme_lab.replay.page import replay_page
 
     with naming(record):

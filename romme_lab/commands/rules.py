@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from romme_lab.commands.options import JsonOption
-from romme_lab.terminal import print_paragraph, print_table, setting
+from romme_lab.common.terminal import print_paragraph, print_table, setting
 
 LEGEND = "† marks our own choice, where the source is silent or contradicts itself."
 
@@ -21,7 +21,7 @@ def rules(
     as_json: JsonOption = False,
 ) -> None:
     """List the presets, explain one ruleset, or show how two differ."""
-    from romme_lab.output import header, print_result
+    from romme_lab.common.output import header, print_result
     from romme_lab.rulebook.explain import compare, explain, list_presets
 
     result: dict[str, Any]

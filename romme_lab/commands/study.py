@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from romme_lab.commands.options import CsvOption, JsonOption, WorkersOption
-from romme_lab.terminal import INTERRUPTED, print_paragraph, print_table, progress_bar
+from romme_lab.common.terminal import INTERRUPTED, print_paragraph, print_table, progress_bar
 
 SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
 
@@ -73,7 +73,7 @@ def study(
     stopped when the same command is given again.
     """
     from romme_lab import studies
-    from romme_lab.output import csv_file, to_json
+    from romme_lab.common.output import csv_file, to_json
     from romme_lab.studies.plan import Plan
     from romme_lab.studies.report import csv_rows
     from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE
@@ -134,7 +134,7 @@ def print_study(result: dict[str, Any]) -> None:
 
 
 def _list_studies(as_json: bool) -> None:
-    from romme_lab.output import header, to_json
+    from romme_lab.common.output import header, to_json
     from romme_lab.studies.plan import STUDIES, Plan
 
     rows = [
@@ -151,7 +151,7 @@ def _list_studies(as_json: bool) -> None:
 
 def _swept(text: str) -> tuple[str, list[Any]]:
     from romme_env import InputError
-    from romme_lab.own_players import read_value
+    from romme_lab.players.own_players import read_value
 
     option, _, listed = text.partition("=")
     values = [read_value(value.strip()) for value in listed.split(",") if value.strip()]

@@ -14,7 +14,7 @@ from romme_lab.commands.options import (
     SeedOption,
     WorkersOption,
 )
-from romme_lab.terminal import print_table, progress_bar, rules_title, with_interval
+from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
 
 
 def tournament(
@@ -64,7 +64,7 @@ def tournament(
     Each deal is replayed with the seats rotated. With fewer names than seats, copies of the last
     fill the table. With more, they play a round robin.
     """
-    from romme_lab.output import csv_file, print_result, separate_files
+    from romme_lab.common.output import csv_file, print_result, separate_files
     from romme_lab.studies.report import html_file
     from romme_lab.tournament import tournament as play
 

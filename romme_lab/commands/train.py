@@ -13,10 +13,10 @@ from typer import Argument, Exit, Option
 
 from romme_lab.commands.options import EpisodeOverride, JsonOption, PlayersOption, RulesOverride
 from romme_lab.commands.tournament import print_tournament
-from romme_lab.terminal import INTERRUPTED, progress_bar
+from romme_lab.common.terminal import INTERRUPTED, progress_bar
 
 if TYPE_CHECKING:
-    from agents.runs import Run
+    from agents.training.runs import Run
 
 # The rounds that the finished agent plays against each of these bots.
 FINAL_ROUNDS = {"greedy": 10_000, "counter": 10_000}
@@ -55,9 +55,9 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent by self-play, then play it against the bots on unseen deals."""
-    from agents.config import load_config
-    from agents.runs import Run
-    from romme_lab.output import provenance, to_json
+    from agents.training.config import load_config
+    from agents.training.runs import Run
+    from romme_lab.common.output import provenance, to_json
 
     flags = {"rules": rules, "players": players, "episode": episode, "init": init}
     overrides = flags | {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
@@ -88,8 +88,8 @@ def train(
 
 
 def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -> "Run":
-    from agents.config import read_config, with_overrides
-    from agents.runs import Run
+    from agents.training.config import read_config, with_overrides
+    from agents.training.runs import Run
     from romme_env import InputError
 
     if out is None:
@@ -100,7 +100,7 @@ def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -
 
 
 def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
-    from agents.evaluation import episodes_for
+    from agents.training.evaluation import episodes_for
     from romme_lab.tournament import tournament
 
     config, results = run.config, {}

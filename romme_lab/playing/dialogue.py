@@ -6,8 +6,8 @@ from functools import cached_property
 
 from romme_env import Game, InputError, Match, Player, View, action_name
 from romme_lab.advice import own_line
-from romme_lab.narration import ending_in_words, narrate, narrate_line
-from romme_lab.players import resolve_player
+from romme_lab.common.narration import ending_in_words, narrate, narrate_line
+from romme_lab.players.resolving import resolve_player
 from romme_lab.playing.draft import Draft, Laid
 from romme_lab.playing.party import Party
 from romme_lab.playing.screen import Screen

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeVar
 
 from romme_env import Game, IllegalAction, InputError
-from romme_env.notation import words_of
-from romme_lab.narration import cards_of
+from romme_env.core.notation import words_of
+from romme_lab.common.narration import cards_of
 from romme_lab.playing import fitting
 
 Change = TypeVar("Change")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from romme_env import InputError, Rules
-from romme_env.engine.cards import RANKS
-from romme_env.notation import RANK_NAMES, SUIT_NAMES, read_meld, write_meld
+from romme_env.core.cards import RANKS
+from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, read_meld, write_meld
 
 
 def new_meld(words: list[str], rules: Rules) -> str:

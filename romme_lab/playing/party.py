@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from romme_env import Game, InputError, Match, Player, load_rules
-from romme_env.errors import quoted, whole_number
-from romme_env.files import naming, read_json
-from romme_env.match import replay_either
-from romme_env.rounds import people_in
-from romme_env.rules import RulesLike
-from romme_lab.assessing import assessment, can_assess, rounds_in
-from romme_lab.narration import told_apart
-from romme_lab.own_players import let_decide
-from romme_lab.players import PRETRAINED, resolve_player
+from romme_env.core.errors import quoted, whole_number
+from romme_env.core.files import naming, read_json
+from romme_env.core.rounds import people_in
+from romme_env.core.rules import RulesLike
+from romme_env.game.match import replay_either
+from romme_lab.common.narration import told_apart
+from romme_lab.players.assessing import assessment, can_assess, rounds_in
+from romme_lab.players.own_players import let_decide
+from romme_lab.players.resolving import PRETRAINED, resolve_player
 
 YOU = "you"
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from romme_env import View
-from romme_env.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from romme_lab.playing.draft import Laid
 from romme_lab.playing.typed import HELP
 

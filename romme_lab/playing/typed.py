@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from romme_env import CARD_NAMES, InputError
-from romme_env.errors import unknown
-from romme_env.notation import read_words, words_of
+from romme_env.core.errors import unknown
+from romme_env.core.notation import read_words, words_of
 
 # Each verb, with its other spellings.
 VERBS = {

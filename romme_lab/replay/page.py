@@ -5,9 +5,9 @@ from typing import Any
 
 import jinja2
 
-from romme_env.errors import whole_number
+from romme_env.core.errors import whole_number
+from romme_lab.common.terminal import rules_title
 from romme_lab.replay.steps import read_game
-from romme_lab.terminal import rules_title
 
 _FOLDER = Path(__file__).parent
 

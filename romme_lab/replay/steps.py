@@ -4,11 +4,11 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from romme_env import Game, InputError, Match, View, action_id, action_name
-from romme_env.files import naming
-from romme_env.match import replay_either
-from romme_env.replaying import replay
-from romme_lab.assessing import by_seat, rounds_in
-from romme_lab.narration import ending_in_words, is_mark, narrate, told_apart
+from romme_env.core.files import naming
+from romme_env.game.match import replay_either
+from romme_env.game.replaying import replay
+from romme_lab.common.narration import ending_in_words, is_mark, narrate, told_apart
+from romme_lab.players.assessing import by_seat, rounds_in
 
 MOST_TURNS = 20_000
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from romme_env import Rules, load_rules
-from romme_env.files import read_toml
-from romme_env.rules import RulesLike, spell
+from romme_env.core.files import read_toml
+from romme_env.core.rules import RulesLike, spell
 from romme_lab.rulebook.readings import READINGS
 
 SOURCES = read_toml(Path(__file__).with_name("sources.toml"))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from romme_env import load_rules
-from romme_env.rules import spell
+from romme_env.core.rules import spell
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, TOPICS, compare, describe, source_of
 from romme_lab.rulebook.readings import READINGS
 

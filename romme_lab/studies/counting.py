@@ -3,10 +3,10 @@
 import numpy as np
 
 from romme_env import ENDINGS
-from romme_env.driver import Driver
-from romme_env.engine.cards import JOKER, RANKS, SUITS
-from romme_env.engine.record import Array
-from romme_env.rounds import stream_number
+from romme_env.core.arrays import Array
+from romme_env.core.cards import JOKER, RANKS, SUITS
+from romme_env.core.rounds import stream_number
+from romme_env.sim.driver import Driver
 from romme_lab.studies.cells import Cell, Samples
 
 OUTCOMES = ("score", "margin", "win_rate")

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from romme_env.engine.cards import MAX_SEATS
+from romme_env.core.cards import MAX_SEATS
 
 
 class Figure(NamedTuple):

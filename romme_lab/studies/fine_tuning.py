@@ -9,8 +9,8 @@ from typing import Any
 
 from agents import ranks
 from romme_env import InputError
-from romme_env.files import naming
-from romme_lab.parallel import in_order
+from romme_env.core.files import naming
+from romme_lab.common.parallel import in_order
 from romme_lab.studies.cells import Contestant, Table
 from romme_lab.studies.runner import Progress, digest, fingerprint
 
@@ -41,8 +41,8 @@ class Job:
         return self.config | about | {"init": start.player, "habit": start.habit}
 
     def check(self) -> None:
-        from agents.agent import Agent  # imports torch
-        from agents.config import load_config
+        from agents.model.agent import Agent
+        from agents.training.config import load_config
 
         load_config(**self._keys)
         if not isinstance(Contestant(self.start.player).resolve(), Agent):

@@ -8,10 +8,10 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from romme_env import InputError, load_rules
-from romme_env.errors import explain, unknown
-from romme_env.files import check_version, naming, read_toml
-from romme_env.rounds import LARGEST_SEED
-from romme_env.rules import DEFAULT_PRESET
+from romme_env.core.errors import explain, unknown
+from romme_env.core.files import check_version, naming, read_toml
+from romme_env.core.rounds import LARGEST_SEED
+from romme_env.core.rules import DEFAULT_PRESET
 from romme_lab.studies.questions import KINDS, Balance, Question
 from romme_lab.studies.questions.question import Strict, beside
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from romme_lab.output import csv_file, save_text, text_file
+from romme_lab.common.output import csv_file, save_text, text_file
 from romme_lab.studies import sheets
 from romme_lab.studies.pages import as_study
 

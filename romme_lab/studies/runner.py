@@ -12,15 +12,15 @@ from pathlib import Path
 
 from agents import ranks
 from romme_env import PlayerError, __version__
-from romme_env.files import naming, read_json
-from romme_env.players import BOTS
-from romme_lab.output import replacing
-from romme_lab.own_players import seeded_globals
-from romme_lab.parallel import chunks, in_order
-from romme_lab.players import is_file
+from romme_env.core.files import naming, read_json
+from romme_env.players.protocol import BOTS
+from romme_lab.common.output import replacing
+from romme_lab.common.parallel import chunks, in_order
+from romme_lab.players.own_players import seeded_globals
+from romme_lab.players.resolving import is_file
 from romme_lab.studies.cells import Cell, Samples
 from romme_lab.studies.tally import Tally
-from romme_lab.tournament import save_fault
+from romme_lab.tournament.running import save_fault
 
 Tallies = dict[Cell, Tally]
 Progress = Callable[[int, int], None]

@@ -10,11 +10,11 @@ import numpy as np
 
 from agents import ranks
 from romme_env import InputError
-from romme_env.errors import whole_number
-from romme_env.files import naming
-from romme_env.rounds import LARGEST_SEED
-from romme_lab.output import header, replacing, to_json
-from romme_lab.parallel import worker_count
+from romme_env.core.errors import whole_number
+from romme_env.core.files import naming
+from romme_env.core.rounds import LARGEST_SEED
+from romme_lab.common.output import header, replacing, to_json
+from romme_lab.common.parallel import worker_count
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
 from romme_lab.studies.plan import Plan, changed

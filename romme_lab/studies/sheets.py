@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from romme_lab.common.terminal import rules_title
 from romme_lab.studies.figures import FIGURES, TOPICS, listed, number, unit_of
-from romme_lab.terminal import rules_title
 
 Result = dict[str, Any]
 

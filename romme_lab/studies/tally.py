@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from romme_env.engine.record import Array
-from romme_lab.statistics import Estimate, Mean, rate
+from romme_env.core.arrays import Array
+from romme_lab.common.statistics import Estimate, Mean, rate
 
 # A prime, so that every group has its share of each seat.
 GROUPS = 97

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from romme_env import InputError, Player, Turn, View, Views, observation_field
-from romme_env.engine import actions
-from romme_env.engine.cards import JOKER, MAX_SEATS
-from romme_env.engine.record import Array
+from romme_env.core import actions
+from romme_env.core.actions import checked_action
+from romme_env.core.arrays import Array
+from romme_env.core.cards import JOKER, MAX_SEATS
+from romme_env.core.notation import meld_cards, read_meld
 from romme_env.engine.state import Phase
-from romme_env.game import checked_action
-from romme_env.notation import meld_cards, read_meld
-from romme_env.players import name_of
-from romme_lab.players import resolve_player
+from romme_env.players.protocol import name_of
+from romme_lab.players.resolving import resolve_player
 from romme_lab.studies.cells import Cell, Samples
 
 # Where each bin starts. Turns are the subject's own, from 1.

@@ -1,8 +1,8 @@
 """What a solution's melds can take without being rebuilt, which spares many a search."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import RANKS
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.melds import Meld, Table, card_at, is_valid, set_places
 from romme_env.engine.options import Options
 

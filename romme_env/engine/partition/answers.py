@@ -4,16 +4,16 @@ from enum import IntEnum
 
 import numba
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, KINDS, Counts, card_points
-from romme_env.engine.jit import compiled, entry_point
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled, entry_point
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int64, Record
 from romme_env.engine.options import Options
 from romme_env.engine.partition.additions import add_joker, lay_offs
 from romme_env.engine.partition.catalogue import Catalogue
 from romme_env.engine.partition.program import state_program
 from romme_env.engine.partition.search import Search, solve
 from romme_env.engine.partition.simplex import reset_basis, set_bounds
-from romme_env.engine.record import Array, Flag, Int8, Int64, Record
 
 # More than the points of a whole deck, so that one card outweighs any points.
 CARD_COST = 8192

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from romme_env.engine import bits
 from romme_env.engine.cards import (
     JOKER,
     PACKS,
@@ -12,9 +11,10 @@ from romme_env.engine.cards import (
     rank_suits,
     suit_ranks,
 )
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record
 from romme_env.engine.partition.catalogue import MAX_RUN_SHAPES, MAX_SET_SHAPES, Catalogue, Shape
-from romme_env.engine.record import Array, Flag, Int8, Int32, Int64, Record
 
 MAX_CANDIDATES = SUITS * MAX_RUN_SHAPES + RANKS * MAX_SET_SHAPES
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-from romme_env.engine import bits
 from romme_env.engine.cards import ALL_RANKS, MAX_JOKERS, RANKS, SUITS
-from romme_env.engine.jit import array_of, compiled, entry_point
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import array_of, compiled, entry_point
+from romme_env.engine.compiler.record import Array, Int8, Int16, Int32, Record
 from romme_env.engine.melds import SMALLEST_MELD, is_valid, set_places
 from romme_env.engine.options import Options
-from romme_env.engine.record import Array, Int8, Int16, Int32, Record
 
 # The most that any ruleset has.
 MAX_RUN_SHAPES = 4992

@@ -1,13 +1,13 @@
 """From a multiset that splits to melds on a table."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import RANKS
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import Meld, Table, is_valid
 from romme_env.engine.options import Options
 from romme_env.engine.partition.answers import Solver
 from romme_env.engine.partition.solver import find
-from romme_env.engine.record import Array
 
 
 @compiled

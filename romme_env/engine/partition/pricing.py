@@ -1,12 +1,12 @@
 """Column generation: the simplex method's verdict, made to hold for all candidates."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.partition.candidates import Candidate
 from romme_env.engine.partition.program import ROWS, TOTAL, add_meld, meld_cost
 from romme_env.engine.partition.simplex import NONE, TOLERANCE, Simplex, admit, optimise
-from romme_env.engine.record import Array
 
 # Above the rounding errors of costs, and far below the room that budgets leave.
 LEAST_SAVING = 1e-7

@@ -9,13 +9,13 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, KINDS, PACKS, Counts, copy_counts, naturals_with, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Int64, Record
 from romme_env.engine.melds import MAX_MELDS
 from romme_env.engine.partition.candidates import MAX_CANDIDATES, Candidates, list_candidates
 from romme_env.engine.partition.catalogue import MAX_RUN_SHAPES, MAX_SET_SHAPES, Catalogue
-from romme_env.engine.record import Array, Int64, Record
 
 TOTAL = KINDS
 ROWS = TOTAL + 1

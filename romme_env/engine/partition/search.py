@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 
 from romme_env.engine.cards import KINDS, MAX_CARDS, PACKS, Counts
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int32, Int64, Record
 from romme_env.engine.melds import Table
 from romme_env.engine.partition.pricing import relax
 from romme_env.engine.partition.program import (
@@ -22,7 +23,6 @@ from romme_env.engine.partition.simplex import (
     set_bounds,
     value_of,
 )
-from romme_env.engine.record import Array, Flag, Int32, Int64, Record
 
 # Every branch narrows the range of a column.
 MAX_DEPTH = PACKS * MAX_COLUMNS + 2 * MAX_CARDS

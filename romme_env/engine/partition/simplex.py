@@ -8,9 +8,10 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.partition.program import (
     BLOCK,
     PLACEHOLDER,
@@ -20,7 +21,6 @@ from romme_env.engine.partition.program import (
     Program,
     Reals,
 )
-from romme_env.engine.record import Array, Record
 
 NONE = -1
 # Values and the inverse are whole multiples of one over the basis's determinant. Each pivot rounds

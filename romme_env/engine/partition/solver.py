@@ -1,12 +1,12 @@
 """Questions about the multisets between `low` and `high` that split into melds."""
 
 from romme_env.engine.cards import copy_counts
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import linkage
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.options import Options
-from romme_env.engine.partition import linkage
 from romme_env.engine.partition.answers import Goal, Solver, answer
 from romme_env.engine.partition.catalogue import fill_catalogue
-from romme_env.engine.record import Array
 
 
 def prepare(solver: Array, rules: Array) -> None:

@@ -4,9 +4,9 @@ A card is *hard* if every piece with it needs a joker. Jokers are few, so the pi
 the most hard cards per joker bounds what a branch can still gain.
 """
 
-from romme_env.engine import bits
 from romme_env.engine.cards import ACE_POINTS, JOKER, RANKS, points_of
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import FinalDiscard, Options, SwapFrom
 from romme_env.engine.planner import tally as tallies
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Fault, Frame, Goal, Plan, Tally

@@ -1,8 +1,9 @@
 """The one new meld that a player lays to take the whole pile."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, naturals_with, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner import goals
@@ -10,7 +11,6 @@ from romme_env.engine.planner.fixed import value_of_marks, write_marks
 from romme_env.engine.planner.mover import Choices, Mover
 from romme_env.engine.planner.plan import NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
-from romme_env.engine.record import assign
 
 
 @compiled

@@ -1,6 +1,5 @@
 """Turns in which old melds only grow or give up jokers."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import (
     ACE,
     ACE_POINTS,
@@ -11,7 +10,9 @@ from romme_env.engine.cards import (
     naturals_with,
     total,
 )
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, assign
 from romme_env.engine.melds import Table
 from romme_env.engine.options import OpeningJokers, OpeningMelds, Options, TableRule
 from romme_env.engine.planner import goals, search
@@ -19,7 +20,6 @@ from romme_env.engine.planner.mover import Choices, Mover, goes_out
 from romme_env.engine.planner.plan import NO_SLOT, NO_VALUE, Fault, Plan, Tally
 from romme_env.engine.planner.shapes import gather
 from romme_env.engine.planner.tally import add, joker_value, judge, net_jokers, value_of
-from romme_env.engine.record import Array, assign
 
 
 @compiled

@@ -6,7 +6,7 @@ the bounds; an opening raises the lower one, and the card kept to discard lowers
 
 from typing import Annotated
 
-from romme_env.engine import bits, partition
+from romme_env.engine import partition
 from romme_env.engine.cards import (
     JOKER,
     KINDS,
@@ -16,7 +16,9 @@ from romme_env.engine.cards import (
     hand_points,
     total,
 )
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Record, assign
 from romme_env.engine.melds import Table, count_table, is_same, meld_points
 from romme_env.engine.options import FinalDiscard, Options, TableRule
 from romme_env.engine.planner import goals, search
@@ -30,7 +32,6 @@ from romme_env.engine.planner.mover import (
 )
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
-from romme_env.engine.record import Array, Flag, Int8, Int16, Record, assign
 
 
 class Ending(Record):

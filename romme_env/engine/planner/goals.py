@@ -1,11 +1,11 @@
 """The questions that the search is asked."""
 
 from romme_env.engine.cards import JOKER, MAX_JOKERS, NO_CARD, naturals_with, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover, most_left_to_go_out
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Goal
-from romme_env.engine.record import Array
 
 
 @compiled

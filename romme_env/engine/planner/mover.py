@@ -1,7 +1,9 @@
 """The player whose turn is being planned, and the ways in which a turn may end."""
 
 from romme_env.engine.cards import JOKER, NO_CARD, Counts, clear_counts, copy_counts, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int64, Record
+from romme_env.engine.compiler.vectors import at_least
 from romme_env.engine.options import (
     FinalDiscard,
     JokerDiscard,
@@ -10,8 +12,6 @@ from romme_env.engine.options import (
     Options,
     Pickup,
 )
-from romme_env.engine.record import Array, Flag, Int8, Int64, Record
-from romme_env.engine.vectors import at_least
 
 
 class Mover(Record):

@@ -4,9 +4,10 @@ A table does not show in which order it was laid. So where the order matters to 
 meld gives several pieces, one for each way to read it.
 """
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, NO_CARD, SUITS
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.melds import Meld, card_at, is_valid, points_at
 from romme_env.engine.options import (
     FreedJoker,
@@ -19,7 +20,6 @@ from romme_env.engine.options import (
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.plan import MAX_PIECES, NO_SLOT, Fault, Plan
 from romme_env.engine.planner.tally import clear, joker_value, net_jokers, value_of
-from romme_env.engine.record import assign
 
 
 @compiled

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import numpy as np
 
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Int32, Int64, Record
 from romme_env.engine.melds import MAX_MELDS, Meld
-from romme_env.engine.record import Array, Flag, Int8, Int16, Int32, Int64, Record
 
 MAX_PIECES = 1 << 21  # memory that is never touched costs nothing
 MEMO_SIZE = 1 << 15

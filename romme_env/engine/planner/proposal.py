@@ -1,7 +1,8 @@
 """Judging a table that the mover has arranged card by card."""
 
-from romme_env.engine import bits
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner import fixed, goals, search
@@ -9,7 +10,6 @@ from romme_env.engine.planner.mover import Mover, goes_out
 from romme_env.engine.planner.pieces import offer
 from romme_env.engine.planner.plan import Fault, Plan
 from romme_env.engine.planner.shapes import in_reach, offer_set
-from romme_env.engine.record import assign
 
 
 @compiled

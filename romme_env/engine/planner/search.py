@@ -4,15 +4,15 @@ Each step names a fault of the tally so far and picks a piece that could repair 
 either used or banned from that branch, so no set of pieces is tried twice.
 """
 
-from romme_env.engine import bits
 from romme_env.engine.cards import MAX_JOKERS
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import assign
 from romme_env.engine.options import Options
 from romme_env.engine.planner import tally as tallies
 from romme_env.engine.planner.branching import NO_PIECE, choose
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.plan import MEMO_SIZE, NO_SLOT, Fault, Plan, Tally
-from romme_env.engine.record import assign
 
 NODES_BEFORE_MEMO = 64  # most searches end sooner, and are faster without it
 

@@ -1,8 +1,8 @@
 """Every meld that the goal's cards can form, and every form that an old meld can grow into."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import ACE, ALL_RANKS, RANKS, SUITS, rank_suits, suit_ranks
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.melds import (
     SMALLEST_MELD,
     Meld,

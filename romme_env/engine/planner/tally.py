@@ -1,8 +1,8 @@
 """Adding pieces up, and judging the sum."""
 
-from romme_env.engine import bits
 from romme_env.engine.cards import JOKER, points_of
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import FreedJoker, Options, SwapFrom
 from romme_env.engine.planner.mover import Mover, can_end
 from romme_env.engine.planner.plan import CARD_VALUE, Fault, Goal, Tally

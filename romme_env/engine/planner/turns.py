@@ -1,7 +1,8 @@
 """What the rest of the engine asks about a turn, on any kind of table."""
 
 from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, hand_points, total
-from romme_env.engine.jit import compiled
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.melds import Table, meld_points
 from romme_env.engine.options import Options, SwapFrom, TableRule
 from romme_env.engine.planner import first_meld, fixed, free, goals, search
@@ -18,7 +19,6 @@ from romme_env.engine.planner.mover import (
 )
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
-from romme_env.engine.record import Array, Record
 
 # Robbing can swell a hand to 60 cards, whose best melds the planner would seek for minutes.
 LARGEST_PLANNED_HAND = 24

@@ -11,9 +11,9 @@ from pydantic import Field
 from scipy import special
 
 from romme_env import Bot, InputError, load_rules
-from romme_env.engine.record import Array
-from romme_env.players import FOR_EVER
-from romme_lab.statistics import Estimate
+from romme_env.core.arrays import Array
+from romme_env.players.protocol import FOR_EVER
+from romme_lab.common.statistics import Estimate
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.figures import FIGURES, POINTS, in_words, listed

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from romme_env import InputError, Rules
-from romme_env.engine.cards import PACKS, SUITS
-from romme_env.engine.record import Array
-from romme_env.errors import unknown
-from romme_env.notation import RANK_NAMES
+from romme_env.core.arrays import Array
+from romme_env.core.cards import PACKS, SUITS
+from romme_env.core.errors import unknown
+from romme_env.core.notation import RANK_NAMES
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
 from romme_lab.studies.figures import change_in_words

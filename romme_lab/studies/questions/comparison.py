@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from romme_env import InputError
-from romme_env.engine.record import Array
-from romme_lab.statistics import Estimate, over_runs
+from romme_env.core.arrays import Array
+from romme_lab.common.statistics import Estimate, over_runs
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.figures import FIGURES, RATE, change_in_words, listed

@@ -14,12 +14,12 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from romme_env import HABITS, InputError, load_rules
-from romme_env.engine.cards import MAX_SEATS
-from romme_env.engine.record import Array
-from romme_env.errors import unknown
-from romme_env.rules import DEFAULT_PRESET, spell
-from romme_lab.players import runs_of
-from romme_lab.statistics import LEVEL, Estimate, joint_level
+from romme_env.core.arrays import Array
+from romme_env.core.cards import MAX_SEATS
+from romme_env.core.errors import unknown
+from romme_env.core.rules import DEFAULT_PRESET, spell
+from romme_lab.common.statistics import LEVEL, Estimate, joint_level
+from romme_lab.players.resolving import runs_of
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.figures import FIGURES, RATE
 from romme_lab.studies.runner import Tallies, is_bot

@@ -1,0 +1,1 @@
+"""The network, the agent that plays by it, and its checkpoints."""

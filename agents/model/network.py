@@ -1,0 +1,81 @@
+"""The policy and its critic: one small network, shared by all cards, rulesets and table sizes."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.model.features import CARD_FEATURES, RULE_FEATURES, SUMMARY_FEATURES, Features
+from agents.model.secrets import SECRET_FEATURES
+from romme_env.core import actions
+from romme_env.core.arrays import Array
+
+_CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
+_PLAIN_ACTIONS = (
+    *(actions.DRAW, actions.PICKUP, actions.KNOCK, actions.PASS),
+    *(actions.SUPER_ROMME, actions.PLAY_BEST, actions.END),
+)
+# Finite, so that an illegal action adds 0 to the entropy and not NaN.
+_ILLEGAL = -1e9
+
+
+class Network(nn.Module):
+    """Embeds each card, pools the cards into a context, and scores each card in that context."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.card = nn.Linear(CARD_FEATURES, width)
+        self.summary = nn.Linear(SUMMARY_FEATURES, 2 * width)
+        self.pool = nn.Linear(width, 2 * width, bias=False)
+        self.context = nn.Linear(2 * width, 2 * width)
+        self.query = nn.Linear(2 * width, width)
+        self.key = nn.Linear(width, width, bias=False)
+        self.card_head = nn.Linear(width, len(_CARD_ACTIONS))
+        self.plain_head = nn.Linear(2 * width, len(_PLAIN_ACTIONS))
+        self.value_head = nn.Linear(2 * width, 1)
+        self.critic = nn.Linear(2 * width + SECRET_FEATURES, width)
+        self.critic_head = nn.Linear(width, 1)
+
+    @torch.no_grad()
+    def initialise(self, generator: torch.Generator) -> None:
+        for name, parameter in self.named_parameters():
+            if parameter.ndim == 1:
+                parameter.zero_()
+            else:
+                nn.init.orthogonal_(parameter, 0.01 if "head" in name else 1.0, generator)
+        # An option that training never met then adds no noise.
+        self.summary.weight[:, -RULE_FEATURES:] = 0
+        # Single marks are many, and random ones ruin a hand, so they start out rare.
+        self.card_head.bias[:2] = -4.0
+        self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
+
+    def forward(self, features: Features, secrets: Array | None = None) -> tuple[Tensor, Tensor]:
+        """The log-probability of every action, and the value, for each decision.
+
+        With secrets, the values have two rows: the seat's own, and the informed critic's.
+        """
+        device, count = self.card.weight.device, len(features.counts)
+
+        def tensor(array: object) -> Tensor:
+            return torch.as_tensor(array, device=device)
+
+        owners = tensor(np.repeat(np.arange(count), features.counts))
+        cards = self.card(tensor(features.tokens)).relu_()
+        pooled = cards.new_zeros(count, self.width).index_add_(0, owners, cards)
+        pooled = pooled * tensor(np.maximum(features.counts[:, None], 1).astype(np.float32) ** -0.5)
+        context = (self.summary(tensor(features.summaries)) + self.pool(pooled)).relu_()
+        context = context + self.context(context).relu_()
+        cards = (self.key(cards) + self.query(context).index_select(0, owners)).relu_()
+
+        # Flat indices are much quicker than pairs of them.
+        starts = np.arange(count) * actions.ACTIONS
+        by_card = (np.repeat(starts, features.counts) + features.cards)[:, None] + _CARD_ACTIONS
+        places = np.concatenate([by_card.ravel(), (starts[:, None] + _PLAIN_ACTIONS).ravel()])
+        scores = torch.cat([self.card_head(cards).flatten(), self.plain_head(context).flatten()])
+        logits = tensor((features.masks == 0) * np.float32(_ILLEGAL))
+        logits = logits.view(-1).scatter_add(0, tensor(places), scores).view(logits.shape)
+        values = self.value_head(context)[:, 0]
+        if secrets is not None:
+            informed = self.critic(torch.cat([context, tensor(secrets)], 1)).relu_()
+            values = torch.stack([values, values.detach() + self.critic_head(informed)[:, 0]])
+        return logits.log_softmax(1), values

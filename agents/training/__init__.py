@@ -1,0 +1,1 @@
+"""Self-play by PPO, from a config to a run's folder."""

@@ -1,0 +1,152 @@
+"""The settings of a training run."""
+
+import math
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from romme_env import HABITS, Bot
+from romme_env.core.errors import explain, unknown
+from romme_env.core.files import check_version, naming, read_toml
+from romme_env.core.rounds import EPISODES, LARGEST_SEED
+from romme_env.core.rules import DEFAULT_PRESET
+from romme_env.players.protocol import BOTS, split_name
+from romme_env.sim.rewards import REWARDS
+
+FILE_VERSION = 1
+SELF, SNAPSHOTS = "self", "snapshots"
+TARGET = "target"  # the frozen player of `romme exploit`, which is given as an object
+LIMITS = {"minutes", "steps"}
+DEFAULT_MINUTES = 3.0
+_CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS, "teacher": BOTS}
+
+
+class Also(BaseModel):
+    """Further rules to train on, at each of these table sizes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+    rules: str
+    players: list[int] = Field(min_length=1)
+
+
+class Config(BaseModel):
+    """docs/training.md explains each key. A step is one decision in one game of the batch."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+    rules: str = DEFAULT_PRESET
+    players: int | None = None
+    also: list[Also] = []
+    episode: str = "round"
+    reward: str = "margin"
+    habit: str | None = None
+    opponents: dict[str, Annotated[float, Field(ge=0)]] = {
+        SELF: 0.3,
+        SNAPSHOTS: 0.1,
+        "greedy": 0.3,
+        "counter": 0.2,
+        "counter:wait_for_hand_romme=true": 0.1,
+    }
+
+    minutes: float | None = Field(None, gt=0)
+    steps: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0, le=LARGEST_SEED)
+    init: str | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
+
+    width: int = Field(32, ge=4, le=1024)
+    num_games: int = Field(512, ge=1, le=65_536)
+    tables_at_once: int = Field(1, ge=1, le=64)
+    rollout_steps: int = Field(32, ge=8, le=4096)
+    epochs: int = Field(1, ge=1, le=1000)
+    minibatch_size: int = Field(512, ge=2)
+    learning_rate: float = Field(2e-3, gt=0)
+    decay_steps: int = Field(1_000_000, ge=1)
+    gae_lambda: float = Field(0.85, ge=0, le=1)
+    clip_coef: float = Field(0.2, gt=0)
+    ent_coef: float = Field(0.01, ge=0)
+    vf_coef: float = Field(1.0, ge=0)
+    max_grad_norm: float = Field(1.0, gt=0)
+    average_over: float = Field(0.08, gt=0, le=1)
+    teacher: str | None = None
+    teacher_steps: int = Field(1_000_000, ge=1)
+    patient_share: float = Field(0.7, ge=0, le=1)
+    patient_steps: int = Field(600_000, ge=1)
+
+    snapshot_every: int = Field(200_000, ge=1)
+    snapshots_kept: int = Field(8, ge=1, le=1000)
+    evaluate_every: int = Field(500_000, ge=1)
+    evaluation_rounds: int = Field(400, ge=1, le=1_000_000)
+
+    @property
+    def batch_size(self) -> int:
+        return self.tables_at_once * self.num_games * self.rollout_steps
+
+    @property
+    def evaluation_share(self) -> float:
+        """Below 1 for a run so short that full evaluations would outlast it."""
+        return min(1.0, (self.minutes or math.inf) / 2, (self.steps or math.inf) / 1_000_000)
+
+    @field_validator(*_CHOICES)
+    @classmethod
+    def _is_a_choice(cls, value: str | None, info: Any) -> str | None:
+        choices = _CHOICES[info.field_name]
+        if value is not None and value not in choices:
+            raise unknown("value", value, choices)
+        return value
+
+    @field_validator("opponents")
+    @classmethod
+    def _are_players(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in [name for name in weights if name not in (SELF, SNAPSHOTS, TARGET)]:
+            if split_name(name)[0] not in BOTS:
+                raise unknown("opponent", name, (SELF, SNAPSHOTS, *BOTS))
+            Bot(name)
+        if not any(weights.values()):
+            raise ValueError("give at least one a weight above 0")
+        return weights
+
+
+def load_config(path: str | os.PathLike[str] | None = None, /, **overrides: Any) -> Config:
+    """The defaults, then a TOML file, then the overrides that are not None."""
+    values = with_overrides({} if path is None else read_config(Path(path)), overrides)
+    return checked(values if values.keys() & LIMITS else values | {"minutes": DEFAULT_MINUTES})
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    with naming(path):
+        values = read_toml(path)
+        check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
+        checked(values)
+
+    def located(rules: str) -> str:
+        """A file's paths count from its own folder, and presets are no paths."""
+        return os.fspath(path.parent / rules) if rules.lower().endswith(".toml") else rules
+
+    for table in [values, *values.get("also", [])]:
+        if "rules" in table:
+            table["rules"] = located(table["rules"])
+    if values.get("init", "pretrained") != "pretrained":
+        values["init"] = os.fspath(path.parent / values["init"])
+    return values
+
+
+def with_overrides(values: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """A new length, in minutes or in steps, replaces both of the old limits."""
+    given = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in overrides.items()
+        if value is not None
+    }
+    replaced = LIMITS if given.keys() & LIMITS else set()
+    return {key: value for key, value in values.items() if key not in replaced} | given
+
+
+def checked(values: dict[str, Any]) -> Config:
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        raise explain(error, Config, "config key") from None

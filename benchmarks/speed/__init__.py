@@ -1,0 +1,1 @@
+"""Decisions a second, and memory."""

@@ -1,0 +1,65 @@
+"""The speed of every preset, and its slowest decision."""
+
+import itertools
+import random
+import time
+from functools import partial
+
+from benchmarks.speed import workloads
+from benchmarks.support.measuring import each_within, rate
+from benchmarks.support.page import Table, figure, verdict
+from romme_env import PRESETS, Bot, Game, Rules, load_rules
+
+SECONDS = 0.4
+TRIES = 3  # other programs on a shared machine only ever slow one down
+PATIENCE = 60  # seconds for a row: masks are exact, so no decision has a time limit
+# A free table takes so long that the warm-up of a large batch would outlast the measurement.
+GAMES, GAMES_WITH_FREE_TABLES = 512, 32
+GAMES_OF_RANDOM_ROBBERS = 2  # a round takes them thousands of decisions
+TARGETS = {("classic", "random"): 200_000, ("raeuber", "greedy"): 15_000, ("royal", "greedy"): 5000}
+
+
+def slowest_decision(rules: Rules, player: str, seconds: float) -> tuple[float, int]:
+    """Its seconds, and among how many. The thread's clock leaves out other programs."""
+    bot, choice = Bot(player), random.Random(0).choice
+    slowest, count, deadline = 0.0, 0, time.thread_time() + seconds
+    for seed in itertools.count():
+        game = Game(rules, seed=seed)
+        before = time.thread_time()
+        while not game.is_over:
+            game.observation()
+            if player == "random":
+                game.step(choice(game.legal_actions()))
+            else:
+                game.step_with(bot)
+            now = time.thread_time()
+            slowest, count, before = max(slowest, now - before), count + 1, now
+        if before >= deadline:
+            break
+    return slowest, count
+
+
+def row(preset: str, player: str, scale: float) -> list[str]:
+    rules = load_rules(preset)
+    games = GAMES if rules.table == "fixed" else GAMES_WITH_FREE_TABLES
+    if rules.table == "rob" and player == "random":
+        games = GAMES_OF_RANDOM_ROBBERS
+    games = max(1, round(games * min(scale, 1)))
+    workload = partial(workloads.batch, rules=preset, player=player, games=games)
+    speed = max(rate(workload, SECONDS * scale) for _ in range(TRIES))
+    slowest, count = slowest_decision(rules, player, SECONDS * scale)
+    target = TARGETS.get((preset, player))
+    aim = verdict(f"{target:,}", speed.decisions >= target) if target else ""
+    cells = [figure(speed.decisions), aim, figure(speed.rounds), figure(1000 * slowest)]
+    return [f"`{preset}`", f"`{player}`", *cells, figure(count)]
+
+
+def measure(scale: float) -> Table:
+    headers = ["preset", "player", "decisions/s", "target", "rounds/s", "slowest, ms", "among"]
+    calls = list(itertools.product(PRESETS, ("greedy", "random"), [scale]))
+    limit = PATIENCE * max(scale, 1)
+    rows = [
+        found or [f"`{preset}`", f"`{player}`", f"**stopped after {limit:g} s**", "", "", "", ""]
+        for (preset, player, _), found in zip(calls, each_within(limit, row, calls), strict=True)
+    ]
+    return Table(headers, rows, ("numba",))

@@ -1,0 +1,172 @@
+"""The training time until an agent outscores `greedy`: ours, and sb3-contrib's MaskablePPO.
+
+`python -m benchmarks.speed.race` repeats the choice of MaskablePPO's settings.
+"""
+
+import statistics
+import time
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import torch
+from sb3_contrib import MaskablePPO
+
+from agents.training.config import load_config
+from agents.training.runs import Run
+from benchmarks.support.measuring import in_processes
+from benchmarks.support.page import Table, figure, verdict
+from romme_env import Player, Views, play_deals, sb3_env
+from romme_env.core.arrays import Array
+from romme_lab.common.statistics import Estimate, Mean
+
+SEEDS, TUNING_SEED = (1, 2, 3), 0
+TARGET = 10
+MOST_SECONDS, TUNING_SECONDS = {"ours": 40, "theirs": 240}, 40
+FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
+GLANCE_DEALS, PROOF_DEALS = 150, 1500
+
+SETTINGS: dict[str, Any] = {
+    "n_steps": 32,
+    "batch_size": 512,
+    "n_epochs": 1,
+    "learning_rate": 3e-3,
+    "gamma": 1.0,
+    "gae_lambda": 0.85,
+    "ent_coef": 0.01,
+    "width": 64,
+}
+TRIED: list[dict[str, Any]] = [
+    {},
+    {"learning_rate": 6e-3},
+    {"width": 32},
+    {"learning_rate": 1e-3},
+    {"learning_rate": 1e-3, "n_epochs": 3},
+    {"learning_rate": 1e-3, "width": 256},
+    {"learning_rate": 1e-3, "gae_lambda": 0.95},
+    {"learning_rate": 1e-3, "batch_size": 128},
+]
+
+
+class Trainer(NamedTuple):
+    player: Player
+    iterate: Callable[[], int]  # one rollout and its update; gives the decisions so far
+
+
+class Finish(NamedTuple):
+    has_won: bool
+    seconds: float
+    decisions: int
+    margin: Estimate
+
+
+class _Policy:
+    def __init__(self, model: MaskablePPO) -> None:
+        self._model = model
+
+    def act(self, views: Views, masks: Array) -> Array:
+        return self._model.predict(views.observations, action_masks=masks, deterministic=True)[0]
+
+
+def ours(seed: int) -> Trainer:
+    with TemporaryDirectory() as folder:
+        run = Run.start(load_config(seed=seed), folder)
+
+    def iterate() -> int:
+        run.learner.iterate()
+        return run.learner.steps
+
+    return Trainer(run.agent, iterate)
+
+
+def theirs(seed: int, games: int = 256, **changes: Any) -> Trainer:
+    torch.distributions.Distribution.set_default_validate_args(False)  # its checks are slow
+    settings = SETTINGS | changes
+    network = {"net_arch": [settings.pop("width")] * 2, "activation_fn": torch.nn.ReLU}
+    envs = sb3_env(games, opponents="greedy")
+    model = MaskablePPO(
+        "MlpPolicy", envs, policy_kwargs=network, seed=seed, device="cpu", **settings
+    )
+    return Trainer(_Policy(model), lambda: model.learn(1, reset_num_timesteps=False).num_timesteps)
+
+
+def margin(player: Player, deals: range, seed: int) -> Estimate:
+    result = play_deals([player, "greedy"], [[0, 1], [1, 0]], deals, seed=seed, stream="evaluation")
+    return Mean().add((result.margins[:, 0, 0] + result.margins[:, 1, 1]) / 2).estimate()
+
+
+def run(make: Callable[[int], Trainer], seed: int, most_seconds: float, scale: float = 1) -> Finish:
+    """The clock is the process's own, and stands still while the agent is judged."""
+    torch.set_num_threads(1)
+    trainer, seconds, look, dealt = make(seed), 0.0, float(FIRST_LOOK), 0
+    while True:
+        began = time.process_time()
+        decisions = trainer.iterate()
+        seconds += time.process_time() - began
+        is_last = seconds >= most_seconds
+        if seconds < look and not is_last:
+            continue
+        look = seconds * NEXT_LOOK
+        # A cheap glance decides whether a proof, on other deals, is worth its time.
+        for deals in (GLANCE_DEALS, PROOF_DEALS):
+            count = max(2, round(deals * min(scale, 1)))
+            found, dealt = margin(trainer.player, range(dealt, dealt + count), seed), dealt + count
+            if found.mean < 0 and not is_last:
+                break
+        else:
+            if found.low > 0 or is_last:
+                return Finish(bool(found.low > 0), seconds, decisions, found)
+
+
+def measure(scale: float) -> Table:
+    own = in_processes(run, [(ours, seed, MOST_SECONDS["ours"] * scale, scale) for seed in SEEDS])
+    # More than this would only make a factor that is already met larger.
+    enough = TARGET * statistics.median(finish.seconds for finish in own)
+    cap = min(enough, MOST_SECONDS["theirs"] * scale)
+    return table(own, in_processes(run, [(theirs, seed, cap, scale) for seed in SEEDS]))
+
+
+def table(own: list[Finish], peer: list[Finish]) -> Table:
+    rows = [
+        [name, str(seed), _seconds(one.seconds, one.has_won), figure(one.decisions), _margin(one)]
+        for name, finishes in (("**ours**", own), ("MaskablePPO", peer))
+        for seed, one in zip(SEEDS, finishes, strict=True)
+    ]
+    first, second = (
+        sorted(finishes, key=lambda one: (not one.has_won, one.seconds))[len(finishes) // 2]
+        for finishes in (own, peer)
+    )
+    factor = second.seconds / first.seconds
+    if not first.has_won:
+        note = f"Ours did not get there in time. Target {verdict(f'{TARGET}×', False)}."
+    elif second.has_won or factor >= TARGET:
+        size = f"{'' if second.has_won else 'over '}{figure(factor)}×"
+        note = f"By the medians, ours is {size} as fast. Target "
+        note += f"{verdict(f'{TARGET}×', factor >= TARGET)}."
+    else:
+        note = f"By the medians, ours is over {figure(factor)}× as fast. Target {TARGET}×: "
+        note += "**not shown**, because MaskablePPO was stopped first."
+    headers = ["trainer", "seed", "seconds", "decisions by then", "margin over `greedy` then"]
+    return Table(headers, rows, ("torch", "sb3-contrib"), note)
+
+
+def _seconds(seconds: float, has_won: bool) -> str:
+    return figure(seconds) if has_won else f"not within {figure(seconds)}"
+
+
+def _margin(finish: Finish) -> str:
+    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*finish.margin)
+
+
+def tune() -> None:
+    torch.set_num_threads(1)
+    for changes in TRIED:
+        trainer, deadline = theirs(TUNING_SEED, **changes), time.process_time() + TUNING_SECONDS
+        while time.process_time() < deadline:
+            decisions = trainer.iterate()
+        found = Finish(False, 0, decisions, margin(trainer.player, range(500), TUNING_SEED))
+        print(changes or SETTINGS, f"{decisions:,} decisions", _margin(found), flush=True)
+
+
+if __name__ == "__main__":
+    tune()

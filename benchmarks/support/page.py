@@ -1,0 +1,64 @@
+"""Tables, and their places in the docs."""
+
+import os
+import platform
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from romme_env import InputError
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: list[str]
+    rows: list[list[str]]
+    libraries: tuple[str, ...] = ()  # whose versions matter, besides our own
+    note: str = ""
+
+    def markdown(self) -> str:
+        lines = [self.headers, ["---"] * len(self.headers), *self.rows]
+        names = ("romme-env", *self.libraries)
+        versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
+        return "\n".join(
+            [
+                *(f"| {' | '.join(cells)} |" for cells in lines),
+                "",
+                *([self.note, ""] if self.note else []),
+                f"{_processor()}, {os.cpu_count()} cores; "
+                f"Python {platform.python_version()}, {versions}.",
+            ]
+        )
+
+
+def write(page: Path, name: str, table: Table) -> None:
+    """Replaces what stands between the part's two marks."""
+    start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    before, _, rest = page.read_text("utf-8").partition(start)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise InputError(f"{page} lacks {start} and {end}")
+    page.write_text(f"{before}{start}\n{table.markdown()}\n{end}{after}", "utf-8")
+
+
+def figure(value: float) -> str:
+    """Three digits, which is more than a second run would repeat."""
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
+
+
+def verdict(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else '**missed**'}"
+
+
+def _processor() -> str:
+    path = Path("/proc/cpuinfo")
+    text = path.read_text("utf-8") if path.exists() else ""
+    fields = dict(re.findall(r"(?m)^(model name|cpu family|model)\s*: (.*)$", text))
+    if len(fields) < 3:
+        return platform.processor() or platform.machine()
+    # A virtual machine often hides the part number.
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"

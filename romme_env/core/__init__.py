@@ -1,0 +1,1 @@
+"""Checked Python around the engine: errors, files, notation, rules, views and results."""

@@ -1,0 +1,86 @@
+"""Reading the files that users give us."""
+
+import io
+import json
+import os
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+from romme_env.core.errors import InputError, quoted
+
+MEGABYTE = 1_000_000
+LARGEST_TOML = MEGABYTE
+LARGEST_JSON = 100 * MEGABYTE
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Turns a failure to read or accept something into an error that says what it was."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror or error}") from None
+    except InputError as error:
+        raise type(error)(f"{source}: {error}") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    with _parsing(), open(path, "rb") as file:
+        content = io.BytesIO(_read(file, LARGEST_TOML))
+        return tomllib.loads(io.TextIOWrapper(content, "utf-8-sig").read())
+
+
+def read_json(path: str | os.PathLike[str]) -> Any:
+    with _parsing(), open(path, "rb") as file:
+        return load_json(file)
+
+
+def load_json(file: IO[bytes]) -> Any:
+    return parse_json(_read(file, LARGEST_JSON))
+
+
+def parse_json(text: str | bytes) -> Any:
+    with _parsing():
+        return json.loads(text, object_pairs_hook=_without_repeats)
+
+
+def check_version(found: object, newest: int) -> None:
+    if type(found) is not int:
+        raise InputError(f"the format version must be a whole number, not {quoted(found)}")
+    if not 1 <= found <= newest:
+        raise InputError(
+            f"format version {quoted(found)} is unknown; "
+            f"this romme-env reads up to version {newest}"
+        )
+
+
+def _read(file: IO[bytes], most: int) -> bytes:
+    content = file.read(most + 1)
+    if len(content) > most:
+        raise InputError(f"larger than the limit of {most // MEGABYTE} MB")
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {quoted(key)} stands twice")
+    return entries
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError("nested too deeply") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None

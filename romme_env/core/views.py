@@ -1,0 +1,170 @@
+"""What a seat may know, as players receive it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from romme_env.core.notation import CARD_NAMES, Meld, cards_in, write_meld
+from romme_env.core.rules import Rules
+from romme_env.core.workspaces import workspace
+from romme_env.engine import calls
+from romme_env.engine.cards import NO_CARD, NOBODY
+from romme_env.engine.compiler.record import Array
+from romme_env.engine.observe.plain import OBSERVATION_SIZE, Observation
+from romme_env.engine.state import NEVER, Phase
+
+
+class View:
+    """One seat's knowledge, with cards by name. Seats count clockwise from the observer, 0."""
+
+    def __init__(self, rules: Rules, record: np.void) -> None:
+        self.rules = rules
+        self._record = record
+
+    @property
+    def seat(self) -> int:
+        """The observer's own number in the round, in which seat 0 moves first."""
+        return int(self._record["seat"])
+
+    @property
+    def phase(self) -> str:
+        """One of "draw", "knock", "play" and "over"."""
+        return Phase(self._record["phase"]).name.lower()
+
+    @property
+    def turn(self) -> int:
+        """How many turns are finished."""
+        return int(self._record["turn"])
+
+    @property
+    def to_move(self) -> int:
+        return int(self._record["to_move"])
+
+    @property
+    def winner(self) -> int | None:
+        return None if self._record["winner"] == NOBODY else int(self._record["winner"])
+
+    @property
+    def noise(self) -> int:
+        """A seed that is new at each decision, and the same whenever the deal is replayed."""
+        return int(self._record["noise"])
+
+    @property
+    def hand(self) -> list[str]:
+        """Marked cards are still in it."""
+        return _names(self._record["mover"]["hand"])
+
+    @property
+    def played(self) -> list[str]:
+        return _names(self._record["mover"]["played"])
+
+    @property
+    def taken(self) -> list[str]:
+        return _names(self._record["mover"]["taken"])
+
+    @property
+    def table(self) -> list[str]:
+        return [write_meld(meld, self.rules) for meld in melds_of(self._record["table"])]
+
+    @property
+    def owners(self) -> list[int]:
+        return [meld.owner for meld in melds_of(self._record["table"])]
+
+    @property
+    def pile(self) -> list[str]:
+        """From bottom to top."""
+        return [CARD_NAMES[card] for card in self._record["pile"][: self._record["pile_size"]]]
+
+    @property
+    def picked(self) -> str | None:
+        """The card that the player on turn has picked up."""
+        return None if self._record["picked"] == NO_CARD else CARD_NAMES[self._record["picked"]]
+
+    @property
+    def owes_first_meld(self) -> bool:
+        """Whether the observer has still to lay the meld that takes a whole pile."""
+        return bool(self._record["mover"]["owes_first_meld"])
+
+    @property
+    def stock_size(self) -> int:
+        return int(self._record["stock_size"])
+
+    @property
+    def stock(self) -> list[str]:
+        """Top first, if it is the pile turned over. Otherwise nothing is known of its order."""
+        size = self.stock_size if self._record["stock_is_known"] else 0
+        return [CARD_NAMES[card] for card in self._record["stock"][:size][::-1]]
+
+    @property
+    def hand_sizes(self) -> list[int]:
+        return self._by_seat("hand_sizes").tolist()
+
+    @property
+    def opened(self) -> list[bool]:
+        return (self._by_seat("opened_in") != NEVER).tolist()
+
+    @property
+    def known(self) -> list[list[str]]:
+        """Cards that are sure to be in each hand; for the observer, those that all know of."""
+        return [_names(counts) for counts in self._by_seat("known")]
+
+    @property
+    def discards(self) -> list[list[str]]:
+        return [_names(counts) for counts in self._by_seat("discards")]
+
+    @property
+    def refusals(self) -> list[list[str]]:
+        """The cards that each seat left on the pile."""
+        return [_names(counts) for counts in self._by_seat("refusals")]
+
+    @property
+    def unseen(self) -> list[str]:
+        """Cards that may be in the stock or in another hand."""
+        return _names(self._record["unseen"])
+
+    @property
+    def totals(self) -> list[int]:
+        """The match so far. A dealer who sits out comes last."""
+        return self._record["totals"][: self._record["people"]].tolist()
+
+    def _by_seat(self, field: str) -> Array:
+        return self._record[field][: self._record["seats"]]
+
+
+class Views:
+    """The views of all seats that one player has to decide for."""
+
+    def __init__(self, rules: Rules, records: Array, slots: Array) -> None:
+        self.rules = rules
+        self.slots = slots  # a number for each seat of each game, to keep state by
+        self._records = records
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, index: int) -> View:
+        return View(self.rules, self._records[index])
+
+    def __iter__(self) -> Iterator[View]:
+        return (View(self.rules, record) for record in self._records)
+
+    @cached_property
+    def observations(self) -> Array:
+        observations, records = blank_observations(len(self))
+        calls.observe(workspace(self.rules), self._records, records)
+        return observations
+
+
+def blank_observations(count: int) -> tuple[Array, Array]:
+    """The same memory as rows of floats, and as records for the engine."""
+    observations = np.empty((count, OBSERVATION_SIZE), np.float32)
+    return observations, np.ndarray(count, Observation.dtype, observations)
+
+
+def melds_of(table: np.void) -> list[Meld]:
+    return [Meld(*fields) for fields in table["melds"][: table["size"]].tolist()]
+
+
+def _names(counts: Array) -> list[str]:
+    return [CARD_NAMES[card] for card in cards_in(counts)]

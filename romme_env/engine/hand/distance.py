@@ -1,0 +1,234 @@
+"""How far a hand is from going out, estimated in well under a microsecond.
+
+The natural cards are split into melds of three, cards that extend those or the table, pairs and
+single cards. The distance is the number of cards that must still be exchanged, less the jokers.
+Joker limits and the opening are left out. Saved agents read these figures, so they must not change.
+"""
+
+from typing import Annotated
+
+from romme_env.engine.cards import JOKER, naturals_with, points_of
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Flag, Int64, Record, assign
+from romme_env.engine.hand.patterns import above, below, completing, middles, neighbours, partners
+from romme_env.engine.melds import SMALLEST_MELD
+from romme_env.engine.options import FinalDiscard, Options
+
+# Only a hand of twenty cards or more has so many, and its estimate may be rough.
+MOST_TRIPLES = 48
+MOST_SPLITS = 96
+
+
+class Split(Record):
+    """Each field but the last holds a bit for each natural card."""
+
+    once: Int64  # the cards outside melds
+    twice: Int64
+    tops: Int64  # the cards that would go on top of a run
+    bottoms: Int64
+    fourths: Int64  # those that would join a set
+    next_triple: Int64
+
+
+class Triple(Record):
+    cards: Int64
+    twin: Int64  # a card that it holds twice
+    is_run: Flag
+
+
+class Outlook(Record):
+    distance: Int64
+    melded: Int64  # natural cards in melds, or that extend one
+    once: Int64  # the other, loose ones
+    twice: Int64
+    outs: Int64  # unseen cards that complete a meld with two loose ones
+    ends: Int64  # unseen cards that extend a meld
+    near: Int64  # unseen cards that pair with a loose one
+    jokers: Int64  # with those that could be swapped for
+
+
+class Appraisal(Record):
+    """The caller sets what lies around the hand, and may then appraise several hands."""
+
+    tops: Int64
+    bottoms: Int64
+    fourths: Int64
+    swaps: Int64
+    unseen_once: Int64
+    unseen_twice: Int64
+    outlook: Outlook
+    trial: Outlook
+    triple_count: Int64
+    triples: Annotated[Array, Triple, MOST_TRIPLES]
+    splits: Annotated[Array, Split, MOST_SPLITS + 1]
+
+
+@compiled
+def appraise(work: Appraisal, rules: Options, once: int, twice: int, jokers: int) -> Outlook:
+    """The split with the least distance, and among those the most outs."""
+    jokers += bits.count(once & work.swaps)
+    once, twice = without(once, twice, work.swaps)
+    naturals = bits.count(once) + bits.count(twice)
+    _list_triples(work, rules, once, twice)
+    root = work.splits[0]
+    root.once, root.twice, root.next_triple = once, twice, 0
+    root.tops, root.bottoms, root.fourths = work.tops, work.bottoms, work.fourths
+    _judge(work, rules, root, naturals, jokers, work.outlook)
+
+    depth = splits = 0
+    while depth >= 0 and splits < MOST_SPLITS:
+        split = work.splits[depth]
+        if split.next_triple == work.triple_count:
+            depth -= 1
+            continue
+        triple = work.triples[split.next_triple]
+        if not (triple.cards & ~split.once or triple.twin & ~split.twice):
+            depth, splits = depth + 1, splits + 1
+            _lay(rules, split, triple, work.splits[depth])
+            _judge(work, rules, work.splits[depth], naturals, jokers, work.trial)
+            if _rank(work.trial) > _rank(work.outlook):
+                assign(work.outlook, work.trial)
+        split.next_triple += 1
+    return work.outlook
+
+
+@compiled
+def as_sets(hand: Array) -> tuple[int, int, int]:
+    """The natural cards held once and twice, and the number of jokers."""
+    return naturals_with(hand, 1), naturals_with(hand, 2), bits.wide(hand[JOKER])
+
+
+@compiled
+def without(once: int, twice: int, cards: int) -> tuple[int, int]:
+    """A hand less one copy of each of these cards."""
+    return (once & ~cards) | twice, twice & ~cards
+
+
+@compiled
+def live(work: Appraisal, cards: int) -> int:
+    """How many copies of these cards may still come."""
+    return bits.count(cards & work.unseen_once) + bits.count(cards & work.unseen_twice)
+
+
+@compiled
+def loose_points(outlook: Outlook) -> int:
+    return points_of(outlook.once) + points_of(outlook.twice)
+
+
+@compiled
+def _rank(outlook: Outlook) -> tuple[int, int, int, int]:
+    chances = 3 * outlook.melded + (outlook.outs + outlook.ends) // 4
+    return -outlook.distance, chances, outlook.outs + outlook.ends, outlook.near
+
+
+@compiled
+def _list_triples(work: Appraisal, rules: Options, once: int, twice: int) -> None:
+    work.triple_count = 0
+    centres = once & above(once) & below(once) & middles(rules)
+    while centres:
+        centre = centres & -centres
+        _add_triple(work, centre | above(centre) | below(centre), bits.wide(0), True)
+        centres ^= centre
+    rest = once
+    while rest:
+        first = rest & -rest
+        rank = once & (first | partners(first))
+        rest &= ~rank
+        if bits.count(rank) == SMALLEST_MELD:
+            _add_triple(work, rank, bits.wide(0), False)
+        others = rank if bits.count(rank) > SMALLEST_MELD else 0
+        while others:
+            _add_triple(work, rank ^ (others & -others), bits.wide(0), False)
+            others &= others - 1
+        twins = twice & rank if rules.set_twins else 0
+        if twins and bits.count(rank) > 1:
+            twin = twins & -twins
+            _add_triple(work, twin | bits.lowest_few(rank ^ twin, 1), twin, False)
+
+
+@compiled
+def _add_triple(work: Appraisal, cards: int, twin: int, is_run: bool) -> None:
+    if work.triple_count < MOST_TRIPLES:
+        triple = work.triples[work.triple_count]
+        triple.cards, triple.twin, triple.is_run = cards, twin, is_run
+        work.triple_count += 1
+
+
+@compiled
+def _lay(rules: Options, split: Split, triple: Triple, longer: Split) -> None:
+    assign(longer, split)
+    cards = triple.cards
+    once, twice = without(split.once, split.twice, cards)
+    longer.once, longer.twice = without(once, twice, triple.twin)
+    if triple.is_run:
+        longer.tops |= above(cards & middles(rules)) & ~cards
+        longer.bottoms |= below(cards & middles(rules)) & ~cards
+    else:
+        longer.fourths |= partners(cards) | (cards if rules.set_twins else 0)
+
+
+@compiled
+def _judge(
+    work: Appraisal, rules: Options, split: Split, naturals: int, jokers: int, outlook: Outlook
+) -> None:
+    once, twice, tops, bottoms = split.once, split.twice, split.tops, split.bottoms
+    while once & (tops | bottoms):
+        upper = once & tops
+        lower = once & bottoms & ~upper
+        once, twice = without(once, twice, upper | lower)
+        tops = (tops & ~upper) | above(upper & middles(rules))
+        bottoms = (bottoms & ~lower) | below(lower & middles(rules))
+    fourths = split.fourths if rules.set_twins else split.fourths & ~once
+    once, twice = without(once, twice, split.fourths)
+    if rules.set_twins:
+        once &= ~fourths
+
+    loose = bits.count(once) + bits.count(twice)
+    pairs = _count_pairs(work, rules, once, twice, jokers)
+    slots = loose + jokers
+    distance = _gaps(slots, pairs)
+    if rules.final_discard != FinalDiscard.REQUIRED:
+        distance = min(distance, _gaps(slots + 1, pairs))
+    twins = twice if rules.set_twins else 0
+    outlook.distance, outlook.melded = distance - jokers, naturals - loose
+    outlook.once, outlook.twice, outlook.jokers = once, twice, jokers
+    outlook.ends = live(work, tops | bottoms | fourths)
+    has_room = slots + (rules.final_discard != FinalDiscard.REQUIRED) >= SMALLEST_MELD
+    outs = completing(rules, once) | partners(twins)
+    outlook.outs = live(work, outs & ~(tops | bottoms | fourths)) if has_room else 0
+    outlook.near = live(work, neighbours(rules, once) & ~outs)
+
+
+@compiled
+def _gaps(slots: int, pairs: int) -> int:
+    """Each new meld keeps a pair or a single card. Slots left over need cards that extend one."""
+    melds = slots // SMALLEST_MELD
+    return slots - melds - min(pairs, melds)
+
+
+@compiled
+def _count_pairs(work: Appraisal, rules: Options, once: int, twice: int, jokers: int) -> int:
+    """Pairs that can still be completed. Cards with only one partner choose first."""
+    pairs = 0
+    if rules.set_twins:
+        pairs, once, twice = bits.count(twice), once & ~twice, 0
+    rest, most_partners = once, 1
+    while rest:
+        card, skipped = rest & -rest, 0
+        while card:
+            others = neighbours(rules, card) & once
+            if bits.count(others) > most_partners:
+                skipped |= card
+                others = 0
+            while others:
+                pair = card | (others & -others)
+                if jokers or completing(rules, pair) & work.unseen_once:
+                    once, twice = without(once, twice, pair)
+                    pairs += 1
+                    break
+                others &= others - 1
+            rest &= once & ~card
+            card = rest & -rest
+        rest, most_partners = skipped & once, most_partners + 1
+    return pairs

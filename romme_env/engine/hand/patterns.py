@@ -1,0 +1,61 @@
+"""How natural cards relate to each other, as sets of bits."""
+
+from romme_env.engine.cards import ALL_RANKS, RANKS, SUITS, suit_ranks
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.options import Options
+
+ACES = sum(1 << suit * RANKS for suit in range(SUITS))
+KINGS = ACES << RANKS - 1
+
+
+@compiled
+def above(cards: int) -> int:
+    """The next higher card of each; the ace follows the king."""
+    return (cards & ~KINGS) << 1 | (cards & KINGS) >> RANKS - 1
+
+
+@compiled
+def below(cards: int) -> int:
+    return (cards & ~ACES) >> 1 | (cards & ACES) << RANKS - 1
+
+
+@compiled
+def steps_away(rules: Options, cards: int, steps: int) -> int:
+    """The cards one or two steps up or down in the same suit."""
+    if steps == 1:
+        return above(cards) | below(cards)
+    inner = middles(rules)
+    return above(above(cards) & inner) | below(below(cards) & inner)
+
+
+@compiled
+def partners(cards: int) -> int:
+    """The other cards of the same ranks."""
+    ranks = 0
+    for suit in range(SUITS):
+        ranks |= suit_ranks(cards, suit)
+    return ranks * ACES & ~cards
+
+
+@compiled
+def neighbours(rules: Options, cards: int) -> int:
+    return steps_away(rules, cards, 1) | steps_away(rules, cards, 2) | partners(cards)
+
+
+@compiled
+def completing(rules: Options, cards: int) -> int:
+    """The cards that would form a meld with two of these."""
+    inner = middles(rules)
+    runs = above(above(cards) & cards & inner) | below(below(cards) & cards & inner)
+    runs |= above(cards) & below(cards) & inner
+    once = twice = 0
+    for suit in range(SUITS):
+        twice |= once & suit_ranks(cards, suit)
+        once |= suit_ranks(cards, suit)
+    return runs | ((twice & ALL_RANKS) * ACES & ~cards)
+
+
+@compiled
+def middles(rules: Options) -> int:
+    """The cards that may lie inside a run."""
+    return -1 if rules.wrap else ~ACES

@@ -1,0 +1,1 @@
+"""One round or match, move by move, and its positions and records."""

@@ -1,0 +1,178 @@
+"""A turn given as the finished table, for those who place each card themselves."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from romme_env.core.errors import IllegalAction, InputError
+from romme_env.core.notation import (
+    CARD_NAMES,
+    Meld,
+    cards_in,
+    counts_of,
+    meld_cards,
+    read_card,
+    read_meld,
+    write_meld,
+)
+from romme_env.core.rounds import copy_rounds, step_first
+from romme_env.core.rules import Rules
+from romme_env.core.views import melds_of
+from romme_env.core.workspaces import workspace
+from romme_env.engine import actions, calls
+from romme_env.engine.cards import NO_CARD
+from romme_env.engine.compiler.record import Array
+from romme_env.engine.melds import MAX_MELDS, Table
+from romme_env.engine.planner.plan import Fault
+from romme_env.engine.state import Phase
+from romme_env.game.positions import store_table
+from romme_env.game.reasons import describe, mover_of, why_illegal, why_marks_fail
+from romme_env.game.tracing import growth_of, matchings
+
+
+def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]:
+    """Plays the turn in the first game, and gives the actions that it stands for."""
+    try:
+        new = _read_table(table, rules)
+        card = (
+            NO_CARD
+            if discard is None or (isinstance(discard, str) and not discard)
+            else read_card(discard)
+        )
+    except InputError as error:
+        raise IllegalAction(str(error)) from None
+    trial = copy_rounds(games)
+    old = melds_of(trial["table"][0])
+    if trial["phase"][0] == Phase.PLAY:
+        last = actions.END if card == NO_CARD else actions.DISCARD + card
+        taken = _mark(rules, trial, old, new)
+        arranged = _arrange(rules, trial, old, new)
+        step_first(rules, trial)
+    else:
+        last, taken, arranged = actions.SUPER_ROMME, [], _super_romme(rules, trial, old, new, card)
+    if not trial["mask"][0, last]:
+        raise IllegalAction(why_illegal(rules, trial, last))
+    # As if the marks had been stepped, so that a replay gives the players the same noise.
+    trial["decisions"][0, trial["to_move"][0]] += len(taken)
+    calls.lay_table(workspace(rules), trial, _as_table(arranged), card)
+    step_first(rules, trial)
+    games.view(np.uint8)[:] = trial.view(np.uint8)
+    return [*taken, last]
+
+
+def _read_table(table: Any, rules: Rules) -> list[Meld]:
+    if isinstance(table, str) or not isinstance(table, Sequence) or len(table) > MAX_MELDS:
+        raise InputError('the table is a list of all its melds, such as ["7H 8H 9H", "KC KS *K"]')
+    texts = [meld.get("cards") if isinstance(meld, Mapping) else meld for meld in table]
+    return [read_meld(text, rules) for text in texts]  # type: ignore[arg-type]
+
+
+def _as_table(melds: list[Meld]) -> Array:
+    table = Table.zeros()
+    store_table(table, melds)
+    return table
+
+
+def _counts(melds: list[Meld]) -> Array:
+    return counts_of(card for meld in melds for card in meld_cards(meld))
+
+
+def _mark(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[int]:
+    mover, change = games["mover"][0], _counts(new) - _counts(old)
+    played, taken = np.maximum(change, 0), np.maximum(-change, 0)
+    for card in np.flatnonzero(played > mover["hand"]):
+        raise IllegalAction(f"the table gains a {CARD_NAMES[card]} that is not in the hand")
+    may_leave = {"fixed": "*", "rearrange": "", "rob": " ".join(CARD_NAMES)}[rules.table].split()
+    for card in np.flatnonzero(taken):
+        if CARD_NAMES[card] not in may_leave:
+            raise IllegalAction(f"{CARD_NAMES[card]} must stay on the table")
+    mover["played"], mover["taken"] = played, taken
+    marks = [actions.PLAY + card for card in cards_in(played)]
+    return marks + [actions.TAKE + card for card in cards_in(taken)]
+
+
+def _super_romme(
+    rules: Rules, games: Array, old: list[Meld], new: list[Meld], discard: int
+) -> list[Meld]:
+    lays_hand = (_counts(new) - _counts(old) == games["mover"]["hand"][0]).all()
+    if not (games["mask"][0, actions.SUPER_ROMME] and lays_hand and discard == NO_CARD):
+        raise IllegalAction(why_illegal(rules, games, actions.END))
+    return _beside(rules, games, old, new, "a Super-Rommé lays new melds only")
+
+
+def _arrange(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
+    """The new table in the engine's order, if the mover may lay it."""
+    mover = mover_of(games)
+    is_marked = mover.played.any() or mover.taken.any()
+    if mover.owes_first_meld:
+        rule = f"the pile is taken with one new meld that holds {CARD_NAMES[mover.picked]}"
+        if len(new) != len(old) + 1:
+            raise IllegalAction(rule)
+        return _beside(rules, games, old, new, rule)
+    if not is_marked and not (rules.table == "rob" and mover.opened and mover.may_play):
+        return _beside(rules, games, old, new, "melds stay as they are unless a card is played")
+    if not mover.may_play or (mover.must_use and not mover.played[mover.picked]):
+        raise IllegalAction(why_marks_fail(rules, games))
+    if rules.table == "fixed":
+        return _grow(rules, games, old, new)
+    if not mover.may_lay_off:
+        rule = "the table may be rearranged only from the turn after the opening"
+        return _grow(rules, games, old, _beside(rules, games, old, new, rule))
+    return _rebuild(rules, games, old, new)
+
+
+def _split(rules: Rules, old: list[Meld], new: list[Meld]) -> tuple[list[Meld], list[Meld]]:
+    """The old melds that are still there, and the other melds of the new table."""
+    others = [(write_meld(meld, rules), meld) for meld in new]
+    kept = []
+    for meld in old:
+        text = write_meld(meld, rules)
+        if same := next((pair for pair in others if pair[0] == text), None):
+            others.remove(same)
+            kept.append(meld)
+    return kept, [meld for _, meld in others]
+
+
+def _owned(games: Array, melds: list[Meld]) -> list[Meld]:
+    return [meld._replace(owner=int(games["on_turn"][0])) for meld in melds]
+
+
+def _beside(rules: Rules, games: Array, old: list[Meld], new: list[Meld], rule: str) -> list[Meld]:
+    kept, others = _split(rules, old, new)
+    if kept != old:
+        raise IllegalAction(rule)
+    return old + _owned(games, others)
+
+
+def _rebuild(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
+    kept, others = _split(rules, old, new)
+    trial = copy_rounds(games)
+    # The waiver is for a table on which no old meld has changed.
+    trial["rules"]["hand_romme_waives_opening"] &= kept == old
+    if reason := why_marks_fail(rules, trial):
+        raise IllegalAction(reason)
+    return kept + _owned(games, others)
+
+
+def _grow(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
+    """Melds may be listed in any order, so each way to trace them to the old ones is judged."""
+    reasons, mover = [], mover_of(games)
+    readings = matchings(rules, old, new)
+    if not mover.opened_earlier and (mover.hand - mover.played).sum() <= 1:
+        # A new meld can look like an old one that grew, and a pure Hand-Rommé scores more.
+        kept, others = _split(rules, old, new)
+        if kept == old:
+            readings = chain([([(meld, meld) for meld in old], others)], readings)
+    for growths, others in readings:
+        arranged = [after for _, after in growths] + _owned(games, others)
+        before = _as_table([before for before, _ in growths])
+        fault, points = calls.judge_table(workspace(rules), games, before, _as_table(arranged))
+        if fault == Fault.NONE:
+            return arranged
+        reasons.append(describe(rules, fault, points))
+    if reasons:
+        raise IllegalAction(reasons[0])
+    lost = [meld for meld in old if not any(growth_of(rules, meld, other) for other in new)] or old
+    raise IllegalAction(f"melds only grow here, but {write_meld(lost[0], rules)!r} is broken up")

@@ -1,0 +1,157 @@
+"""A match: rounds until their number or the target is reached."""
+
+import os
+from typing import Any, Self
+
+from romme_env.core import rounds
+from romme_env.core.errors import InputError
+from romme_env.core.files import naming, read_json
+from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
+from romme_env.engine.compiler import bits
+from romme_env.engine.compiler.record import Array
+from romme_env.game.game import Deal, Game, deal
+from romme_env.game.records import (
+    MATCH_FORMAT,
+    RECORD_VERSION,
+    GameRecord,
+    MatchRecord,
+    check_names,
+    checked_record,
+)
+from romme_env.game.replaying import Watcher, replay, rules_of
+from romme_env.players.protocol import PlayerLike
+
+
+class Match:
+    """Players keep their numbers while the deal moves on; player 0 moves first in the first round.
+
+    Step the match, or its current `game`. The next round is dealt when one is over.
+    """
+
+    def __init__(
+        self, rules: RulesLike = DEFAULT_PRESET, players: int | None = None, seed: int | None = None
+    ) -> None:
+        self._begin(load_rules(rules), players, Deal("play", rounds.checked_seed(seed)))
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any] | str | os.PathLike[str]) -> Self:
+        """Replays a match's record, or a JSON file that holds one, and checks every move."""
+        if isinstance(record, str | os.PathLike):
+            with naming(os.fspath(record)):
+                return cls._replayed(read_json(record))
+        return cls._replayed(record)
+
+    @property
+    def game(self) -> Game:
+        """The round in play, or the last one."""
+        last = self._games[-1]
+        if last.is_over and not self.is_over:
+            state = rounds.copy_rounds(last._state)
+            state["standing"]["rounds"] += 1
+            self._games.append(self._deal(state))
+        return self._games[-1]
+
+    @property
+    def finished_games(self) -> list[Game]:
+        return [game for game in self._games if game.is_over]
+
+    @property
+    def seating(self) -> list[int]:
+        """The player in each seat of `game`. A dealer who sits out is not among them."""
+        seats, number = self.game.seats, len(self._games) - 1
+        return [(seat + number) % self.players for seat in range(seats)]
+
+    @property
+    def to_move(self) -> int:
+        return self.seating[self.game.to_move]
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._standing["is_over"][0])
+
+    @property
+    def winners(self) -> list[int]:
+        """Empty until the match is over; several if they share a tie."""
+        winners = self._standing["winners"].item()
+        return [player for player in range(self.players) if bits.has(winners, player)]
+
+    def legal_actions(self) -> list[int]:
+        return self.game.legal_actions()
+
+    def step(self, action: int | str) -> None:
+        self.game.step(action)
+
+    def step_with(self, player: PlayerLike) -> None:
+        self.game.step_with(player)
+
+    def totals(self) -> list[int]:
+        return self._standing["totals"][0, : self.players].tolist()
+
+    def score_sheet(self) -> list[list[int]]:
+        """For each finished round, each player's score."""
+        sheet = []
+        for number, game in enumerate(self.finished_games):
+            by_seat = game.scores() + [0] * (self.players - game.seats)
+            sheet.append(
+                [by_seat[(player - number) % self.players] for player in range(self.players)]
+            )
+        return sheet
+
+    def record(self) -> dict[str, Any]:
+        """The match so far as plain JSON, for `from_record`."""
+        return match_record(self.players, self._source, self._games)
+
+    @classmethod
+    def _replayed(cls, data: Any, watch: Watcher | None = None) -> Self:
+        record = checked_record(data, MatchRecord)
+        check_names(record.players, record.people)
+        with naming("round 1"):
+            rules = rules_of(checked_record(record.rounds[0], GameRecord))
+        match = object.__new__(cls)
+        match._begin(rules, record.people, Deal(record.stream, record.seed, record.deal))
+        for number, entry in enumerate(record.rounds, 1):
+            with naming(f"round {number}"):
+                dealt, played = match.game, checked_record(entry, GameRecord)
+                if len(match._games) != number:
+                    cause = "the match is over" if match.is_over else "the last is unfinished"
+                    raise InputError(f"no round can follow, since {cause}")
+                if (rules_of(played), played.seats) != (rules, dealt.seats):
+                    raise InputError("its rules or seats are not those of the match")
+                match._games[-1] = replay(Game, entry, watch, dealt._start["standing"])
+        return match
+
+    def _begin(self, rules: Rules, players: int | None, source: Deal) -> None:
+        self.rules, self._source = rules, source
+        self.players = rounds.people_in(rules, players, "match")
+        state = rounds.new_rounds(rules, rules.seats(players))
+        state["standing"]["people"], state["standing"]["is_match"] = self.players, True
+        self._games = [self._deal(state)]
+
+    @property
+    def _standing(self) -> Array:
+        return self._games[-1]._state["standing"]
+
+    def _deal(self, state: Array) -> Game:
+        deal(self.rules, state, self._source)
+        return Game._around(self.rules, state)
+
+
+def match_record(people: int, source: Deal, games: list[Game]) -> dict[str, Any]:
+    return {
+        "format": MATCH_FORMAT,
+        "version": RECORD_VERSION,
+        "people": people,
+        "stream": source.stream,
+        "seed": source.seed,
+        "deal": source.number,
+        "rounds": [game.record() for game in games],
+    }
+
+
+def is_match_record(data: Any) -> bool:
+    return isinstance(data, dict) and data.get("format") == MATCH_FORMAT
+
+
+def replay_either(data: Any, watch: Watcher | None = None) -> Game | Match:
+    """The round or the match that a record holds."""
+    return Match._replayed(data, watch) if is_match_record(data) else replay(Game, data, watch)

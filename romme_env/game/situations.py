@@ -1,0 +1,211 @@
+"""A turn as one player at a real table knows it, as plain JSON."""
+
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from romme_env.core.errors import InputError, explain, whole_number
+from romme_env.core.files import check_version, naming
+from romme_env.core.notation import (
+    CARD_NAMES,
+    cards_in,
+    counts_of,
+    meld_cards,
+    read_card,
+    read_cards,
+    read_meld,
+    write_cards,
+)
+from romme_env.core.rounds import step_first
+from romme_env.core.rules import DEFAULT_PRESET, Rules, full_deck, load_preset, load_rules
+from romme_env.engine import actions
+from romme_env.engine.cards import MAX_CARDS, MAX_SEATS
+from romme_env.engine.compiler.record import Array
+from romme_env.game.game import Game
+from romme_env.game.positions import TableMeld, check_copies, check_seats, read_position
+from romme_env.game.reasons import why_illegal
+
+SITUATION_VERSION = 1
+
+
+class _Opponent(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    cards: int | None = Field(default=None, ge=1, le=MAX_CARDS)
+    opened: bool | None = None
+    known: str = ""
+    discards: str = ""
+
+
+class _Situation(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    version: int = SITUATION_VERSION
+    rules: str = DEFAULT_PRESET
+    options: dict[str, Any] = {}
+    hand: str
+    opened: bool | None = None
+    table: list[TableMeld] = Field([], max_length=MAX_CARDS)
+    pile: str = ""
+    opponents: list[_Opponent] | None = Field(None, max_length=MAX_SEATS - 1)
+    drawn: bool | None = None
+    picked: str | None = None
+    stock_size: int | None = Field(None, ge=0, le=MAX_CARDS)
+    turn: int | None = None
+
+    @field_validator("hand", "pile", mode="before")
+    @classmethod
+    def _from_list(cls, cards: Any) -> Any:
+        is_list = isinstance(cards, list) and all(isinstance(card, str) for card in cards)
+        return ", ".join(cards) if is_list else cards
+
+    @field_validator("table", "opponents", mode="before")
+    @classmethod
+    def _from_short_forms(cls, entries: Any, info: ValidationInfo) -> Any:
+        owner = {"owner": 1} if info.field_name == "table" else {}
+        if not isinstance(entries, list):
+            return entries
+        return [one if isinstance(one, dict) else owner | {"cards": one} for one in entries]
+
+
+class Situation(NamedTuple):
+    game: Game  # the player is to move, and the hidden cards are arbitrary
+    buried: int = 0  # so many cards of its stock really lie under the pile
+
+
+def read_situation(data: Any) -> Situation:
+    if isinstance(data, dict):
+        check_version(data.get("version", SITUATION_VERSION), SITUATION_VERSION)
+    try:
+        given = _Situation.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, _Situation, "key") from None
+    rules = load_rules(load_preset(given.rules), **given.options)
+    opponents = [_Opponent()] * (rules.seats() - 1) if given.opponents is None else given.opponents
+    check_seats(rules, len(opponents) + 1)
+    hand, pile = _cards("hand", given.hand), _cards("pile", given.pile)
+    if not hand:
+        raise InputError("hand: it holds no card")
+    laid = _laid_by_seat(given.table, rules, len(opponents) + 1)
+    known = [_cards("known", opponent.known) for opponent in opponents]
+    named = counts_of(card for cards in (hand, pile, *laid, *known) for card in cards)
+    check_copies(named, rules)
+    others = _fill_hands(opponents, known, laid[1:], cards_in(full_deck(rules) - named), rules)
+    said = [given.opened, *(opponent.opened for opponent in opponents)]
+    opened = [bool(melds) if one is None else one for one, melds in zip(said, laid, strict=True)]
+
+    # The turn is played again from its start, so that the engine notes the duties of a pickup.
+    first_action, stock = _first_action(given, rules, len(hand), opened[0]), []
+    if given.picked is not None:
+        pile.append(_take_picked(hand, given.picked))
+    elif first_action == actions.DRAW:
+        stock.append(hand.pop())
+    if not hand:
+        raise InputError("hand: after the draw it holds at least two cards, the new one included")
+    position = _position(given, opponents, [hand, *others], opened, known)
+    _, state = read_position(position | {"pile": write_cards(pile), "stock": write_cards(stock)})
+    game = Game._around(rules, state)
+    if game.is_over:
+        raise InputError(f"the round is over here ({game.ending})")
+    if first_action is not None and game.view().phase == "draw":
+        _begin_turn(rules, state, first_action)
+    return Situation(Game._around(rules, state), _buried(given, rules, state))
+
+
+def _cards(key: str, text: str) -> list[int]:
+    with naming(key):
+        return read_cards(text)
+
+
+def _laid_by_seat(table: list[TableMeld], rules: Rules, seats: int) -> list[list[int]]:
+    laid: list[list[int]] = [[] for _ in range(seats)]
+    with naming("table"):
+        for meld in table:
+            owner = whole_number("an owner", meld.owner, 0, seats - 1)
+            laid[owner] += meld_cards(read_meld(meld.cards, rules))
+    return laid
+
+
+def _fill_hands(
+    opponents: list[_Opponent],
+    known: list[list[int]],
+    laid: list[list[int]],
+    unseen: list[int],
+    rules: Rules,
+) -> list[list[int]]:
+    hands = []
+    for opponent, sure, melded in zip(opponents, known, laid, strict=True):
+        size = opponent.cards or max(rules.hand_size - len(melded), len(sure), 1)
+        if size < len(sure):
+            raise InputError(f"known: {len(sure)} cards of a hand that holds {size}")
+        if size - len(sure) > len(unseen):
+            raise InputError("opponents: they hold more cards than the deck has left")
+        hands.append(sure + [unseen.pop() for _ in range(size - len(sure))])
+    return hands
+
+
+def _first_action(given: _Situation, rules: Rules, cards: int, opened: bool) -> int | None:
+    if given.picked is not None:
+        if given.drawn:
+            raise InputError("drawn, picked: a turn takes from the stock or from the pile")
+        return actions.PICKUP
+    hands_grow = rules.knocking != "never" or rules.final_discard == "none"
+    holds_extra_card = cards == rules.hand_size + 1 and not opened and not hands_grow
+    has_drawn = holds_extra_card if given.drawn is None else given.drawn
+    skips_draw = given.turn == 0 and rules.start.endswith("extra_card")
+    return actions.DRAW if has_drawn and not skips_draw else None
+
+
+def _take_picked(hand: list[int], text: str) -> int:
+    with naming("picked"):
+        card = read_card(text)
+        if card not in hand:
+            raise InputError(f"list {CARD_NAMES[card]} in the hand too, and not in the pile")
+    hand.remove(card)
+    return card
+
+
+def _position(
+    given: _Situation,
+    opponents: list[_Opponent],
+    hands: list[list[int]],
+    opened: list[bool],
+    known: list[list[int]],
+) -> dict[str, Any]:
+    seats = len(hands)
+    turn = max(len(read_cards(given.pile)), seats) if given.turn is None else given.turn
+    return {
+        "rules": given.rules,
+        "options": given.options,
+        "hands": [write_cards(hand) for hand in hands],
+        "opened": opened,
+        "table": [meld.model_dump() for meld in given.table],
+        "turn": turn,
+        "known": [["", *map(write_cards, known)]] * seats,
+        "discards": ["", *(opponent.discards for opponent in opponents)],
+    }
+
+
+def _begin_turn(rules: Rules, state: Array, action: int) -> None:
+    if not state["mask"][0, action]:
+        key = "picked" if action == actions.PICKUP else "drawn"
+        raise InputError(f"{key}: {why_illegal(rules, state, action)}")
+    # The card has arrived, so no tax may stand in for it.
+    state["rules"]["tax_above"] = 0
+    step_first(rules, state, action)
+    state["rules"]["tax_above"] = rules.tax_above
+    while state["mask"][0, actions.PASS]:
+        step_first(rules, state, actions.PASS)
+
+
+def _buried(given: _Situation, rules: Rules, state: Array) -> int:
+    unnamed = int(state["stock_size"][0])
+    if given.stock_size is None or given.stock_size == unnamed:
+        return 0
+    if given.stock_size > unnamed:
+        raise InputError(f"stock_size: only {unnamed} cards are left for it")
+    if rules.pickup == "whole_pile" or (given.stock_size == 0 and state["mask"][0, actions.DRAW]):
+        raise InputError(
+            f"pile: name all of it here; {unnamed - given.stock_size} cards are missing"
+        )
+    return unnamed - given.stock_size

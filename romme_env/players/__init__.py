@@ -1,0 +1,1 @@
+"""Who decides: the `Player` protocol, the scripted bots and habits."""

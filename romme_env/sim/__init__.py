@@ -1,0 +1,1 @@
+"""Many games at once: batches, duplicate deals and playouts."""

@@ -1,0 +1,144 @@
+"""Duplicate play: the same deals under several seatings, so that the luck of the cards cancels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from romme_env.core import rounds
+from romme_env.core.errors import InputError, whole_number
+from romme_env.core.result import Result
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules, table_sizes
+from romme_env.engine.compiler.record import Array
+from romme_env.game.game import Deal, Game, deal
+from romme_env.game.match import match_record
+from romme_env.players.protocol import Bot, Player, PlayerLike, Turn, as_player
+from romme_env.sim.driver import Driver, PlayerError
+
+GAMES_AT_ONCE = 2048
+MOST_EPISODES = 50_000_000
+
+Records: TypeAlias = Mapping[int, list[dict[str, Any]]]
+
+
+def rotations(lineup: Sequence[int]) -> list[list[int]]:
+    """The lineup once for each place in which its first entry can sit."""
+    return [np.roll(lineup, shift).tolist() for shift in range(len(lineup))]
+
+
+def play_deals(
+    lineup: Sequence[PlayerLike],
+    seatings: Sequence[Sequence[int]] | Array,
+    deals: int | range,
+    rules: RulesLike = DEFAULT_PRESET,
+    *,
+    seed: int = 0,
+    episode: str = "round",
+    stream: str = "tournament",
+    records: Records | None = None,
+) -> Result:
+    """Plays every deal once in every seating. The result's axes are deal, seating and place.
+
+    A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
+    An array with three axes gives each deal its own seatings. `deals` is their count, or a range
+    of their numbers. Each deal whose number is a key of `records` gets a record for each seating
+    added to its list. Calls may run in several threads.
+    """
+    rules, roster = load_rules(rules), [as_player(player) for player in lineup]
+    if not isinstance(deals, range):
+        deals = range(whole_number("deals", deals, 1, MOST_EPISODES))
+    for end in (deals.start, deals.stop):
+        whole_number("a deal's number", end, -1, rounds.LARGEST_SEED - 1)
+    seated = _checked(seatings, len(roster), len(deals))
+    _, replays, places = seated.shape
+    if not 0 < len(deals) * replays <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
+        raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
+    source = Deal(stream, whole_number("seed", seed, 0, rounds.LARGEST_SEED))
+    step = max(1, GAMES_AT_ONCE // replays)
+    # A dealer who sits out has no place in a lone round, but counts for the rules.
+    table_size = table_sizes(rules).get(places, places) if episode == "round" else places
+    driver = Driver(rules, table_size, episode, min(step, len(deals)) * replays, roster)
+    if driver.people != places:
+        raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
+
+    parts = [
+        _play(driver, source, deals[at : at + step], seated[at : at + step], records or {})
+        for at in range(0, len(deals), step)
+    ]
+    arrays = [np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Result)]
+    return Result(*(a.reshape(len(deals), replays, *a.shape[1:]) for a in arrays))
+
+
+def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int) -> Array:
+    """By deal, seating and place."""
+    try:
+        given = np.asarray(seatings)
+        seated = np.broadcast_to(given, (deals, *given.shape[-2:]))
+    except ValueError:
+        given = np.empty(0)
+    if given.ndim < 2 or not given.size:
+        raise InputError("give at least one seating, and all of the same length")
+    for entry in (given.min(), given.max()) if given.dtype.kind in "iu" else given.ravel().tolist():
+        whole_number("a seating's entry", entry, 0, entries - 1)
+    return seated.astype(np.int64, copy=False)
+
+
+def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: Records) -> Result:
+    numbers = np.repeat(np.array(deals, np.int64), seatings.shape[1])
+    chosen, stream = np.arange(len(numbers)), rounds.stream_number(source.stream)
+    driver.answers = []
+    try:
+        driver.start(chosen, stream, source.seed, numbers, seatings.reshape(len(numbers), -1))
+    except PlayerError as error:
+        number = int(numbers[error.game])
+        game = _retrace(driver, source._replace(number=number), error.game)[-1]
+        error.record = game.record()
+        error.args = (f"{error} [deal {number}, seat {game.to_move}, turn {game.view().turn + 1}]",)
+        raise
+    is_match = driver.fresh_standing["is_match"][0]
+    for index in np.flatnonzero(np.isin(numbers, list(records))).tolist():
+        dealt = source._replace(number=int(numbers[index]))
+        games = _retrace(driver, dealt, index)
+        record = match_record(driver.people, dealt, games) if is_match else games[0].record()
+        records[dealt.number].append(record)
+    return driver.result(chosen)
+
+
+def _retrace(driver: Driver, source: Deal, index: int) -> list[Game]:
+    """Plays an episode's rounds again with the answers that it got, up to the first one missing."""
+    answers = (
+        given[place]
+        for games, given in driver.answers or ()
+        for place in np.flatnonzero(games == index).tolist()
+    )
+    state = driver.game(index)._state
+    state["standing"] = driver.fresh_standing
+    state["standing"]["deals_on"] = False
+    played: list[Game] = []
+    while True:
+        deal(driver.rules, state, source)
+        game, seated = (
+            Game._around(driver.rules, state),
+            np.roll(driver.seated[index], -len(played)),
+        )
+        played.append(game)
+        while not game.is_over:
+            if not _answer(game, driver.roster[seated[game.to_move]], answers):
+                return played
+        if state["standing"]["is_over"][0]:
+            return played
+        state = rounds.copy_rounds(state)
+        state["standing"]["rounds"] += 1
+
+
+def _answer(game: Game, player: Player | None, answers: Iterator[Any]) -> bool:
+    if type(player) is Bot:
+        game.step_with(player)
+        return True
+    answer = next(answers, None)
+    if isinstance(answer, Turn):
+        game.play_turn(*answer)
+    elif answer is not None:
+        game.step(answer)
+    return answer is not None

@@ -1,0 +1,125 @@
+"""What learners are paid."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from romme_env.core.errors import InputError, quoted, unknown
+from romme_env.core.notation import cards_in
+from romme_env.core.result import Result, margins
+from romme_env.core.rules import Rules, full_deck
+from romme_env.engine.cards import card_points
+from romme_env.engine.compiler.record import Array
+from romme_env.engine.scoring import FIRST_OPENER_PAYS, LARGEST_REFUND, LONGEST_MATCH, melded_points
+from romme_env.engine.state import NEVER, Ending
+
+REWARDS = ("margin", "score", "win")
+RewardLike: TypeAlias = str | Callable[[Result], ArrayLike]
+
+# About the spread of one round's margin between two card counters.
+_SCALES = {"drov": 4.0, "dskv": 100.0, "melded": 250.0}
+_USUAL_SCALE = 50.0
+
+
+def reward_scale(rules: Rules) -> float:
+    """The points that make a `margin` or `score` reward of 1."""
+    return _SCALES.get(rules.scoring, _USUAL_SCALE)
+
+
+class Reward:
+    """`margin` and `score` pay after each round; `win` and a function at the episode's end."""
+
+    def __init__(self, reward: RewardLike, rules: Rules, players: int, episode: str) -> None:
+        if not (callable(reward) or (isinstance(reward, str) and reward in REWARDS)):
+            raise unknown("reward", reward, REWARDS)
+        self._reward, self._rules, self._players = reward, rules, players
+        # Nothing but the cap limits the rounds of a match to a target.
+        self._most_rounds = (rules.match_rounds or LONGEST_MATCH) if episode == "match" else 1
+
+    def for_scores(self, gained: Array) -> Array:
+        if self._reward not in ("margin", "score"):
+            return np.zeros(gained.shape, np.float32)
+        points = margins(gained) if self._reward == "margin" else gained
+        return (points / reward_scale(self._rules)).astype(np.float32)
+
+    def for_endings(self, results: Result) -> Array:
+        if self._reward == "win":
+            others = results.won.shape[-1] - results.won.sum(-1, keepdims=True)
+            shares = results.won / np.maximum(results.won.sum(-1, keepdims=True), 1)
+            losses = ~results.won / np.maximum(others, 1)
+            return np.where(results.won.any(-1, keepdims=True) & (others > 0), shares - losses, 0)
+        if isinstance(self._reward, str):
+            return np.zeros(results.scores.shape)
+        return np.array([self._ask(results[index]) for index in range(len(results.scores))])
+
+    def for_forfeits(self, paid_rounds: Array) -> Array:
+        """The worst outcome of every round that is still to be paid for."""
+        if self._reward in ("margin", "score"):
+            return (self._most_rounds - paid_rounds) * self.worst()
+        return np.full(len(paid_rounds), self.worst(self._most_rounds))
+
+    def worst(self, rounds: int = 1) -> float:
+        """So many rounds never pay less. A user's function is tried on extreme results."""
+        if self._reward == "win":
+            return -1.0
+        points = rounds * _widest_gap(self._rules)
+        lowest = -points / reward_scale(self._rules)
+        if isinstance(self._reward, str):
+            return lowest
+        extremes = _extremes(self._rules, self._players, points, rounds)
+        return float(min(lowest, *(self._ask(result).min() for result in extremes)))
+
+    def _ask(self, result: Result) -> Array:
+        assert callable(self._reward)
+        answer = self._reward(result)
+        rewards = np.asarray(answer)
+        if (
+            rewards.shape != result.scores.shape
+            or rewards.dtype.kind not in "biuf"
+            or not np.isfinite(rewards).all()
+        ):
+            raise InputError(
+                f"a reward function gives one finite number for each of the "
+                f"{len(result.scores)} players, not {quoted(answer)}"
+            )
+        return rewards.astype(np.float64)
+
+
+def _deck_points(rules: Rules) -> int:
+    return sum(card_points(card, rules.joker_penalty) for card in cards_in(full_deck(rules)))
+
+
+@lru_cache
+def _widest_gap(rules: Rules) -> int:
+    """No score of a round is further from zero, or from another player's."""
+    if rules.scoring == "melded":
+        return sum(map(melded_points, cards_in(full_deck(rules)))) + rules.going_out_bonus
+    if rules.scoring == "drov":
+        return 9  # a pure Hand-Rommé against a hand of over 100
+    if rules.scoring == "dskv":
+        return _deck_points(rules) + 160  # the same with a Super-Rommé, times ten
+    factor = 2 if rules.hand_romme_doubles else 1
+    return (_deck_points(rules) + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
+
+
+def _extremes(rules: Rules, players: int, points: int, rounds: int) -> Iterator[Result]:
+    """Each player wins by more than is possible, in the shortest and in the longest episode."""
+    lengths, hand_points = ((1, 1), (rules.turn_limit, rounds)), _deck_points(rules)
+    endings = (Ending.WENT_OUT, Ending.PURE_HAND_ROMME)
+    for winner, (turns, count), ending in product(range(players), lengths, endings):
+        won = np.arange(players) == winner
+        yield Result(
+            scores=np.where(won, points, -points),
+            won=won,
+            hand_points=np.where(won, 0, hand_points),
+            opening_turn=np.where(won, turns // players, NEVER),
+            jokers_dealt=np.where(won, 0, rules.jokers),
+            jokers_held=np.where(won, 0, rules.jokers),
+            turns=np.array(turns),
+            ending=np.array(ending),
+            rounds=np.array(count),
+        )

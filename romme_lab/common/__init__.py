@@ -1,0 +1,1 @@
+"""What all commands share: statistics, parallel work, the terminal and output files."""

@@ -1,0 +1,132 @@
+"""Results as JSON and CSV, and files that are never half written."""
+
+import csv
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any
+
+from agents import ranks
+from romme_env import InputError, Rules, __version__
+from romme_env.core.files import naming
+
+FORMAT_VERSION = 1
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def header(kind: str) -> dict[str, Any]:
+    return {"format": f"romme-{kind}", "format_version": FORMAT_VERSION, "version": __version__}
+
+
+def provenance(kind: str, rules: Rules, seed: int) -> dict[str, Any]:
+    """The keys with which every measurement starts."""
+    return header(kind) | {"rules": rules.preset, "options": rules.overrides(), "seed": seed}
+
+
+def to_json(data: dict[str, Any]) -> str:
+    return json.dumps(data, indent=2, allow_nan=False)
+
+
+def print_result(
+    result: dict[str, Any], as_json: bool, print_for_people: Callable[[dict[str, Any]], None]
+) -> None:
+    if as_json:
+        print(to_json(result))
+    else:
+        print_for_people(result)
+
+
+class CsvWriter:
+    """Takes rows as dictionaries. An interval `x_ci` becomes the columns `x_low` and `x_high`."""
+
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._file = SimpleNamespace(write=write)
+        self._writer: csv.DictWriter[str] | None = None
+
+    def write(self, rows: Iterable[dict[str, Any]]) -> None:
+        for cells in map(_cells, rows):
+            if self._writer is None:
+                self._writer = csv.DictWriter(self._file, list(cells))
+                self._writer.writeheader()
+            self._writer.writerow(cells)
+
+
+@contextmanager
+def csv_file(path: str | os.PathLike[str] | None) -> Iterator[CsvWriter | None]:
+    """Open it before the work, so that a bad path is refused at once."""
+    if path is None:
+        yield None
+        return
+    # Spreadsheets need the byte-order mark to read umlauts.
+    with text_file(path, "utf-8-sig") as write:
+        yield CsvWriter(write)
+
+
+@contextmanager
+def text_file(
+    path: str | os.PathLike[str], encoding: str = "utf-8"
+) -> Iterator[Callable[[str], None]]:
+    """Gives a function that writes. Any failure names the file, and leaves an earlier one whole."""
+
+    def write(text: str) -> None:
+        with naming(path):
+            file.write(text)
+
+    with replacing(path) as draft:
+        with naming(path):
+            file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
+        try:
+            yield write
+        finally:
+            with naming(path), file:  # a full disk may show only now
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def save_text(path: str | os.PathLike[str], text: str) -> None:
+    with text_file(path) as write:
+        write(text)
+
+
+def save_record(path: str | os.PathLike[str], record: dict[str, Any]) -> None:
+    save_text(path, f"{json.dumps(record)}\n")
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A draft that takes the file's place only if all goes well, and only on the first rank."""
+    target = Path(path).resolve()
+    with naming(os.fspath(path)):
+        if target.exists() and not target.is_file():
+            raise InputError("not a plain file")
+        folder = TemporaryDirectory(
+            dir=target.parent if ranks.is_first() else None, prefix=".romme-"
+        )
+    with folder:
+        yield Path(folder.name) / target.name
+        if ranks.is_first():
+            (Path(folder.name) / target.name).replace(target)
+
+
+def separate_files(*paths: Path | None) -> None:
+    given = [path.resolve() for path in paths if path]
+    if len(set(given)) < len(given):
+        raise InputError("the outputs need a file each")
+
+
+def _cells(row: dict[str, Any]) -> dict[str, Any]:
+    cells = {}
+    for key, value in row.items():
+        if key.endswith("_ci"):
+            cells[f"{key[:-3]}_low"], cells[f"{key[:-3]}_high"] = value
+        elif isinstance(value, dict | list):
+            cells[key] = json.dumps(value, ensure_ascii=False)
+        elif isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+            cells[key] = f"'{value}"  # a spreadsheet would run it
+        else:
+            cells[key] = value
+    return cells

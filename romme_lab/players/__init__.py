@@ -1,0 +1,1 @@
+"""The players that users name: bots, runs, and their own classes."""

@@ -1,0 +1,59 @@
+"""What an agent makes of a decision, in the form in which records keep it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from romme_env import Game, Player, action_name
+from romme_env.game.match import is_match_record, replay_either
+from romme_env.players.protocol import name_of
+
+MOVES_NOTED = 6
+LEAST_PROBABILITY = 0.001
+
+
+def can_assess(player: Player | None) -> bool:
+    return hasattr(player, "assess")
+
+
+def assessment(agent: Any, game: Game, action: int) -> dict[str, Any]:
+    """The value for the seat to move, the likeliest actions, and always the one that it takes."""
+    (probabilities,), (value,) = agent.assess(game.views(), game.action_mask()[None])
+    likeliest = sorted(game.legal_actions(), key=lambda legal: -probabilities[legal])
+    return {
+        "action": len(game.actions()),
+        "agent": name_of(agent),
+        "value": round(float(value), 1),
+        "probabilities": {
+            action_name(legal): round(float(probabilities[legal]), 3)
+            for place, legal in enumerate(likeliest)
+            if legal == action
+            or (place < MOVES_NOTED and probabilities[legal] >= LEAST_PROBABILITY)
+        },
+    }
+
+
+def rounds_in(record: dict[str, Any]) -> list[dict[str, Any]]:
+    return record["rounds"] if is_match_record(record) else [record]
+
+
+def by_seat(people: Sequence[Any], number: int, seats: int) -> list[Any]:
+    """Who sits where in a match's round of this number, counted from 0."""
+    return [people[(seat + number) % len(people)] for seat in range(seats)]
+
+
+def add_assessments(record: dict[str, Any], players: Sequence[Player | None]) -> None:
+    """For the decisions of those players who are agents."""
+    if not any(map(can_assess, players)):
+        return
+    found: list[list[dict[str, Any]]] = []  # by round
+
+    def watch(game: Game, action: int) -> None:
+        if not game.actions():
+            found.append([])
+        player = by_seat(players, len(found) - 1, game.seats)[game.to_move]
+        if can_assess(player):
+            found[-1].append(assessment(player, game, action))
+
+    replay_either(record, watch)
+    for entry, assessments in zip(rounds_in(record), found, strict=False):
+        entry["assessments"] = assessments

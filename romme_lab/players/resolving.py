@@ -1,0 +1,98 @@
+"""From what users write to players: a name, a run's folder or file.py:Class."""
+
+import os
+import re
+from typing import Any, TypeAlias
+
+import agents
+from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
+from romme_env import Bot, InputError, Player
+from romme_env.core.errors import unknown
+from romme_env.players.protocol import BOTS, PlayerLike, as_player, name_of, split_name
+from romme_lab.players.own_players import load_class, read_value, seat_class
+
+PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
+
+PRETRAINED, SEARCH = "pretrained", "search"
+NAMES = (*BOTS, PRETRAINED, SEARCH)
+
+_FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
+_PLAYOUTS = re.compile(r"[:,]\s*playouts\s*=([^:,]*)")
+_JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
+
+
+def resolve_player(spec: PlayerSpec) -> Player:
+    """A new player for a name, a folder, a file or a class. A player is returned as it is."""
+    if isinstance(spec, type):
+        return seat_class(spec.__name__, spec, {})
+    if not isinstance(spec, str | os.PathLike):
+        return as_player(spec)
+    text = os.fspath(spec)
+    if isinstance(spec, str) and _kind(text) in BOTS:
+        return Bot(text)
+    if isinstance(spec, str) and _kind(text) == PRETRAINED:
+        if split_name(text)[1]:
+            raise InputError(f"{text}: {PRETRAINED} takes no parameters")
+        return agents.load_player(PRETRAINED)  # imports torch
+    if isinstance(spec, str) and _kind(text) == SEARCH:
+        return _search(text)
+    if os.path.isdir(text) or text.endswith(".safetensors"):
+        return agents.load_player(spec)
+    if found := _FILE.fullmatch(text):
+        if not found["kind"]:
+            raise InputError(f"{text}: name the class too, as in {found['path']}:MyBot")
+        written = split_name(f"{found['kind']}:{found['arguments']}")[1]
+        arguments = {key: read_value(value) for key, value in written.items()}
+        return seat_class(text, load_class(found["path"], found["kind"].strip()), arguments)
+    if os.path.exists(text):
+        raise InputError(f"{text}: a player's file is a .safetensors checkpoint or file.py:Class")
+    if os.path.dirname(text):
+        raise InputError(f"{text}: no run's folder is there")
+    raise InputError(
+        f"{unknown('player', _kind(text), NAMES)} (A run's folder or file.py:Class will do too.)"
+    )
+
+
+def player_name(spec: PlayerSpec) -> str:
+    if isinstance(spec, str | os.PathLike):
+        return os.fspath(spec)
+    return spec.__name__ if isinstance(spec, type) else name_of(as_player(spec))
+
+
+def runs_of(entrant: Any) -> list[PlayerSpec]:
+    """Several runs of one method are a list, or their names joined by +."""
+    if isinstance(entrant, list | tuple):
+        return list(entrant)
+    if not isinstance(entrant, str):
+        return [entrant]
+    path = entrant.partition(":")[0]
+    if "+" in path and os.path.exists(path):
+        return [entrant]
+    return [part.strip() for part in _JOIN.split(entrant)]
+
+
+def is_file(spec: PlayerSpec) -> bool:
+    """Whether users' Python code plays, which holds the GIL."""
+    return isinstance(spec, str | os.PathLike) and bool(_FILE.fullmatch(os.fspath(spec)))
+
+
+def is_object(spec: PlayerSpec) -> bool:
+    """Whether it lives in this process alone, and may keep state that threads must not share."""
+    return not isinstance(spec, str | os.PathLike | Bot)
+
+
+def _search(text: str) -> Search:
+    """`playouts` is its own. All else after `base=` is the base's name, parameters and all."""
+    budgets = [read_value(found.strip()) for found in _PLAYOUTS.findall(text)]
+    if len(budgets) > 1:
+        raise InputError(f"{text!r}: write each parameter once, as name=value")
+    listed = _PLAYOUTS.sub("", text).strip()[len(SEARCH) :].lstrip(" :,")
+    key, equals, base = map(str.strip, (listed or f"base={DEFAULT_BASE}").partition("="))
+    if key != "base" or not equals:
+        hint = unknown("parameter", key, ("base", "playouts")) if equals else f"write base={key}"
+        raise InputError(f"{SEARCH}: {hint}")
+    return Search(resolve_player(base), budgets[0] if budgets else DEFAULT_PLAYOUTS)
+
+
+def _kind(text: str) -> str:
+    return text.partition(":")[0].strip().lower()

@@ -1,0 +1,280 @@
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from agents import load_player, train
+from agents.model.network import Network
+from agents.training.config import Config, load_config
+from agents.training.rollouts import NO_LESSON, Collector
+from agents.training.runs import Run
+from romme_env import PRESETS, Bot, InputError, action_id, load_rules
+from romme_lab.cli import main
+from tests.support.full_disk import full_disk
+from tests.support.paths import ROOT, SAMPLES
+
+EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
+TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "snapshot_every": 256}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tiny(**changes):
+    return train(**TINY | {"steps": 512} | changes)
+
+
+def weights(folder):
+    return load_player(folder).network.state_dict()
+
+
+def same(first, second):
+    return first.keys() == second.keys() and all(first[key].equal(second[key]) for key in first)
+
+
+def about(folder):
+    return json.loads(Path(folder, "run.json").read_text())
+
+
+def curves(folder):
+    events = EventAccumulator(str(folder)).Reload()
+    return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
+
+
+def test_reinforcement_learning_improves_the_margin():
+    against_greedy = {"opponents": {"greedy": 1}, "num_games": 128, "width": 16}
+    run = Run.start(load_config(steps=80_000, evaluation_rounds=4000, **against_greedy))
+    run.train()
+    margins = curves(run.folder)["margin/greedy"]
+    assert margins[0].value < -10 and margins[-1].value > -5
+    assert 1 < curves(run.folder)["behaviour/opening_turn"][-1].value < 15
+
+
+def test_seed_and_steps_fix_the_weights_however_the_run_ends():
+    timed = train(**TINY, minutes=0.002, seed=5)
+    steps = about(timed)["steps"]
+    assert same(weights(timed), weights(tiny(steps=steps, seed=5, evaluate_every=100)))
+    assert not same(weights(timed), weights(tiny(steps=steps, seed=6)))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_trains(preset):
+    folder = tiny(rules=preset, players=load_rules(preset).max_players, steps=256)
+    start = weights(folder / "checkpoints" / "000000000000.safetensors")
+    assert not any(tensor.equal(start[key]) for key, tensor in weights(folder).items())
+    assert load_player(folder).rulesets == [load_rules(preset)]
+
+
+def test_one_network_trains_on_several_rulesets():
+    folder = tiny(also=[{"rules": "drov", "players": [3]}], tables_at_once=2)
+    assert load_player(folder).rulesets == [load_rules("classic"), load_rules("drov")]
+    assert not same(weights(folder), weights(tiny(tables_at_once=2)))
+
+
+def test_a_patient_learner_is_not_taught_to_open():
+    config, network = load_config(**TINY), Network(8)
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 16, Bot("greedy"))
+    (taught,) = (rollout.lessons != NO_LESSON).nonzero()
+    assert 0 < len(taught) < len(rollout.lessons)
+    assert rollout.features.masks[taught, rollout.lessons[taught]].all()
+
+
+def test_a_teacher_gives_its_own_moves_as_lessons():
+    config, network = load_config(**TINY), Network(8)
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 0, Bot("greedy"))
+    masks = rollout.features.masks
+    assert masks[np.arange(len(masks)), rollout.lessons].all()
+    may_lay = masks[:, action_id("play-best")] > 0
+    assert may_lay.any() and (rollout.lessons[may_lay] == action_id("play-best")).all()
+
+
+def test_matches_train_with_a_dealer_who_sits_out():
+    Path("short.toml").write_text('extends = "drov"\nmatch_rounds = 2')
+    folder = tiny(rules="short.toml", players=4, episode="match", reward="win")
+    Path("short.toml").unlink()
+    assert load_player(folder).rulesets == [load_rules("drov", match_rounds=2)]
+    assert curves(folder)["training/policy_loss"][-1].step == 512
+
+
+@pytest.mark.parametrize(("opponent", "least", "most"), [("self", 0.9, 1), ("snapshots", 0.3, 0.6)])
+def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, most):
+    config, network = load_config(**TINY, opponents={opponent: 1}), Network(8)
+    rollout = Collector(config, load_rules(), 2, 0).collect(network, Network(8))
+    assert least < len(rollout.actions) / config.batch_size <= most
+    log_probs = network(rollout.features)[0].detach().numpy()
+    chosen = log_probs[np.arange(len(log_probs)), rollout.actions]
+    assert chosen == pytest.approx(rollout.log_probs, abs=1e-5)
+
+
+def test_a_run_keeps_its_settings_and_curves():
+    folder = tiny(seed=7, out="Läufe [1]/mein Lauf", evaluation_rounds=20_000)
+    saved = about(folder)
+    assert Config(**saved["config"]) == load_config(
+        **TINY, steps=512, seed=7, players=2, evaluation_rounds=20_000
+    )
+    assert saved["versions"]["torch"] == torch.__version__
+    assert set(curves(folder)) >= {
+        *(
+            f"{what}/{bot}"
+            for what in ("margin", "win_rate")
+            for bot in ("random", "greedy", "counter")
+        ),
+        *(f"training/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")),
+        *(f"behaviour/{name}" for name in ("opening_rate", "jokers_held", "hand_romme_rate")),
+        "training/decisions_per_second",
+    }
+
+
+def test_a_used_folder_is_never_overwritten():
+    first, second = tiny(), tiny(seed=1)
+    assert (first, second) == (Path("runs/classic-1"), Path("runs/classic-2"))
+    before = {path: path.read_bytes() for path in first.rglob("*.*")}
+    with pytest.raises(InputError, match="not empty"):
+        tiny(out=first, seed=2)
+    assert {path: path.read_bytes() for path in first.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"learnig_rate": 0.1}, "unknown config key 'learnig_rate'; did you mean 'learning_rate'"),
+        ({"rules": "clasic"}, "did you mean 'classic'"),
+        ({"rules": "drov", "players": 2}, "players under drov must be from 3 to 4"),
+        ({"episode": "matches"}, "episode: .* did you mean 'match'"),
+        ({"reward": "wins"}, "reward: .* did you mean 'win'"),
+        ({"opponents": {"snapshot": 1}}, "did you mean 'snapshots'"),
+        ({"opponents": {"counter:open_afer=2": 1}}, "did you mean 'open_after'"),
+        ({"opponents": {"self": 0}}, "weight above 0"),
+        ({"minutes": 0}, "minutes = 0"),
+        ({"minutes": float("nan")}, "minutes = nan"),
+        ({"seed": -1}, "seed = -1"),
+        ({"num_games": 65_536, "rollout_steps": 4096}, "the limit is 4,000,000"),
+        ({"init": "nowhere"}, "nowhere is no training run"),
+        ({"init": SAMPLES / "agent-v1.safetensors"}, "width = 8"),
+        ({"device": "cuda"}, "no CUDA GPU"),
+    ],
+)
+def test_bad_settings_are_named_and_leave_nothing(changes, message, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match=message):
+        tiny(**changes)
+    assert not any(Path().iterdir())
+
+
+@pytest.mark.parametrize("path", [ROOT / "configs" / f"{name}.toml" for name in EXAMPLES])
+def test_the_example_configs_start(path):
+    init = load_config(path).init and "pretrained"
+    assert Run.start(load_config(path, num_games=1, init=init)).progress == 0
+
+
+def test_a_config_reads_as_windows_saves_it_and_flags_override_it():
+    path = Path("für später", "mein Plan.toml")
+    path.parent.mkdir()
+    text = (SAMPLES / "training-v1.toml").read_text()
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    config = load_config(path, steps=100, seed=None)
+    assert (config.minutes, config.steps, config.seed) == (None, 100, 3)
+    assert config.opponents == {"self": 2, "counter:open_after=5": 0.5}
+    assert Path(config.rules) == path.parent / "house.toml"
+    path.write_text(text.replace("version = 1", "version = 2"))
+    with pytest.raises(InputError, match="format version 2"):
+        load_config(path)
+
+
+def test_fine_tuning_starts_from_the_given_weights():
+    base = tiny()
+    tuned = train(init=base, rules="royal", players=3, steps=1, num_games=8)
+    assert same(weights(base), weights(tuned / "checkpoints" / "000000000000.safetensors"))
+    assert not same(weights(base), weights(tuned))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_resuming_restores_everything(number):
+    run, handler = Run.start(load_config(**TINY, steps=1280)), signal.getsignal(number)
+    with pytest.raises(KeyboardInterrupt):
+        run.train(lambda: run.learner.steps == 512 and signal.raise_signal(number))
+    assert signal.getsignal(number) == handler
+
+    resumed = Run.resume(run.folder, {})
+    assert (resumed.learner.steps, len(resumed.learner.snapshots)) == (768, 4)
+    assert resumed.learner.state()["optimizer.0.step"] == 3
+    assert same(resumed.learner.state(), run.learner.state())
+    resumed.train()
+    steps = [point.step for point in curves(run.folder)["training/entropy"]]
+    assert steps == [256, 512, 768, 1024, 1280]
+
+
+def test_resuming_takes_a_new_length_and_no_other_change():
+    folder = tiny()
+    with pytest.raises(InputError, match="finished, at 512 steps"):
+        Run.resume(folder, {})
+    with pytest.raises(InputError, match="seed = 0, which resuming cannot change"):
+        Run.resume(folder, {"steps": 1024, "seed": 1})
+    run = Run.resume(folder, {"minutes": 2.0})
+    assert run.config.minutes * 60 - run.seconds == pytest.approx(120)
+
+
+def test_a_version_1_run_resumes():
+    shutil.copytree(SAMPLES / "run-v1", "old")
+    Run.resume("old", {"steps": 768}).train()
+    assert about("old")["steps"] == 768
+
+
+def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
+    run = Run.start(load_config(**TINY, steps=2048, evaluate_every=256))
+
+    def spoil():
+        if run.learner.steps == 512:
+            run.learner.network.card.bias.data[0] = torch.nan
+
+    with pytest.raises(InputError, match="diverged after 512 steps"):
+        run.train(spoil)
+    assert same(weights(run.folder), weights(tiny()))
+    assert all(t.isfinite().all() for t in load_file(run.folder / "state.safetensors").values())
+
+
+def romme(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(list(arguments))
+    return stop.value.code
+
+
+@pytest.mark.parametrize("failing", ["checkpoint", "curves"])
+def test_a_full_disk_is_named_and_keeps_the_run_resumable(failing, capsys):
+    folder = tiny()
+    state = (folder / "state.safetensors").read_bytes()
+    run = Run.resume(folder, {"steps": 10**6})
+
+    def report():
+        run._plot(writers[0], {"padding" * len(state): 0.0})
+
+    writers, evaluate = [], run._evaluate
+    run._evaluate = lambda writer: (writers.append(writer), evaluate(writer))
+    room = len(state) // 2 if failing == "checkpoint" else len(state) * 2
+    with full_disk(room), pytest.raises(InputError, match="classic-1: File too large"):
+        run.train(report)
+    assert not list(folder.glob(".*")) and capsys.readouterr().err == ""
+    assert Run.resume(folder, {"steps": 1024}).learner.steps == 512
+
+
+def test_the_command_trains_resumes_and_reports(capsys):
+    Path("tiny.toml").write_text("num_games = 16\nrollout_steps = 16\nminutes = 60")
+    command = ["train", "tiny.toml", "--players", "3", "--out", "greedy"]
+    assert romme(*command, "--steps", "256") == 0
+    assert "counter (each of 2)" in capsys.readouterr().out
+    assert romme(*command, "--steps", "256") == 1
+    assert "not empty" in capsys.readouterr().err
+    assert romme(*command, "--steps", "512", "--resume") == 0
+    capsys.readouterr()
+    assert romme("train", "--resume", "greedy", "--steps", "768", "--json") == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["out"], result["steps"]) == ("greedy", 768)
+    assert result["tournaments"]["counter"]["players"][1]["name"] == "counter"

@@ -1,0 +1,79 @@
+import runpy
+import shutil
+
+import numba
+import pytest
+
+from romme_env.engine import calls
+from romme_env.engine.compiler import jit
+from tests.support.full_disk import full_disk
+
+
+@pytest.fixture
+def engine(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(jit.ENGINE, tmp_path / "engine", ignore=ignored)
+
+
+def test_the_stamp_changes_with_every_compiled_source(engine):
+    sources = list(engine.rglob("*.py"))
+    stamps = {jit.source_stamp(engine)}
+    for path in sources:
+        path.write_bytes(path.read_bytes() + b"\n")
+        stamps.add(jit.source_stamp(engine))
+    assert len(stamps) == len(sources) + 1 > 30
+
+
+def test_the_stamp_changes_with_bounds_checks(engine, monkeypatch):
+    before = jit.source_stamp(engine)
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", not numba.config.BOUNDSCHECK)
+    assert jit.source_stamp(engine) != before
+
+
+def test_the_cache_is_keyed_on_the_stamp(engine):
+    assert calls.play._cache._cache_file._source_stamp.startswith(jit.source_stamp(engine))
+
+
+def test_compiled_code_is_made_from_stamped_files_only():
+    for path in jit.ENGINE.rglob("*.py"):
+        for line in path.read_text("utf-8").splitlines():
+            if line.startswith(("from romme_env", "import romme_env")):
+                assert line.split()[1].startswith("romme_env.engine"), path
+
+
+@pytest.fixture
+def answer(tmp_path, monkeypatch):
+    """Compiles a file with one small entry point, as a new process would, and calls it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setattr(jit, "_entry_points", [])
+    jit._say_once.cache_clear()
+
+    def write(number):
+        source = "from romme_env.engine.compiler import jit\n@jit.entry_point()\ndef answer():\n"
+        (tmp_path / "small.py").write_text(f"{source} return {number}")
+        return call
+
+    def call():
+        function = runpy.run_path(tmp_path / "small.py", run_name="__main__")["answer"]
+        jit.load_engine()
+        return function()
+
+    return write
+
+
+def test_a_read_only_install_compiles_and_says_how_to_keep_the_result(answer, monkeypatch, capsys):
+    def refuse(locator):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", refuse)
+    assert answer(1)() == 1
+    assert "read-only" in (said := capsys.readouterr().err) and "NUMBA_CACHE_DIR" in said
+
+
+def test_a_full_disk_never_leaves_old_code_under_a_new_index(answer, capsys):
+    assert answer(1)() == 1
+    changed = answer(2)
+    with full_disk(room=2000):  # enough for the index, and not for the code
+        assert changed() == 2
+    assert "cannot be kept" in capsys.readouterr().err
+    assert changed() == 2

@@ -1,0 +1,114 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from romme_env import PRESETS, Game, InputError
+from romme_env.game.situations import read_situation
+from romme_lab.advice import advise
+from tests.support.paths import SAMPLES
+from tests.support.positions_by_hand import position
+
+MIDDLE = {"hand": "7h 8h 9h kc ks 2s 5d", "opened": True, "table": ["2C 3C 4C"], "pile": "4d 10h"}
+
+
+def best(situation, **options):
+    return advise(situation, "greedy", **{"samples": 16} | options)["turns"][0]
+
+
+def test_before_the_draw_it_sees_the_pickup_that_goes_out():
+    turn = best({"hand": "7h 8h kc 6d", "opened": True, "table": ["3D 4D 5D"], "pile": "9h"})
+    assert turn["steps"] == ["pick up 9H", "meld 7H 8H 9H", "add 6D to 3D 4D 5D", "discard KC"]
+    assert turn["goes_out"] and turn["table"] == ["3D 4D 5D 6D", "7H 8H 9H"]
+
+
+def test_after_the_draw_it_spells_out_a_swap():
+    situation = {"hand": "6h 9s 10s kc", "opened": True, "table": ["5H * 7H"], "drawn": True}
+    assert best(situation)["steps"][0] == "swap 6H in 5H *6H 7H"
+    assert best(situation)["goes_out"]
+
+
+def test_the_turns_are_different_ordered_and_repeatable():
+    result = advise(MIDDLE | {"drawn": True}, "greedy", samples=32, turns=6)
+    values = [turn["value"] for turn in result["turns"]]
+    assert values == sorted(values, reverse=True) and result["phase"] == "play"
+    assert len({tuple(turn["steps"]) for turn in result["turns"]}) == 6
+    assert sum(turn["is_own_choice"] for turn in result["turns"]) == 1
+    for turn in result["turns"]:
+        assert turn["behind"] == pytest.approx(values[0] - turn["value"])
+        assert turn["value_ci"][0] <= turn["value"] <= turn["value_ci"][1]
+    text = json.dumps(MIDDLE | {"drawn": True})
+    assert json.loads(json.dumps(advise(text, "greedy", samples=32, turns=6))) == result
+
+
+def test_hidden_cards_of_a_position_change_nothing():
+    first, second = (
+        advise(position("classic", ["7H 8H 2C", other], pile="9H", stock=top), "greedy", samples=8)
+        for other, top in (("3S 9D", "KD"), ("AS *", "6H"))
+    )
+    assert first == second
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_advised_turn_is_legal_in_the_real_game(preset):
+    game = Game(preset, seed=5)
+    while game.view().turn < 6:
+        game.step_with("greedy")
+    for _ in range(2):
+        for turn in advise(game.record(), "greedy", samples=2, turns=3)["turns"]:
+            trial = game.copy()
+            for action in turn["actions"]:
+                trial.step(action)
+            assert trial.view().table == turn["table"]
+        game.step_with("greedy")
+
+
+def test_a_situation_becomes_the_players_view():
+    game, buried = read_situation(json.loads((SAMPLES / "situation-v1.json").read_text("utf-8")))
+    view = game.view()
+    assert (view.phase, view.picked, view.pile) == ("play", "10H", ["4C", "9D"])
+    assert (view.hand_sizes, view.opened) == ([6, 7, 13], [True, True, False])
+    assert (view.known[1], view.discards[2], view.owners) == (["QS"], ["4C"], [0, 1])
+    assert view.stock_size - buried == 50
+
+
+def test_the_duty_of_a_pickup_holds():
+    situation = {"rules": "drov", "hand": "7h 8h 9h 2s 5d", "opened": True, "picked": "9h"}
+    turns = advise(situation, "greedy", samples=2)["turns"]
+    assert all("meld 7H 8H 9H" in turn["steps"] for turn in turns)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "version 2 is unknown"),
+        ({"piel": ""}, "did you mean 'pile'"),
+        ({"hand": ""}, "hand: it holds no card"),
+        ({"hand": "7h 7h 7h"}, "3 copies of 7H"),
+        ({"table": ["2C 3C 5C"]}, "table: '2C 3C 5C' is no meld"),
+        ({"opponents": [60, 60]}, "more cards than the deck has left"),
+        ({"opponents": []}, "1 hands"),
+        ({"opponents": [{"cards": 1, "known": "AS AD"}]}, "known: 2 cards of a hand that holds 1"),
+        ({"picked": "QD"}, "picked: list QD in the hand too"),
+        ({"picked": "2S", "drawn": True}, "from the stock or from the pile"),
+        ({"picked": "2S", "rules": "drov"}, "picked: 2S would have to be played"),
+        ({"stock_size": 100}, "stock_size: only"),
+        ({"turn": 400}, "the round is over"),
+    ],
+)
+def test_a_bad_situation_is_refused_by_name(change, cause):
+    with pytest.raises(InputError, match=cause):
+        best(MIDDLE | change)
+
+
+def test_flags_a_file_and_the_call_agree(romme):
+    Path("zug.json").write_text(json.dumps(MIDDLE), "utf-8-sig")
+    flags = "--hand '♥7 ♥8 ♥9 kc ks 2s 5d' --table '2c 3c 4c' --pile '4d, Herz 10' --opened"
+    options = "--player greedy --samples 8"
+    expected = advise(MIDDLE, "greedy", samples=8)
+    for source in ("zug.json", flags):
+        assert json.loads(romme(f"advise {source} {options} --json").out) == expected
+    table = romme(f"advise zug.json {options}").out
+    assert "before the draw" in table and ", ".join(expected["turns"][0]["steps"]) in table
+    assert expected.keys() == (kept := json.loads((SAMPLES / "advice-v1.json").read_text())).keys()
+    assert expected["turns"][0].keys() == kept["turns"][0].keys()

@@ -1,0 +1,88 @@
+"""Plays many rounds over all presets and table sizes, and checks each of them.
+
+    NUMBA_BOUNDSCHECK=1 python -m tests.support.soak 1000000
+
+Bots and random players share the tables. Every round is checked at its end: cards, melds, what the
+seats know, and the referee's scores. One in `WATCHED` is also checked after every decision.
+"""
+
+import argparse
+import math
+import sys
+from collections import Counter
+
+import numpy as np
+
+from romme_env import load_rules
+from romme_env.core.rounds import stream_number
+from romme_env.engine.observe.plain import LIMIT
+from romme_env.sim.driver import Driver
+from tests.support.invariants import check, check_scores
+from tests.support.playing import RANDOM, ROSTER, TABLES
+
+AT_ONCE = 500
+WATCHED = 500
+RANDOM_SHARE = 0.3
+FREE_SHARE = 0.03
+
+
+def soak(rounds, seed=0, report=lambda endings: None):
+    """Plays at least so many rounds, and counts their endings by preset."""
+    rng, endings = np.random.default_rng(seed), Counter()
+    shares = [_share(load_rules(preset), players) for preset, players in TABLES]
+    each = math.ceil(rounds / sum(shares))
+    for first in range(0, each, AT_ONCE):
+        for number, (preset, players) in enumerate(TABLES):
+            count = math.ceil(min(AT_ONCE, each - first) * shares[number])
+            deals = np.arange(first, first + count) * len(TABLES) + number
+            try:
+                for game in _play(load_rules(preset), players, deals, seed, rng):
+                    check_scores(game)
+                    endings[preset, game.ending] += 1
+            except Exception as error:
+                error.add_note(f"{preset}, {players} players, seed {seed}, from deal {deals[0]}")
+                raise
+            report(endings)
+    return endings
+
+
+def _share(rules, players):
+    """Tables whose rounds take longer get fewer of them."""
+    return (2 / players) ** 2 * (1 if rules.table == "fixed" else FREE_SHARE)
+
+
+def _play(rules, players, deals, seed, rng):
+    # In a watched round every seat is left to the caller, so it stops at its first decision.
+    driver = Driver(rules, players, "round", len(deals), [None, RANDOM, *ROSTER])
+    shape = (len(deals), driver.people)
+    bots = rng.integers(2, len(driver.roster), size=shape)
+    seated = np.where(rng.random(shape) < RANDOM_SHARE, 1, bots)
+    is_watched = rng.random((len(deals), 1)) < 1 / WATCHED
+    driver.start(np.arange(len(deals)), stream_number("play"), seed, deals, seated * ~is_watched)
+    for index in range(len(deals)):
+        game = driver.game(index)
+        assert game.is_over or is_watched[index]
+        while not game.is_over:
+            check(game)
+            assert np.abs(game.observation()).max() <= LIMIT
+            game.step_with(driver.roster[seated[index, game.to_move]])
+        yield game
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("rounds", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    endings = soak(
+        arguments.rounds,
+        arguments.seed,
+        lambda endings: print(f"{endings.total()} rounds", end="\r", file=sys.stderr),
+    )
+    for (preset, ending), count in sorted(endings.items()):
+        print(f"{preset:20} {ending:16} {count:8}")
+    print(f"{endings.total()} rounds, no fault")
+
+
+if __name__ == "__main__":
+    main()

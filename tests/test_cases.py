@@ -1,8 +1,0 @@
-import pytest
-from judged import CASES, expected_turns
-from outcomes import engine_turns
-
-
-@pytest.mark.parametrize("case", CASES)
-def test_masks_allow_exactly_the_judged_turns(case):
-    assert engine_turns(case["position"]) == expected_turns(case)
