@@ -1,12 +1,14 @@
-"""Reading the files that users give us."""
+"""Reading the files that users give us, and writing files that are never half written."""
 
 import io
 import json
 import os
+import secrets
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any
 
 from romme_env.core.errors import InputError, quoted
@@ -14,6 +16,7 @@ from romme_env.core.errors import InputError, quoted
 MEGABYTE = 1_000_000
 LARGEST_TOML = MEGABYTE
 LARGEST_JSON = 100 * MEGABYTE
+_DRAFT = ".romme-{}.partial"
 
 
 @contextmanager
@@ -57,6 +60,46 @@ def check_version(found: object, newest: int) -> None:
             f"format version {quoted(found)} is unknown; "
             f"this romme-env reads up to version {newest}"
         )
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A draft that takes the file's place if the block ends well.
+
+    Whenever the process dies, the file is either the old one or the new one.
+    """
+    target = plain_file(path)
+    draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
+    file = draft.open("xb")
+    try:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        draft.replace(target)
+    finally:
+        with suppress(OSError):  # a full disk would fail again, and hide the first error
+            file.close()
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def plain_file(path: str | os.PathLike[str]) -> Path:
+    """Where the path leads. A folder or a device must not be replaced."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError("not a plain file")
+    return target
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed process left behind. Nobody else may be writing to the folder."""
+    for draft in folder.rglob(_DRAFT.format("*")):
+        draft.unlink(missing_ok=True)
 
 
 def _read(file: IO[bytes], most: int) -> bytes:

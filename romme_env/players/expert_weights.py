@@ -4,7 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from romme_env.core.files import read_json
+from romme_env.core.files import read_json, write_whole
 from romme_env.engine.bots.strategy import Weights
 from romme_env.engine.compiler.record import Array
 
@@ -24,5 +24,5 @@ def save_weights(preset: str, weights: Array) -> None:
         preset: {name: weights[name][0].round(3).tolist() for name in Weights.dtype.names or ()}
     }
     lines = (f" {json.dumps(name)}: {json.dumps(values)}" for name, values in sorted(tuned.items()))
-    FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    write_whole(FILE, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
     tuned_weights.cache_clear()

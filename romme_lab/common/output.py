@@ -1,18 +1,18 @@
-"""Results as JSON and CSV, and files that are never half written."""
+"""Results as JSON and CSV, and the files that they go to."""
 
+import codecs
 import csv
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
 from agents import ranks
 from romme_env import InputError, Rules, __version__
-from romme_env.core.files import naming
+from romme_env.core.files import naming, plain_file, replacing
 
 FORMAT_VERSION = 1
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -70,21 +70,27 @@ def csv_file(path: str | os.PathLike[str] | None) -> Iterator[CsvWriter | None]:
 def text_file(
     path: str | os.PathLike[str], encoding: str = "utf-8"
 ) -> Iterator[Callable[[str], None]]:
-    """Gives a function that writes. Any failure names the file, and leaves an earlier one whole."""
+    """Gives a function that writes. Any failure names the file, and leaves an earlier one whole.
+
+    Under torchrun only the first rank writes.
+    """
+    encoder = codecs.getincrementalencoder(encoding)("backslashreplace")
 
     def write(text: str) -> None:
         with naming(path):
-            file.write(text)
+            file.write(encoder.encode(text))
 
-    with replacing(path) as draft:
+    if not ranks.is_first():
         with naming(path):
-            file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
-        try:
-            yield write
-        finally:
-            with naming(path), file:  # a full disk may show only now
-                file.flush()
-                os.fsync(file.fileno())
+            plain_file(path)  # so that all ranks refuse it alike
+        yield lambda _: None
+        return
+    with ExitStack() as draft:
+        with naming(path):
+            file = draft.enter_context(replacing(path))
+        yield write
+        with naming(path):
+            draft.close()  # a full disk may show only now
 
 
 def save_text(path: str | os.PathLike[str], text: str) -> None:
@@ -94,22 +100,6 @@ def save_text(path: str | os.PathLike[str], text: str) -> None:
 
 def save_record(path: str | os.PathLike[str], record: dict[str, Any]) -> None:
     save_text(path, f"{json.dumps(record)}\n")
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A draft that takes the file's place only if all goes well, and only on the first rank."""
-    target = Path(path).resolve()
-    with naming(os.fspath(path)):
-        if target.exists() and not target.is_file():
-            raise InputError("not a plain file")
-        folder = TemporaryDirectory(
-            dir=target.parent if ranks.is_first() else None, prefix=".romme-"
-        )
-    with folder:
-        yield Path(folder.name) / target.name
-        if ranks.is_first():
-            (Path(folder.name) / target.name).replace(target)
 
 
 def separate_files(*paths: Path | None) -> None:

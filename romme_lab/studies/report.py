@@ -65,12 +65,12 @@ def page(result: dict[str, Any], plots: Path | None = None) -> str:
     from romme_lab.studies.plots import plot  # matplotlib takes half a second
 
     def picture(question: dict[str, Any], sheet: sheets.Sheet) -> str:
-        svg = plot(sheet).encode()
+        svg = plot(sheet)
         if plots:
             plots.mkdir(exist_ok=True)
             name = quote(question["name"], safe="")[:_LONGEST_NAME]
-            (plots / f"{name}-{sheet.topic}.svg").write_bytes(svg)
-        return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+            save_text(plots / f"{name}-{sheet.topic}.svg", svg)
+        return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
     source = (Path(__file__).parent / "report.html.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(

@@ -14,7 +14,7 @@ from agents import ranks
 from romme_env import PlayerError, __version__
 from romme_env.core.files import naming, read_json
 from romme_env.players.protocol import BOTS
-from romme_lab.common.output import replacing
+from romme_lab.common.output import save_text
 from romme_lab.common.parallel import chunks, in_order
 from romme_lab.players.own_players import seeded_globals
 from romme_lab.players.resolving import is_file
@@ -115,8 +115,8 @@ class _Store:
 
     def save(self, cell: Cell, tally: Tally) -> None:
         if cell in self._paths:
-            with replacing(self._paths[cell]) as draft:
-                draft.write_text(json.dumps({k: sums.tolist() for k, sums in tally.sums.items()}))
+            sums = {name: sums.tolist() for name, sums in tally.sums.items()}
+            save_text(self._paths[cell], json.dumps(sums))
 
 
 def _count(task: tuple[Cell, range]) -> tuple[Cell, range, Samples]:

@@ -13,7 +13,7 @@ from romme_env import InputError
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.core.rounds import LARGEST_SEED
-from romme_lab.common.output import header, replacing, to_json
+from romme_lab.common.output import header, save_text, to_json
 from romme_lab.common.parallel import worker_count
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
@@ -96,11 +96,9 @@ def study(
     result |= {"games": sum(cell.deals for cell in tallies), "skipped": skipped}
     result |= {"questions": answers}
     if folder and ranks.is_first():
-        with replacing(folder / JSON_FILE) as draft:
-            draft.write_text(to_json(result) + "\n", encoding="utf-8")
+        save_text(folder / JSON_FILE, to_json(result) + "\n")
         write_csv(result, folder / CSV_FILE)
-        with replacing(folder / HTML_FILE) as draft:
-            draft.write_text(page(result, folder / "plots"), encoding="utf-8")
+        save_text(folder / HTML_FILE, page(result, folder / "plots"))
     return result
 
 
