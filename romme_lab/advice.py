@@ -14,6 +14,7 @@ from romme_env.core.errors import whole_number
 from romme_env.core.files import parse_json
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.game.match import replay_either
+from romme_env.game.records import read_record
 from romme_env.game.situations import Situation, read_situation
 from romme_env.players.protocol import name_of
 from romme_env.sim.playouts import play_out
@@ -99,7 +100,7 @@ def as_situation(situation: Any) -> Situation:
     if isinstance(situation, str | bytes):
         situation = parse_json(situation)
     if isinstance(situation, dict) and "format" in situation:
-        situation = replay_either(situation)
+        situation = replay_either(read_record(situation))
     if isinstance(situation, Match):
         situation = situation.game
     if isinstance(situation, dict) and "hands" in situation:

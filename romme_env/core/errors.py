@@ -3,11 +3,13 @@
 import difflib
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
 LONGEST_QUOTE = 60
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class InputError(ValueError):
@@ -53,6 +55,13 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     if not least <= number <= most:
         raise InputError(f"{name} must be from {least} to {most}, not {quoted(number)}")
     return number
+
+
+def validated(model: type[Model], data: Any, what: str = "key") -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, model, what) from None
 
 
 def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputError:

@@ -1,31 +1,28 @@
 """One round of Rommé."""
 
 import os
-from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from romme_env.core import history, rounds
-from romme_env.core.actions import checked_action
-from romme_env.core.errors import IllegalAction, InputError, whole_number
+from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming, read_json
-from romme_env.core.notation import ACTION_NAMES
 from romme_env.core.result import ENDINGS
 from romme_env.core.rounds import FIRST
-from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
 from romme_env.core.views import View, Views
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
-from romme_env.engine.actions import END
 from romme_env.engine.cards import MAX_SEATS, NOBODY
 from romme_env.engine.chance import starts_with_extra_card
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import Phase
-from romme_env.game import arranging, records
-from romme_env.game.positions import read_position, write_position
-from romme_env.game.reasons import why_illegal
+from romme_env.game import records
+from romme_env.game.dealing import Deal, deal
+from romme_env.game.logged_round import LoggedRound
+from romme_env.game.positions import read_position, set_up, write_position
 from romme_env.game.replaying import replay
 from romme_env.players.protocol import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
@@ -34,15 +31,7 @@ MOST_GUESSES = 100_000
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
-class Deal(NamedTuple):
-    """What decides the cards of a round, or of every round of a match."""
-
-    stream: str
-    seed: int
-    number: int = 0
-
-
-class Game:
+class Game(LoggedRound):
     """One round. Seats count from 0, and seat 0 moves first.
 
     `players` defaults to the fewest allowed. A dealer who sits out has no seat here.
@@ -59,28 +48,16 @@ class Game:
     @classmethod
     def from_position(cls, position: dict[str, Any]) -> Self:
         """The round at the start of a turn. docs/formats.md describes a position."""
-        return cls._around(*read_position(position))
+        checked = read_position(position)
+        return cls._around(checked.rules, set_up(checked))
 
     @classmethod
     def from_record(cls, record: dict[str, Any] | str | os.PathLike[str]) -> Self:
         """Replays a record, or a JSON file that holds one, and checks every move."""
         if isinstance(record, str | os.PathLike):
             with naming(os.fspath(record)):
-                return replay(cls, read_json(record))
-        return replay(cls, record)
-
-    @property
-    def seats(self) -> int:
-        return self._seats
-
-    @property
-    def to_move(self) -> int:
-        """The seat that decides now. Once the round is over, the one that moved last."""
-        return self._state["to_move"].item()
-
-    @property
-    def is_over(self) -> bool:
-        return self._state["phase"].item() == Phase.OVER
+                return replay(cls, records.read_round(read_json(record)))
+        return replay(cls, records.read_round(record))
 
     @property
     def winner(self) -> int | None:
@@ -92,34 +69,6 @@ class Game:
         """How the round ended: one of `ENDINGS`."""
         return ENDINGS[self._state["ending"].item()] if self.is_over else None
 
-    def legal_actions(self) -> list[int]:
-        return self._state["mask"].nonzero()[1].tolist()
-
-    def action_mask(self, seat: int | None = None) -> Array:
-        """1 for each legal action. It is all zeros for a seat that is not to move."""
-        mask = self._state["mask"][0]
-        return mask.copy() if self._seat(seat) == self.to_move else np.zeros_like(mask)
-
-    def step(self, action: int | str) -> None:
-        """Takes an action, by number or name. An illegal one raises, and changes nothing."""
-        if type(action) is not int or not 0 <= action <= END:
-            action = checked_action(action)
-        if not self._state["mask"][0, action]:
-            reason = why_illegal(self.rules, self._state, action)
-            raise IllegalAction(f"{ACTION_NAMES[action]} is illegal: {reason}")
-        rounds.step_first(self.rules, self._state, action)
-        self._log.add(self._state, action)
-
-    def play_turn(self, table: Sequence[Any], discard: str | None = None) -> None:
-        """After the draw, ends the turn with this whole table, in place of any marks.
-
-        It also lays the first meld of a whole pile, and before the draw a Super-Rommé.
-        """
-        actions = arranging.play_turn(self.rules, self._state, table, discard)
-        self._log.drop_marks()
-        for action in actions:
-            self._log.add(self._state, action)
-
     def step_with(self, player: PlayerLike) -> None:
         """Lets a player make the next decision."""
         if self.is_over:
@@ -130,10 +79,6 @@ class Game:
             self.play_turn(*answer)
         else:
             self.step(answer)
-
-    def scores(self) -> list[int]:
-        """One number a seat; more is better. All zeros until the round is over."""
-        return self._state["scores"][0, : self._seats].tolist()
 
     def observation(self, seat: int | None = None) -> Array:
         """What a seat may know, as numbers. The default is the seat to move."""
@@ -193,42 +138,8 @@ class Game:
             raise InputError("this game began in the middle of a turn, so it has no record")
         return records.write_record(self.rules, self._start, self._log, self._state)
 
-    def copy(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.__dict__ |= vars(self)
-        twin._state, twin._log = rounds.copy_rounds(self._state), self._log.copy()
-        return twin
-
-    __copy__ = copy
-
-    @classmethod
-    def _around(cls, rules: Rules, state: Array, earlier_events: bytes = b"") -> Self:
-        game = object.__new__(cls)
-        game._begin(rules, state, earlier_events)
-        return game
-
-    def _begin(self, rules: Rules, state: Array, earlier_events: bytes = b"") -> None:
-        self.rules = rules
-        self._state = state
-        self._seats = int(state["seats"][0])
-        self._start = rounds.copy_rounds(state)
-        self._log = history.Log(state, earlier_events)
-
-    def _seat(self, seat: int | None) -> int:
-        if seat is None:
-            return self.to_move
-        if type(seat) is int and 0 <= seat < self._seats:
-            return seat
-        return whole_number("seat", seat, 0, self._seats - 1)
-
     def _look(self, seat: int | None) -> Array:
         return rounds.look(self.rules, self._state, FIRST, _SEATS[self._seat(seat)])
-
-
-def deal(rules: Rules, state: Array, source: Deal) -> None:
-    stream, numbers = rounds.stream_number(source.stream), np.array([source.number])
-    calls.deal(workspace(rules), state, FIRST, stream, source.seed, numbers)
-    rounds.step_first(rules, state)
 
 
 def is_start_of_turn(state: Array) -> bool:

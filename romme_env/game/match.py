@@ -1,6 +1,8 @@
 """A match: rounds until their number or the target is reached."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 from romme_env.core import rounds
@@ -9,17 +11,20 @@ from romme_env.core.files import naming, read_json
 from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.record import Array
-from romme_env.game.game import Deal, Game, deal
+from romme_env.game.dealing import Deal, deal
+from romme_env.game.game import Game
 from romme_env.game.records import (
     MATCH_FORMAT,
     RECORD_VERSION,
-    GameRecord,
     MatchRecord,
-    check_names,
-    checked_record,
+    RoundRecord,
+    read_match,
 )
-from romme_env.game.replaying import Watcher, replay, rules_of
+from romme_env.game.replaying import Watcher, replay
 from romme_env.players.protocol import PlayerLike
+
+# A `Watcher` that is first told the number of the round, from 0.
+RoundWatcher = Callable[[int, Game, int], None]
 
 
 class Match:
@@ -38,8 +43,8 @@ class Match:
         """Replays a match's record, or a JSON file that holds one, and checks every move."""
         if isinstance(record, str | os.PathLike):
             with naming(os.fspath(record)):
-                return cls._replayed(read_json(record))
-        return cls._replayed(record)
+                return cls._replayed(read_match(read_json(record)))
+        return cls._replayed(read_match(record))
 
     @property
     def game(self) -> Game:
@@ -102,22 +107,19 @@ class Match:
         return match_record(self.players, self._source, self._games)
 
     @classmethod
-    def _replayed(cls, data: Any, watch: Watcher | None = None) -> Self:
-        record = checked_record(data, MatchRecord)
-        check_names(record.players, record.people)
-        with naming("round 1"):
-            rules = rules_of(checked_record(record.rounds[0], GameRecord))
-        match = object.__new__(cls)
-        match._begin(rules, record.people, Deal(record.stream, record.seed, record.deal))
-        for number, entry in enumerate(record.rounds, 1):
-            with naming(f"round {number}"):
-                dealt, played = match.game, checked_record(entry, GameRecord)
-                if len(match._games) != number:
+    def _replayed(cls, record: MatchRecord, watch: RoundWatcher | None = None) -> Self:
+        match, rules = object.__new__(cls), record.rounds[0].rules
+        match._begin(rules, record.people, record.source)
+        for number, played in enumerate(record.rounds):
+            with naming(f"round {number + 1}"):
+                dealt = match.game
+                if len(match._games) != number + 1:
                     cause = "the match is over" if match.is_over else "the last is unfinished"
                     raise InputError(f"no round can follow, since {cause}")
-                if (rules_of(played), played.seats) != (rules, dealt.seats):
+                if (played.rules, played.people) != (rules, dealt.seats):
                     raise InputError("its rules or seats are not those of the match")
-                match._games[-1] = replay(Game, entry, watch, dealt._start["standing"])
+                standing = dealt._start["standing"]
+                match._games[-1] = replay(Game, played, _in_round(number, watch), standing)
         return match
 
     def _begin(self, rules: Rules, players: int | None, source: Deal) -> None:
@@ -148,10 +150,14 @@ def match_record(people: int, source: Deal, games: list[Game]) -> dict[str, Any]
     }
 
 
-def is_match_record(data: Any) -> bool:
-    return isinstance(data, dict) and data.get("format") == MATCH_FORMAT
-
-
-def replay_either(data: Any, watch: Watcher | None = None) -> Game | Match:
+def replay_either(
+    record: RoundRecord | MatchRecord, watch: RoundWatcher | None = None
+) -> Game | Match:
     """The round or the match that a record holds."""
-    return Match._replayed(data, watch) if is_match_record(data) else replay(Game, data, watch)
+    if isinstance(record, MatchRecord):
+        return Match._replayed(record, watch)
+    return replay(Game, record, _in_round(0, watch))
+
+
+def _in_round(number: int, watch: RoundWatcher | None) -> Watcher[Game] | None:
+    return partial(watch, number) if watch else None

@@ -1,11 +1,12 @@
 """The start of a turn as plain JSON, and back."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from romme_env.core.errors import InputError, explain, whole_number
+from romme_env.core.errors import InputError, validated, whole_number
 from romme_env.core.files import check_version, naming
 from romme_env.core.notation import (
     CARD_NAMES,
@@ -28,6 +29,7 @@ from romme_env.engine.moves import MOST_NOTED
 from romme_env.engine.state import EARLIER, NEVER
 
 POSITION_VERSION = 1
+LAST_TURN = 1_000_000
 
 
 class TableMeld(BaseModel):
@@ -37,7 +39,7 @@ class TableMeld(BaseModel):
     cards: str
 
 
-class _Position(BaseModel):
+class _PositionJson(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     version: int = POSITION_VERSION
@@ -49,7 +51,7 @@ class _Position(BaseModel):
     pile: str = ""
     stock: str = ""
     to_move: int = 0
-    turn: int = Field(0, ge=0, le=1_000_000)
+    turn: int = Field(0, ge=0, le=LAST_TURN)
     seed: int = Field(0, ge=0, le=LARGEST_SEED)
     first_opener: int | None = None
     known: list[list[str]] | None = None
@@ -57,6 +59,36 @@ class _Position(BaseModel):
     refusals: list[str] | None = None
     stock_is_known: bool = False
     recycled: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Position:
+    """A checked position. Cards are numbers, and arrays hold counts by seat and card."""
+
+    rules: Rules
+    hands: Array
+    opened: list[bool]
+    table: list[Meld]
+    pile: list[int]
+    stock: list[int]  # top first; all cards that are not named lie below, shuffled
+    turn: int
+    to_move: int = 0
+    seed: int = 0
+    first_opener: int | None = None  # by default the owner of the first meld
+    known: list[Array] = field(default_factory=list)  # by observer
+    discards: Array | None = None
+    refusals: Array | None = None
+    stock_is_known: bool = False
+    recycled: Array | None = None
+
+    @property
+    def seats(self) -> int:
+        return len(self.hands)
+
+    @property
+    def outside_stock(self) -> Array:
+        on_table = [card for meld in self.table for card in meld_cards(meld)]
+        return self.hands.sum(axis=0) + counts_of(on_table + self.pile)
 
 
 def check_copies(counts: Array, rules: Rules) -> None:
@@ -71,6 +103,26 @@ def check_seats(rules: Rules, seats: int) -> None:
     if seats not in allowed:
         choices = ", ".join(map(str, allowed))
         raise InputError(f"{seats} hands, but a round of {rules.preset} is played by {choices}")
+
+
+def read_table(table: list[TableMeld], rules: Rules, seats: int) -> list[Meld]:
+    with naming("table"):
+        return [
+            read_meld(meld.cards, rules)._replace(
+                owner=whole_number("an owner", meld.owner, 0, seats - 1)
+            )
+            for meld in table
+        ]
+
+
+def cards_under(key: str, text: str) -> list[int]:
+    with naming(key):
+        return read_cards(text)
+
+
+def counts_by_seat(key: str, texts: list[str], seats: int) -> Array:
+    _check_length(key, texts, seats)
+    return np.array([counts_of(cards_under(key, text)) for text in texts]).reshape(seats, KINDS)
 
 
 def write_table(table: np.void, rules: Rules) -> list[dict[str, Any]]:
@@ -115,97 +167,107 @@ def write_position(rules: Rules, games: Array) -> dict[str, Any]:
     return position
 
 
-def read_position(data: Any) -> tuple[Rules, Array]:
+def read_position(data: Any) -> Position:
     if isinstance(data, dict):
         check_version(data.get("version", POSITION_VERSION), POSITION_VERSION)
-    try:
-        position = _Position.model_validate(data)
-    except ValidationError as error:
-        raise explain(error, _Position, "key") from None
-    rules = load_rules(load_preset(position.rules), **position.options)
-    seats = len(position.hands)
+    given = validated(_PositionJson, data)
+    rules, seats = load_rules(load_preset(given.rules), **given.options), len(given.hands)
     check_seats(rules, seats)
-    games = new_rounds(rules, seats)
-    _place_cards(position, rules, games)
+
+    def noted(key: str, texts: list[str] | None) -> Array | None:
+        return None if texts is None else counts_by_seat(key, texts, seats)
+
+    if given.known is not None:
+        _check_length("known", given.known, seats)
+    owners = {meld.owner for meld in given.table}
+    position = Position(
+        rules,
+        hands=counts_by_seat("hands", given.hands, seats),
+        opened=[seat in owners for seat in range(seats)] if given.opened is None else given.opened,
+        table=read_table(given.table, rules, seats),
+        pile=cards_under("pile", given.pile),
+        stock=cards_under("stock", given.stock),
+        turn=given.turn,
+        to_move=whole_number("to_move", given.to_move, 0, seats - 1),
+        seed=given.seed,
+        first_opener=given.first_opener,
+        known=[counts_by_seat("known", texts, seats) for texts in given.known or ()],
+        discards=noted("discards", given.discards),
+        refusals=noted("refusals", given.refusals),
+        stock_is_known=given.stock_is_known,
+        recycled=noted("recycled", given.recycled),
+    )
+    _check_cards(position)
+    _check_openers(position)
+    _check_knowledge(position)
+    return position
+
+
+def set_up(position: Position) -> Array:
+    """The engine's round at this position."""
+    games = new_rounds(position.rules, position.seats)
+    _place_cards(position, games)
     _seat_players(position, games)
-    _restore_knowledge(position, games)
-    step_first(rules, games)
-    return rules, games
+    _restore_knowledge(position, games[0])
+    step_first(position.rules, games)
+    return games
 
 
-def _place_cards(position: _Position, rules: Rules, games: Array) -> None:
-    seats = len(position.hands)
-    hands = _by_seat("hands", position.hands, seats)
-    for seat in np.flatnonzero(hands.sum(axis=1) == 0):
+def _check_cards(position: Position) -> None:
+    for seat in np.flatnonzero(position.hands.sum(axis=1) == 0):
         raise InputError(f"hands: seat {seat} holds no card")
-    with naming("table"):
-        melds = [
-            read_meld(meld.cards, rules)._replace(
-                owner=whole_number("an owner", meld.owner, 0, seats - 1)
-            )
-            for meld in position.table
-        ]
-    with naming("pile"):
-        pile = read_cards(position.pile)
-    with naming("stock"):
-        stock = read_cards(position.stock)
-    on_table = [card for meld in melds for card in meld_cards(meld)]
-    named = hands.sum(axis=0) + counts_of(on_table + pile + stock)
-    check_copies(named, rules)
-
-    rest = cards_in(full_deck(rules) - named)
-    stock += np.random.default_rng(position.seed).permutation(rest).tolist()
-    calls.arrange_deck(games, np.array(stock[::-1], np.int8), False)
-    games["hands"][0, :seats] = hands
-    games["pile"][0, : len(pile)], games["pile_size"] = pile, len(pile)
-    store_table(games["table"], melds)
+    check_copies(position.outside_stock + counts_of(position.stock), position.rules)
 
 
-def _seat_players(position: _Position, games: Array) -> None:
-    seats = len(position.hands)
-    owners = [meld.owner for meld in position.table]
-    opened = position.opened
-    if opened is None:
-        opened = [seat in owners for seat in range(seats)]
-    _check_length("opened", opened, seats)
-    first_opener = position.first_opener
-    if first_opener is None:
-        first_opener = next((seat for seat in [*owners, *range(seats)] if opened[seat]), NOBODY)
-    elif not opened[whole_number("first_opener", first_opener, 0, seats - 1)]:
-        raise InputError(f"first_opener: seat {first_opener} has not opened")
-    games["opened_in"][0, :seats] = np.where(opened, EARLIER, NEVER)
-    games["first_opener"] = first_opener
-    games["on_turn"] = whole_number("to_move", position.to_move, 0, seats - 1)
-    games["turn"], games["key"] = position.turn, position.seed
+def _check_openers(position: Position) -> None:
+    _check_length("opened", position.opened, position.seats)
+    if position.first_opener is not None:
+        first = whole_number("first_opener", position.first_opener, 0, position.seats - 1)
+        if not position.opened[first]:
+            raise InputError(f"first_opener: seat {first} has not opened")
 
 
-def _restore_knowledge(position: _Position, games: Array) -> None:
-    game, seats = games[0], len(position.hands)
-    for key in ("discards", "refusals"):
-        if (texts := getattr(position, key)) is not None:
-            game[key][:seats] = np.minimum(_by_seat(key, texts, seats), MOST_NOTED)
-    if position.known is not None:
-        _check_length("known", position.known, seats)
-        for observer, texts in enumerate(position.known):
-            known = _by_seat("known", texts, seats)
-            for holder, card in np.argwhere(known > game["hands"][:seats]):
-                raise InputError(f"known: seat {holder} does not hold {CARD_NAMES[card]}")
-            known[observer] = 0
-            game["known"][observer, :seats] = known
-    game["stock_is_known"] = position.stock_is_known
+def _check_knowledge(position: Position) -> None:
+    for known in position.known:
+        for holder, card in np.argwhere(known > position.hands):
+            raise InputError(f"known: seat {holder} does not hold {CARD_NAMES[card]}")
     if position.recycled is not None:
         if position.stock_is_known:
             raise InputError("recycled, stock_is_known: a pile is either turned over or shuffled")
-        recycled = _by_seat("recycled", position.recycled, seats)
-        for _, card in np.argwhere(recycled < counts_of(game["stock"][: game["stock_size"]])):
+        stock = full_deck(position.rules) - position.outside_stock
+        for _, card in np.argwhere(position.recycled < stock):
             raise InputError(f"recycled: the stock holds {CARD_NAMES[card]}, which is not listed")
-        game["recycled"][:seats], game["stock_is_recycled"] = np.minimum(recycled, MOST_NOTED), True
 
 
-def _by_seat(key: str, texts: list[str], seats: int) -> Array:
-    _check_length(key, texts, seats)
-    with naming(key):
-        return np.array([counts_of(read_cards(text)) for text in texts]).reshape(seats, KINDS)
+def _place_cards(position: Position, games: Array) -> None:
+    pile, top = position.pile, position.stock
+    rest = cards_in(full_deck(position.rules) - position.outside_stock - counts_of(top))
+    stock = top + np.random.default_rng(position.seed).permutation(rest).tolist()
+    calls.arrange_deck(games, np.array(stock[::-1], np.int8), False)
+    games["hands"][0, : position.seats] = position.hands
+    games["pile"][0, : len(pile)], games["pile_size"] = pile, len(pile)
+    store_table(games["table"], position.table)
+
+
+def _seat_players(position: Position, games: Array) -> None:
+    first_opener = position.first_opener
+    if first_opener is None:
+        seats = [*(meld.owner for meld in position.table), *range(position.seats)]
+        first_opener = next((seat for seat in seats if position.opened[seat]), NOBODY)
+    games["opened_in"][0, : position.seats] = np.where(position.opened, EARLIER, NEVER)
+    games["first_opener"], games["on_turn"] = first_opener, position.to_move
+    games["turn"], games["key"] = position.turn, position.seed
+
+
+def _restore_knowledge(position: Position, game: np.void) -> None:
+    for key in ("discards", "refusals", "recycled"):
+        if (counts := getattr(position, key)) is not None:
+            game[key][: position.seats] = np.minimum(counts, MOST_NOTED)
+    for observer, known in enumerate(position.known):
+        game["known"][observer, : position.seats] = known
+        game["known"][observer, observer] = 0
+    game["stock_is_known"] = position.stock_is_known
+    game["stock_is_recycled"] = position.recycled is not None
 
 
 def _check_length(key: str, entries: list[Any], seats: int) -> None:

@@ -4,24 +4,34 @@ A record names every chance outcome and every table, so it does not depend on th
 generator or on the planner's choice of arrangement.
 """
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from romme_env.core.errors import InputError, explain, quoted
-from romme_env.core.files import check_version
+from romme_env.core.errors import InputError, quoted, validated
+from romme_env.core.files import check_version, naming
 from romme_env.core.history import Log, read_events
-from romme_env.core.notation import ACTION_NAMES, CARD_NAMES, write_cards
-from romme_env.core.rounds import LARGEST_SEED
-from romme_env.core.rules import Rules
+from romme_env.core.notation import ACTION_NAMES, CARD_NAMES, counts_of, read_cards, write_cards
+from romme_env.core.rounds import LARGEST_SEED, new_rounds, step_first
+from romme_env.core.rules import Rules, check_deal, full_deck, load_preset, load_rules
+from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import Table
 from romme_env.engine.scoring import LARGEST_REFUND, LONGEST_MATCH
 from romme_env.engine.state import EventKind, Phase
-from romme_env.game.positions import TableMeld, write_position, write_table
+from romme_env.game.dealing import Deal
+from romme_env.game.positions import (
+    TableMeld,
+    check_copies,
+    check_seats,
+    read_position,
+    set_up,
+    write_position,
+    write_table,
+)
 
 RECORD_VERSION = 1
 ROUND_FORMAT, MATCH_FORMAT = "romme-record", "romme-match"
@@ -49,7 +59,7 @@ class RecordedTurn(BaseModel):
     shuffled_stock: str | None = None
 
 
-class GameRecord(BaseModel):
+class _RoundJson(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     format: str
@@ -67,7 +77,7 @@ class GameRecord(BaseModel):
     assessments: list[Assessment] = []
 
 
-class MatchRecord(BaseModel):
+class _MatchJson(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     format: str
@@ -81,25 +91,115 @@ class MatchRecord(BaseModel):
     rounds: list[dict[str, Any]] = Field(min_length=1, max_length=LONGEST_MATCH)
 
 
-AnyRecord = TypeVar("AnyRecord", GameRecord, MatchRecord)
+class RoundRecord(NamedTuple):
+    """A record that is checked up to its moves, which only a replay can check."""
+
+    rules: Rules
+    start: Array  # the engine's round before the first turn
+    is_dealt: bool  # from a deck, and not from a position
+    turns: list[RecordedTurn]
+    scores: list[int] | None
+    players: list[str] | None
+    assessments: list[Assessment]
+
+    @property
+    def people(self) -> int:
+        return int(self.start["seats"][0])
+
+    @property
+    def rounds(self) -> list["RoundRecord"]:
+        return [self]
 
 
-def checked_record(data: Any, model: type[AnyRecord]) -> AnyRecord:
-    wanted = ROUND_FORMAT if model is GameRecord else MATCH_FORMAT
+class MatchRecord(NamedTuple):
+    people: int
+    source: Deal  # of the deals to come
+    players: list[str] | None
+    rounds: list[RoundRecord]
+
+
+def read_record(data: Any) -> RoundRecord | MatchRecord:
+    return read_match(data) if is_match_record(data) else read_round(data)
+
+
+def is_match_record(data: Any) -> bool:
+    return isinstance(data, dict) and data.get("format") == MATCH_FORMAT
+
+
+def read_round(data: Any) -> RoundRecord:
+    _check_format(data, ROUND_FORMAT, "game")
+    given = validated(_RoundJson, data)
+    rules = load_rules(load_preset(given.rules), **given.options)
+    check_seats(rules, given.seats)
+    _check_names(given.players, given.seats)
+    return RoundRecord(
+        rules,
+        start=_start(given, rules),
+        is_dealt=given.deck is not None,
+        turns=given.turns,
+        scores=given.scores,
+        players=given.players,
+        assessments=given.assessments,
+    )
+
+
+def read_match(data: Any) -> MatchRecord:
+    _check_format(data, MATCH_FORMAT, "match")
+    given = validated(_MatchJson, data)
+    _check_names(given.players, given.people)
+    rounds = []
+    for number, entry in enumerate(given.rounds, 1):
+        with naming(f"round {number}"):
+            rounds.append(read_round(entry))
+            if not rounds[-1].is_dealt:
+                raise InputError("a round of a match starts from a deck")
+    source = Deal(given.stream, given.seed, given.deal)
+    return MatchRecord(given.people, source, given.players, rounds)
+
+
+def check_same_cards(cards: list[int], expected: Array, rules: Rules) -> None:
+    counts = counts_of(cards)
+    check_copies(counts, rules)
+    for card in np.flatnonzero(counts != expected):
+        raise InputError(f"{counts[card]} of {CARD_NAMES[card]} where {expected[card]} belong")
+
+
+def _check_format(data: Any, wanted: str, what: str) -> None:
     found = data.get("format") if isinstance(data, dict) else None
     if found != wanted:
         cause = f'it lacks "format": "{wanted}"' if found is None else f"it is a {quoted(found)}"
-        raise InputError(f"not a {'game' if model is GameRecord else 'match'} record: {cause}")
+        raise InputError(f"not a {what} record: {cause}")
     check_version(data.get("version"), RECORD_VERSION)
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        raise explain(error, model, "key") from None
 
 
-def check_names(players: list[str] | None, count: int) -> None:
+def _check_names(players: list[str] | None, count: int) -> None:
     if players is not None and len(players) != count:
         raise InputError(f"players: {len(players)} names for {count} players")
+
+
+def _start(given: _RoundJson, rules: Rules) -> Array:
+    if given.position is not None and given.deck is None:
+        with naming("position"):
+            written = given.position | {"rules": given.rules, "options": given.options}
+            state = set_up(read_position(written))
+    elif given.deck is not None and given.position is None:
+        check_deal(rules, given.seats)
+        with naming("deck"):
+            deck = read_cards(given.deck)
+            check_same_cards(deck, full_deck(rules), rules)
+        state = new_rounds(rules, given.seats)
+        calls.arrange_deck(state, np.array(deck[::-1], np.int8), True)
+        state["key"] = given.seed
+        step_first(rules, state)
+    else:
+        raise InputError("a record holds either a deck or a position")
+    if state["seats"][0] != given.seats:
+        raise InputError(f"seats: {given.seats}, but the position has {state['seats'][0]} hands")
+    if given.refunds is not None:
+        if len(given.refunds) != given.seats:
+            raise InputError(f"refunds: {len(given.refunds)} entries for {given.seats} seats")
+        state["standing"]["last_penalties"][0, : given.seats] = given.refunds
+    return state
 
 
 def write_record(rules: Rules, start: Array, log: Log, now: Array) -> dict[str, Any]:

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
-
-import numpy as np
+from typing import TypeVar
 
 from romme_env.core import rounds
 from romme_env.core.errors import IllegalAction, InputError
@@ -20,41 +18,34 @@ from romme_env.core.notation import (
     read_meld,
     write_meld,
 )
-from romme_env.core.rules import Rules, check_deal, full_deck, load_preset, load_rules
-from romme_env.engine import actions, calls
+from romme_env.engine import actions
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EventKind, Phase
+from romme_env.game.logged_round import LoggedRound
 from romme_env.game.positions import (
     TableMeld,
-    check_copies,
-    check_seats,
-    read_position,
     store_table,
     write_table,
 )
-from romme_env.game.records import GameRecord, RecordedTurn, check_names, checked_record
+from romme_env.game.records import RecordedTurn, RoundRecord, check_same_cards
 
-if TYPE_CHECKING:
-    from romme_env.game.game import Game
-
-AnyGame = TypeVar("AnyGame", bound="Game")
-
+AnyGame = TypeVar("AnyGame", bound=LoggedRound)
 
 # Is shown the game before each action, and must leave it as it is.
-Watcher = Callable[["Game", int], None]
+Watcher = Callable[[AnyGame, int], None]
 
 
 def replay(
-    game_type: type[AnyGame], data: Any, watch: Watcher | None = None, standing: Array | None = None
+    game_type: type[AnyGame],
+    record: RoundRecord,
+    watch: Watcher[AnyGame] | None = None,
+    standing: Array | None = None,
 ) -> AnyGame:
     """`standing` is that of the match which the round belongs to."""
-    record = checked_record(data, GameRecord)
-    rules, state = _start(record)
+    state = rounds.copy_rounds(record.start)
     if standing is not None:
-        if record.deck is None:
-            raise InputError("a round of a match starts from a deck")
         state["standing"] = standing
-    game = game_type._around(rules, state)
+    game = game_type._around(record.rules, state)
     for number, turn in enumerate(record.turns, 1):
         with naming(f"turn {number}"):
             if turn.table is None and (number < len(record.turns) or turn.shuffled_stock):
@@ -67,47 +58,7 @@ def replay(
     return game
 
 
-def rules_of(record: GameRecord) -> Rules:
-    return load_rules(load_preset(record.rules), **record.options)
-
-
-def _start(record: GameRecord) -> tuple[Rules, Array]:
-    rules = rules_of(record)
-    check_seats(rules, record.seats)
-    check_names(record.players, record.seats)
-    if record.position is not None and record.deck is None:
-        with naming("position"):
-            _, state = read_position(
-                record.position | {"rules": record.rules, "options": record.options}
-            )
-    elif record.deck is not None and record.position is None:
-        check_deal(rules, record.seats)
-        with naming("deck"):
-            deck = read_cards(record.deck)
-            _check_same_cards(deck, full_deck(rules), rules)
-        state = rounds.new_rounds(rules, record.seats)
-        calls.arrange_deck(state, np.array(deck[::-1], np.int8), True)
-        state["key"] = record.seed
-        rounds.step_first(rules, state)
-    else:
-        raise InputError("a record holds either a deck or a position")
-    if state["seats"][0] != record.seats:
-        raise InputError(f"seats: {record.seats}, but the position has {state['seats'][0]} hands")
-    if record.refunds is not None:
-        if len(record.refunds) != record.seats:
-            raise InputError(f"refunds: {len(record.refunds)} entries for {record.seats} seats")
-        state["standing"]["last_penalties"][0, : record.seats] = record.refunds
-    return rules, state
-
-
-def _check_same_cards(cards: list[int], expected: Array, rules: Rules) -> None:
-    counts = counts_of(cards)
-    check_copies(counts, rules)
-    for card in np.flatnonzero(counts != expected):
-        raise InputError(f"{counts[card]} of {CARD_NAMES[card]} where {expected[card]} belong")
-
-
-def _replay_turn(game: "Game", turn: RecordedTurn, watch: Watcher | None) -> None:
+def _replay_turn(game: AnyGame, turn: RecordedTurn, watch: Watcher[AnyGame] | None) -> None:
     steps = [action_id(name) for name in turn.actions]
     last = steps.pop() if turn.table is not None and steps else None
     marks = [action for action in steps if action >= actions.PLAY]
@@ -132,7 +83,7 @@ def _replay_turn(game: "Game", turn: RecordedTurn, watch: Watcher | None) -> Non
     _replay_shuffle(game, turn.shuffled_stock)
 
 
-def _show_marking(ahead: "Game", steps: list[int], watch: Watcher) -> None:
+def _show_marking(ahead: AnyGame, steps: list[int], watch: Watcher[AnyGame]) -> None:
     """On a copy, since the replay itself skips `play-best`."""
     for action in steps:
         watch(ahead, action)
@@ -140,7 +91,9 @@ def _show_marking(ahead: "Game", steps: list[int], watch: Watcher) -> None:
             ahead.step(action)
 
 
-def _replay_draw(game: "Game", steps: list[int], tax: str | None, watch: Watcher | None) -> None:
+def _replay_draw(
+    game: AnyGame, steps: list[int], tax: str | None, watch: Watcher[AnyGame] | None
+) -> None:
     state = game._state
     if tax is not None:
         card = read_card(tax)
@@ -156,7 +109,7 @@ def _replay_draw(game: "Game", steps: list[int], tax: str | None, watch: Watcher
         raise InputError("tax: the card is missing" if was_taxed else "tax: none is due")
 
 
-def _replay_laying(game: "Game", table: list[TableMeld], marks: list[int], last: int) -> None:
+def _replay_laying(game: LoggedRound, table: list[TableMeld], marks: list[int], last: int) -> None:
     if (last == actions.SUPER_ROMME) != (game._state["phase"][0] == Phase.DRAW):
         game.step(last)  # raises, with the reason
     discard = CARD_NAMES[last - actions.DISCARD] if actions.DISCARD <= last < actions.END else None
@@ -169,7 +122,7 @@ def _replay_laying(game: "Game", table: list[TableMeld], marks: list[int], last:
     _restore_owners(game, table)
 
 
-def _restore_owners(game: "Game", table: list[TableMeld]) -> None:
+def _restore_owners(game: LoggedRound, table: list[TableMeld]) -> None:
     """Takes the record's order too. Only a free table leaves any choice in either."""
     state = game._state
     found = write_table(state["table"][0], game.rules)
@@ -187,7 +140,7 @@ def _restore_owners(game: "Game", table: list[TableMeld]) -> None:
             raise InputError(f"table: seat {meld['owner']} does not own {meld['cards']!r}")
 
 
-def _replay_shuffle(game: "Game", text: str | None) -> None:
+def _replay_shuffle(game: LoggedRound, text: str | None) -> None:
     laying = game._log.layings[-1]
     if _holds(laying.events, EventKind.SHUFFLE) != bool(text):
         raise InputError(
@@ -196,7 +149,7 @@ def _replay_shuffle(game: "Game", text: str | None) -> None:
     if text:
         with naming("shuffled_stock"):
             stock = read_cards(text)[::-1]
-            _check_same_cards(stock, counts_of(laying.stock), game.rules)
+            check_same_cards(stock, counts_of(laying.stock), game.rules)
         game._state["stock"][0, : len(stock)] = stock
         game._log.layings[-1] = laying._replace(stock=bytes(stock))
 

@@ -2,19 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from romme_env.core.errors import InputError, explain, whole_number
+from romme_env.core.errors import InputError, validated
 from romme_env.core.files import check_version, naming
 from romme_env.core.notation import (
     CARD_NAMES,
+    Meld,
     cards_in,
     counts_of,
     meld_cards,
     read_card,
-    read_cards,
-    read_meld,
-    write_cards,
 )
 from romme_env.core.rounds import step_first
 from romme_env.core.rules import DEFAULT_PRESET, Rules, full_deck, load_preset, load_rules
@@ -22,7 +21,17 @@ from romme_env.engine import actions
 from romme_env.engine.cards import MAX_CARDS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.game.game import Game
-from romme_env.game.positions import TableMeld, check_copies, check_seats, read_position
+from romme_env.game.positions import (
+    LAST_TURN,
+    Position,
+    TableMeld,
+    cards_under,
+    check_copies,
+    check_seats,
+    counts_by_seat,
+    read_table,
+    set_up,
+)
 from romme_env.game.reasons import why_illegal
 
 SITUATION_VERSION = 1
@@ -51,7 +60,7 @@ class _Situation(BaseModel):
     drawn: bool | None = None
     picked: str | None = None
     stock_size: int | None = Field(None, ge=0, le=MAX_CARDS)
-    turn: int | None = None
+    turn: int | None = Field(None, ge=0, le=LAST_TURN)
 
     @field_validator("hand", "pile", mode="before")
     @classmethod
@@ -76,23 +85,23 @@ class Situation(NamedTuple):
 def read_situation(data: Any) -> Situation:
     if isinstance(data, dict):
         check_version(data.get("version", SITUATION_VERSION), SITUATION_VERSION)
-    try:
-        given = _Situation.model_validate(data)
-    except ValidationError as error:
-        raise explain(error, _Situation, "key") from None
+    given = validated(_Situation, data)
     rules = load_rules(load_preset(given.rules), **given.options)
     opponents = [_Opponent()] * (rules.seats() - 1) if given.opponents is None else given.opponents
-    check_seats(rules, len(opponents) + 1)
-    hand, pile = _cards("hand", given.hand), _cards("pile", given.pile)
+    seats = len(opponents) + 1
+    check_seats(rules, seats)
+    hand, pile = cards_under("hand", given.hand), cards_under("pile", given.pile)
     if not hand:
         raise InputError("hand: it holds no card")
-    laid = _laid_by_seat(given.table, rules, len(opponents) + 1)
-    known = [_cards("known", opponent.known) for opponent in opponents]
+    table = read_table(given.table, rules, seats)
+    laid = _laid_by_seat(table, seats)
+    known = [cards_under("known", opponent.known) for opponent in opponents]
     named = counts_of(card for cards in (hand, pile, *laid, *known) for card in cards)
     check_copies(named, rules)
     others = _fill_hands(opponents, known, laid[1:], cards_in(full_deck(rules) - named), rules)
     said = [given.opened, *(opponent.opened for opponent in opponents)]
     opened = [bool(melds) if one is None else one for one, melds in zip(said, laid, strict=True)]
+    turn = max(len(pile), seats) if given.turn is None else given.turn
 
     # The turn is played again from its start, so that the engine notes the duties of a pickup.
     first_action, stock = _first_action(given, rules, len(hand), opened[0]), []
@@ -102,8 +111,18 @@ def read_situation(data: Any) -> Situation:
         stock.append(hand.pop())
     if not hand:
         raise InputError("hand: after the draw it holds at least two cards, the new one included")
-    position = _position(given, opponents, [hand, *others], opened, known)
-    _, state = read_position(position | {"pile": write_cards(pile), "stock": write_cards(stock)})
+    position = Position(
+        rules,
+        hands=_counts([hand, *others]),
+        opened=opened,
+        table=table,
+        pile=pile,
+        stock=stock,
+        turn=turn,
+        known=[_counts([[], *known])] * seats,
+        discards=counts_by_seat("discards", ["", *(one.discards for one in opponents)], seats),
+    )
+    state = set_up(position)
     game = Game._around(rules, state)
     if game.is_over:
         raise InputError(f"the round is over here ({game.ending})")
@@ -112,18 +131,15 @@ def read_situation(data: Any) -> Situation:
     return Situation(Game._around(rules, state), _buried(given, rules, state))
 
 
-def _cards(key: str, text: str) -> list[int]:
-    with naming(key):
-        return read_cards(text)
-
-
-def _laid_by_seat(table: list[TableMeld], rules: Rules, seats: int) -> list[list[int]]:
+def _laid_by_seat(table: list[Meld], seats: int) -> list[list[int]]:
     laid: list[list[int]] = [[] for _ in range(seats)]
-    with naming("table"):
-        for meld in table:
-            owner = whole_number("an owner", meld.owner, 0, seats - 1)
-            laid[owner] += meld_cards(read_meld(meld.cards, rules))
+    for meld in table:
+        laid[meld.owner] += meld_cards(meld)
     return laid
+
+
+def _counts(by_seat: list[list[int]]) -> Array:
+    return np.array([counts_of(cards) for cards in by_seat])
 
 
 def _fill_hands(
@@ -163,27 +179,6 @@ def _take_picked(hand: list[int], text: str) -> int:
             raise InputError(f"list {CARD_NAMES[card]} in the hand too, and not in the pile")
     hand.remove(card)
     return card
-
-
-def _position(
-    given: _Situation,
-    opponents: list[_Opponent],
-    hands: list[list[int]],
-    opened: list[bool],
-    known: list[list[int]],
-) -> dict[str, Any]:
-    seats = len(hands)
-    turn = max(len(read_cards(given.pile)), seats) if given.turn is None else given.turn
-    return {
-        "rules": given.rules,
-        "options": given.options,
-        "hands": [write_cards(hand) for hand in hands],
-        "opened": opened,
-        "table": [meld.model_dump() for meld in given.table],
-        "turn": turn,
-        "known": [["", *map(write_cards, known)]] * seats,
-        "discards": ["", *(opponent.discards for opponent in opponents)],
-    }
 
 
 def _begin_turn(rules: Rules, state: Array, action: int) -> None:

@@ -11,7 +11,8 @@ from romme_env.core.errors import InputError, whole_number
 from romme_env.core.result import Result
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules, table_sizes
 from romme_env.engine.compiler.record import Array
-from romme_env.game.game import Deal, Game, deal
+from romme_env.game.dealing import Deal, deal
+from romme_env.game.game import Game
 from romme_env.game.match import match_record
 from romme_env.players.protocol import Bot, Player, PlayerLike, Turn, as_player
 from romme_env.sim.driver import Driver, PlayerError

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from romme_env import Game, Player, action_name
-from romme_env.game.match import is_match_record, replay_either
+from romme_env.game.match import replay_either
+from romme_env.game.records import is_match_record, read_record
 from romme_env.players.protocol import name_of
 
 MOVES_NOTED = 6
 LEAST_PROBABILITY = 0.001
+
+Assessments = dict[int, list[dict[str, Any]]]  # by round
 
 
 def can_assess(player: Player | None) -> bool:
@@ -32,8 +35,11 @@ def assessment(agent: Any, game: Game, action: int) -> dict[str, Any]:
     }
 
 
-def rounds_in(record: dict[str, Any]) -> list[dict[str, Any]]:
-    return record["rounds"] if is_match_record(record) else [record]
+def attach_assessments(record: dict[str, Any], by_round: Assessments) -> None:
+    """Writes them into the JSON of a round or a match."""
+    entries = record["rounds"] if is_match_record(record) else [record]
+    for number, assessments in by_round.items():
+        entries[number]["assessments"] = assessments
 
 
 def by_seat(people: Sequence[Any], number: int, seats: int) -> list[Any]:
@@ -45,15 +51,13 @@ def add_assessments(record: dict[str, Any], players: Sequence[Player | None]) ->
     """For the decisions of those players who are agents."""
     if not any(map(can_assess, players)):
         return
-    found: list[list[dict[str, Any]]] = []  # by round
+    found: Assessments = {}
 
-    def watch(game: Game, action: int) -> None:
-        if not game.actions():
-            found.append([])
-        player = by_seat(players, len(found) - 1, game.seats)[game.to_move]
+    def watch(number: int, game: Game, action: int) -> None:
+        noted = found.setdefault(number, [])
+        player = by_seat(players, number, game.seats)[game.to_move]
         if can_assess(player):
-            found[-1].append(assessment(player, game, action))
+            noted.append(assessment(player, game, action))
 
-    replay_either(record, watch)
-    for entry, assessments in zip(rounds_in(record), found, strict=False):
-        entry["assessments"] = assessments
+    replay_either(read_record(record), watch)
+    attach_assessments(record, found)

@@ -11,8 +11,9 @@ from romme_env.core.files import naming, read_json
 from romme_env.core.rounds import people_in
 from romme_env.core.rules import RulesLike
 from romme_env.game.match import replay_either
+from romme_env.game.records import read_record
 from romme_lab.common.narration import told_apart
-from romme_lab.players.assessing import assessment, can_assess, rounds_in
+from romme_lab.players.assessing import Assessments, assessment, attach_assessments, can_assess
 from romme_lab.players.own_players import let_decide
 from romme_lab.players.resolving import PRETRAINED, resolve_player
 
@@ -27,7 +28,7 @@ class Party:
         self._players: list[Player | None] = [
             None if place == self.you else resolve_player(name) for place, name in enumerate(names)
         ]
-        self._assessments: dict[int, list[dict[str, Any]]] = {}  # by round
+        self._assessments: Assessments = {}
         self.file: Path | None = None  # the person's own record, from which this was resumed
 
     @classmethod
@@ -51,18 +52,19 @@ class Party:
     def resumed(cls, path: str | os.PathLike[str], opponents: Sequence[str]) -> Self:
         """Named opponents replace the recorded ones. In others' game, the mover is replaced."""
         with naming(os.fspath(path)):
-            record = read_json(path)
-            played = replay_either(record)
-            people = played.players if isinstance(played, Match) else played.seats
-            names = record.get("players") or []
+            record = read_record(read_json(path))
+            played, people, names = replay_either(record), record.people, record.players or []
             seat = names.index(YOU) if YOU in names else played.to_move
             recorded = [name for place, name in enumerate(names) if place != seat]
             for name in [name for name in recorded if ".py" in name and not opponents]:
                 # A record may come from anyone, and must not be able to run code.
                 raise InputError(f"{quoted(name)} is Python code; name it as an opponent to run it")
             party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
-        kept = (entry.get("assessments", []) for entry in rounds_in(record))
-        party._assessments = dict(enumerate(kept))
+        party._assessments = {
+            number: [one.model_dump() for one in recorded_round.assessments]
+            for number, recorded_round in enumerate(record.rounds)
+            if recorded_round.assessments
+        }
         party.file = Path(path) if YOU in names else None
         return party
 
@@ -105,9 +107,7 @@ class Party:
 
     def record(self) -> dict[str, Any]:
         record = self.played.record() | {"players": self.names}
-        for number, entry in enumerate(rounds_in(record)):
-            if self._assessments.get(number):
-                entry["assessments"] = self._assessments[number]
+        attach_assessments(record, self._assessments)
         return record
 
 

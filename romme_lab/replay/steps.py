@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from romme_env import Game, InputError, Match, View, action_id, action_name
 from romme_env.core.files import naming
 from romme_env.game.match import replay_either
-from romme_env.game.replaying import replay
+from romme_env.game.records import RoundRecord, read_record
 from romme_lab.common.narration import ending_in_words, is_mark, narrate, told_apart
-from romme_lab.players.assessing import by_seat, rounds_in
+from romme_lab.players.assessing import by_seat
 
 MOST_TURNS = 20_000
 
@@ -18,18 +18,26 @@ class _Decision(NamedTuple):
     action: int
 
 
-def read_game(record: Any) -> dict[str, Any]:
+def read_game(data: Any) -> dict[str, Any]:
     """Checks the whole record first."""
-    _check_length(record)
-    played = replay_either(record)
+    record = read_record(data)
+    if (turns := sum(len(one.turns) for one in record.rounds)) > MOST_TURNS:
+        raise InputError(f"{turns:,} turns, but a page holds at most {MOST_TURNS:,}")
+    decisions: list[list[_Decision]] = [[] for _ in record.rounds]
+
+    def watch(number: int, game: Game, action: int) -> None:
+        decisions[number].append(_Decision(_look(game), action))
+
+    played = replay_either(record, watch)
     is_match = isinstance(played, Match)
-    people = played.players if isinstance(played, Match) else played.seats
-    default = [f"{'player' if is_match else 'seat'} {number}" for number in range(people)]
-    names = told_apart(record.get("players") or default)
+    games = [*played.finished_games, played.game] if isinstance(played, Match) else [played]
+    default = [f"{'player' if is_match else 'seat'} {number}" for number in range(record.people)]
+    names = told_apart(record.players or default)
     rounds = []
-    for number, entry in enumerate(rounds_in(record)):
+    for number, (recorded, game) in enumerate(zip(record.rounds, games, strict=False)):
         with naming(f"round {number + 1}"):
-            rounds.append(_read_round(entry, by_seat(range(people), number, entry["seats"]), names))
+            seating = by_seat(range(record.people), number, game.seats)
+            rounds.append(_read_round(recorded, game, decisions[number], seating, names))
     return {
         "rules": played.rules.preset,
         "options": played.rules.overrides(),
@@ -41,21 +49,14 @@ def read_game(record: Any) -> dict[str, Any]:
     }
 
 
-def _check_length(record: Any) -> None:
-    try:
-        turns = sum(len(entry["turns"]) for entry in rounds_in(record))
-    except (KeyError, TypeError):
-        return  # the replay names the fault
-    if turns > MOST_TURNS:
-        raise InputError(f"{turns:,} turns, but a page holds at most {MOST_TURNS:,}")
-
-
-def _read_round(entry: dict[str, Any], seating: list[int], names: list[str]) -> dict[str, Any]:
-    decisions: list[_Decision] = []
-    game = replay(
-        Game, entry, lambda game, action: decisions.append(_Decision(_look(game), action))
-    )
-    assessments, last = _assessments(entry, len(decisions)), _look(game)
+def _read_round(
+    record: RoundRecord,
+    game: Game,
+    decisions: list[_Decision],
+    seating: list[int],
+    names: list[str],
+) -> dict[str, Any]:
+    assessments, last = _assessments(record, len(decisions)), _look(game)
     afterwards = [*(decision.views for decision in decisions[1:]), last]
     steps = []
     for number, ((views, action), after) in enumerate(zip(decisions, afterwards, strict=False)):
@@ -100,13 +101,13 @@ def _mark_new_cards(steps: list[dict[str, Any]]) -> None:
         step["changed"] = [meld not in before["table"] for meld in step["table"]]
 
 
-def _assessments(entry: dict[str, Any], decisions: int) -> dict[int, dict[str, Any]]:
+def _assessments(record: RoundRecord, decisions: int) -> dict[int, dict[str, Any]]:
     found = {}
-    for one in entry.get("assessments", []):
+    for one in record.assessments:
         with naming("assessments"):
-            if one["action"] >= decisions:
-                raise InputError(f"action {one['action']}, but the round has only {decisions}")
-            likeliest = sorted(one["probabilities"].items(), key=lambda pair: (-pair[1], pair[0]))
+            if one.action >= decisions:
+                raise InputError(f"action {one.action}, but the round has only {decisions}")
+            likeliest = sorted(one.probabilities.items(), key=lambda pair: (-pair[1], pair[0]))
             chances = [(action_name(action_id(name)), chance) for name, chance in likeliest]
-        found[one["action"]] = {"value": one["value"], "chances": chances}
+        found[one.action] = {"value": one.value, "chances": chances}
     return found

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
 
 from romme_env import InputError, load_rules
-from romme_env.core.errors import explain, unknown
+from romme_env.core.errors import unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
@@ -18,8 +18,6 @@ from romme_lab.studies.questions.question import Strict, beside
 FILE_VERSION = 1
 _BUILT_IN = Path(__file__).parent / "builtin"
 STUDIES = tuple(sorted(path.stem for path in _BUILT_IN.glob("*.toml")))
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class _File(Strict):
@@ -53,7 +51,7 @@ class Plan(Strict):
         with naming(text):
             values = read_toml(path)
             check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
-            file = _checked(_File, values)
+            file = validated(_File, values)
             keys = {key: None for kind in KINDS.values() for key in kind.model_fields}
             for key in file.defaults.keys() - keys:
                 raise unknown("key of [defaults]", key, keys)
@@ -87,7 +85,7 @@ def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str
     for name, question in questions.items():
         kind = type(question)
         own = {key: value for key, value in changes.items() if key in kind.model_fields}
-        result[name] = question = _checked(kind, question.model_dump() | own)
+        result[name] = question = validated(kind, question.model_dump() | own)
         for rules in question.rules if "players" in changes else ():
             for size in question.players:
                 load_rules(rules, **question.options).seats(size)
@@ -114,17 +112,10 @@ def _question(written: dict[str, Any], defaults: dict[str, Any], home: Path) -> 
     if not isinstance(kind, str) or kind not in KINDS:
         raise unknown("kind", kind, KINDS)
     shared = {key: value for key, value in defaults.items() if key in KINDS[kind].model_fields}
-    question = _checked(KINDS[kind], shared | written)
+    question = validated(KINDS[kind], shared | written)
     return question.model_copy(update={"rules": list(_from(home, question.rules))})
 
 
 def _from(home: Path, rules: list[str]) -> Iterable[str]:
     """A file's paths count from its own folder, and presets are no paths."""
     return (os.fspath(home / name) if name.lower().endswith(".toml") else name for name in rules)
-
-
-def _checked(model: type[Model], values: dict[str, Any]) -> Model:
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        raise explain(error, model, "key") from None

@@ -12,7 +12,6 @@ from collections import Counter
 import numpy as np
 
 from romme_env import PRESETS, Game
-from romme_env.game.replaying import replay
 from tests.support.paths import SAMPLES
 
 FOLDER = SAMPLES / "records"
@@ -46,7 +45,7 @@ def digests(record):
                 masks.update(self.action_mask(seat).tobytes())
                 observations.update(np.rint(self.observation(seat) * 1e4).astype("<i4").tobytes())
 
-    replay(Watched, record).note()
+    Watched.from_record(record).note()
     return {"masks": masks.hexdigest()[:16], "observations": observations.hexdigest()[:16]}
 
 

@@ -1,6 +1,6 @@
 """Seeded properties: what is written reads back, and damaged input is only ever refused.
 
-`python tests/test_parsers.py 5000` tries many more seeds.
+`python -m tests.romme_env.core.test_parsers 5000` tries many more seeds.
 """
 
 import copy
@@ -14,6 +14,7 @@ from romme_env import CARD_NAMES, PRESETS, Game, InputError, Match, action_id, l
 from romme_env.core.notation import SUIT_NAMES, SUIT_SYMBOLS, read_cards, read_meld, write_meld
 from romme_env.game.game import is_start_of_turn
 from romme_env.game.match import replay_either
+from romme_env.game.records import read_record
 from romme_env.game.situations import read_situation
 from romme_lab.replay.steps import read_game
 from tests.support.paths import SAMPLES
@@ -131,7 +132,7 @@ def try_record(rng):
     *_, game = steps(mixed_game(rng.randrange(10**6), rng.randint(1, 6)), 0)
     record = damaged(rng.choice([game.record(), game.record(), kept("match-v1.json")]), rng)
     accepted(read_game, record)
-    if played := accepted(replay_either, record):
+    if played := accepted(lambda: replay_either(read_record(record))):
         play_on(played)
     return played is not None
 
