@@ -43,7 +43,7 @@ def guessed_margins(games: Sequence[Game], seat: int, bot: Bot, keys: Array) -> 
     results = []
     for game in games:
         driver, first = _driver(game, bot, len(keys)), np.zeros(len(keys), np.int64)
-        calls.guess_rounds(workspace(game.rules), game._look(seat), first, keys, driver.games)
+        calls.determinize(workspace(game.rules), game._look(seat), first, keys, driver.games)
         results.append(_play_on(driver, NO_ACTION, seat))
     return np.array(results)
 

@@ -2,18 +2,20 @@
 
 import os
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from romme_env.core.errors import InputError, explain, quoted, unknown, whole_number
 from romme_env.core.files import check_version, naming, read_toml
-from romme_env.engine.cards import JOKER, MAX_CARDS, MAX_JOKERS, MAX_SEATS, PACKS
+from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.options import CHOICES, Options
+from romme_env.engine.declaring import Option, Setting
+from romme_env.engine.options import OPTIONS, Options
 
 FILE_VERSION = 1
 DEFAULT_PRESET = "classic"
@@ -22,85 +24,39 @@ PRESETS = tuple(sorted(path.stem for path in _PRESET_FOLDER.glob("*.toml")))
 _PLAIN_LETTERS = str.maketrans({"ä": "ae", "é": "e", "_": "-", " ": "-"})
 
 
-class Rules(BaseModel):
+def _field(option: Option) -> tuple[Any, Any]:
+    if option.choices:
+        return Literal[tuple(option.choices)], option.default
+    if option.within is None:
+        return bool, option.default
+    least, most = option.within
+    return int | None if option.default is None else int, Field(option.default, ge=least, le=most)
+
+
+if TYPE_CHECKING:
+
+    class _Options(BaseModel):
+        def __getattr__(self, option: str) -> Any: ...
+
+else:
+    _Options = create_model("_Options", **{name: _field(one) for name, one in OPTIONS.items()})
+
+
+class Rules(_Options):
     """Every option of a game of Rommé; docs/rules.md explains them. Made by `load_rules`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
 
     preset: str = Field(exclude=True)  # the preset that these rules started from
-    min_players: int = Field(ge=2, le=MAX_SEATS)
-    max_players: int = Field(ge=2, le=MAX_SEATS)
-    dealer_sits_out: bool
-    jokers: int = Field(ge=0, le=MAX_JOKERS)
-    hand_size: int = Field(ge=1, le=MAX_CARDS)
-    start: Literal["upcard", "extra_card", "dealer_extra_card", "draw"]
-    first_round_melds: bool
-    opening_points: int = Field(ge=0, le=1000)
-    opening_melds: Literal["sum", "single"]
-    opening_jokers: Literal["count", "zero", "forbidden"]
-    opening_pickup_counts: bool
-    opening_lay_offs_count: bool
-    low_ace_points: int = Field(ge=0, le=11)
-    wrap: bool
-    set_twins: bool
-    joker_limit: Literal["any", "two_naturals", "half", "minority", "one", "two_with_three"]
-    adjacent_jokers: bool
-    set_joker: Literal["open", "declared"]
-    lay_off_on: Literal["any", "own"]
-    lay_off_from: Literal["opening_turn", "next_turn"]
-    swap_from: Literal["after_opening", "while_opening", "any_time"]
-    set_swap: Literal["any", "four_cards"]
-    freed_joker: Literal["keep", "replay", "new_meld"]
-    joker_discard: Literal["any", "last_card"]
-    pickup: Literal["free", "use", "to_open", "none", "whole_pile"]
-    last_card_pickup: Literal["allowed", "never", "not_to_go_out"]
-    rediscard: bool
-    knocking: Literal["never", "anyone", "opened"]
-    final_discard: Literal["required", "optional", "none"]
-    table: Literal["fixed", "rearrange", "rob"]
-    tax_above: int = Field(ge=0, le=MAX_CARDS)
-    empty_stock: Literal["end", "shuffle", "turn_over", "pickup_or_end"]
-    hand_romme_waives_opening: bool
-    hand_romme_doubles: bool
-    super_romme: bool
-    scoring: Literal["penalty", "winner_takes", "ass_anlegen", "drov", "dskv", "melded"]
-    joker_penalty: int = Field(ge=0, le=1000)
-    going_out_bonus: int = Field(ge=0, le=1000)
-    turn_limit: int = Field(ge=1, le=100_000)
-    match_rounds: int | None = Field(default=None, ge=1, le=10_000)
-    match_target: int | None = Field(default=None, ge=1, le=1_000_000)
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
-        no_discards = self.final_discard == "none"
-        whole_pile = self.pickup == "whole_pile"
-        melded = self.scoring == "melded"
-        free_table = self.table != "fixed"
-        lay_offs_count = self.opening_lay_offs_count
-        conflicts = {
-            ("min_players", "max_players"): self.min_players > self.max_players,
-            ("knocking", "final_discard"): no_discards and self.knocking != "never",
-            ("pickup", "final_discard"): no_discards and self.pickup != "none",
-            ("start", "final_discard"): no_discards and self.start == "upcard",
-            ("start", "dealer_sits_out"): self.dealer_sits_out
-            and self.start == "dealer_extra_card",
-            ("pickup", "knocking"): whole_pile and self.knocking != "never",
-            ("pickup", "opening_points"): whole_pile and self.opening_points > 0,
-            ("scoring", "lay_off_on"): melded and self.lay_off_on != "own",
-            ("scoring", "table"): melded and free_table,
-            ("lay_off_on", "table"): free_table and self.lay_off_on == "own",
-            ("opening_lay_offs_count", "lay_off_from"): lay_offs_count
-            and self.lay_off_from == "next_turn",
-            ("opening_lay_offs_count", "opening_melds"): lay_offs_count
-            and self.opening_melds == "single",
-            ("opening_lay_offs_count", "table"): lay_offs_count and free_table,
-            ("match_rounds", "match_target"): (self.match_rounds is None)
-            == (self.match_target is None),
-        }
-        for names, conflict in conflicts.items():
-            if conflict:
-                first, second = (f"{name} = {spell(getattr(self, name))}" for name in names)
-                raise InputError(f"{first} makes no sense with {second}")
+        conflicts = [
+            " makes no sense with ".join(f"{name} = {spell(getattr(self, name))}" for name in pair)
+            for pair in _conflicts(self)
+        ]
+        if conflicts:
+            raise InputError("; ".join(conflicts))
         self.seats(self.min_players)
         return self
 
@@ -178,10 +134,26 @@ def spell(value: object) -> str:
 @lru_cache(maxsize=256)
 def engine_options(rules: Rules) -> Array:
     options = Options.zeros()
-    for name in Options.dtype.names or ():
+    for name, option in OPTIONS.items():
         value = getattr(rules, name)
-        options[name] = CHOICES[name][value.upper()] if name in CHOICES else value or 0
+        options[name] = option.choices[value] if option.choices else value or 0
     return options
+
+
+def unmet_needs(rules: Rules, option: str) -> list[Setting]:
+    """Why the option changes no game under these rules. Empty if it can act."""
+    return [need for need in OPTIONS[option].needs if not need.holds(rules)]
+
+
+def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
+    if rules.min_players > rules.max_players:
+        yield "min_players", "max_players"
+    for name, option in OPTIONS.items():
+        for setting in option.refuses.get(getattr(rules, name), ()):
+            if setting.holds(rules):
+                yield name, setting.option
+    if (rules.match_rounds is None) == (rules.match_target is None):
+        yield "match_rounds", "match_target"
 
 
 def _load(name: str) -> Rules:

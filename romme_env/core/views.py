@@ -149,6 +149,9 @@ class Views:
     def __iter__(self) -> Iterator[View]:
         return (View(self.rules, record) for record in self._records)
 
+    def select(self, rows: Array | list[int]) -> "Views":
+        return Views(self.rules, self._records[rows], self.slots[rows])
+
     @cached_property
     def observations(self) -> Array:
         observations, records = blank_observations(len(self))

@@ -3,7 +3,7 @@
 import threading
 from functools import lru_cache
 
-from romme_env.core.observations import rule_features
+from romme_env.core.observations import rule_inputs
 from romme_env.core.rules import Rules, engine_options
 from romme_env.engine import calls, partition
 from romme_env.engine.compiler.jit import load_engine
@@ -21,10 +21,10 @@ class _PerThread(threading.local):
 
 def _new_workspace(rules: Rules) -> Array:
     load_engine()
-    work = calls.Workspace.zeros()
-    work["rule_features"] = rule_features(rules)
+    work = calls.Desk.zeros()
+    work["rule_inputs"] = rule_inputs(rules)
     if rules.table != "fixed":
-        partition.prepare(work["planner"]["rebuild"]["solver"], engine_options(rules))
+        partition.prepare(work["work"]["planner"]["rebuild"]["solver"], engine_options(rules))
     return work
 
 

@@ -3,6 +3,8 @@
 Each one compiles everything below it again, so there are few.
 """
 
+from typing import Annotated
+
 import numpy as np
 from numba import types
 
@@ -14,22 +16,31 @@ from romme_env.engine.cards import NO_CARD, clear_counts
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import array_of, compiled, entry_point
-from romme_env.engine.compiler.record import Array, assign
+from romme_env.engine.compiler.record import Array, Record, assign
 from romme_env.engine.masks import write_mask
 from romme_env.engine.melds import Table
-from romme_env.engine.observe import seat_view
-from romme_env.engine.observe.determinization import guess
+from romme_env.engine.observe import determinization, seat_view
 from romme_env.engine.observe.plain import Observation, encode
+from romme_env.engine.observe.rule_inputs import RULE_SLOTS
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.proposal import judge_growth
 from romme_env.engine.scoring import person_at
-from romme_env.engine.state import EVENTS_KEPT, Phase, Round, prefetch
+from romme_env.engine.state import EVENTS_KEPT, Phase, Round
 from romme_env.engine.workspace import Workspace
 
 OUTSIDE = -1  # a person whose decisions come from Python
 
-WORK = array_of(Workspace.dtype)
+
+class Desk(Record):
+    """What one thread needs for one ruleset."""
+
+    rule_inputs: Annotated[Array, np.float32, RULE_SLOTS]
+    sight: View
+    work: Workspace
+
+
+DESKS = array_of(Desk.dtype)
 GAMES = array_of(Round.dtype)
 VIEWS = array_of(View.dtype)
 BOTS = array_of(Strategy.dtype)
@@ -37,13 +48,13 @@ TABLES = array_of(Table.dtype)
 NUMBERS = array_of(np.int64)
 
 
-@entry_point(WORK, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
-def deal(work: Array, games: Array, chosen: Array, stream: int, seed: int, numbers: Array) -> None:
+@entry_point(DESKS, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
+def deal(desks: Array, games: Array, chosen: Array, stream: int, seed: int, numbers: Array) -> None:
     """Deals the current round of each match. A deal's number and that round decide the cards."""
     for index in range(len(chosen)):
         game = games[chosen[index]]
         game.standing.key = derive(derive(stream, Purpose.DECK, seed), Purpose.DECK, numbers[index])
-        _deal(work[0], game)
+        _deal(desks[0].work, game)
 
 
 @entry_point(GAMES, array_of(np.int8), types.boolean)
@@ -58,52 +69,50 @@ def arrange_deck(games: Array, deck: Array, deals: bool) -> None:
         chance.deal(game)
 
 
-@entry_point(WORK, GAMES, NUMBERS, NUMBERS, array_of(np.int64, 2), BOTS)
+@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, array_of(np.int64, 2), BOTS)
 def play(
-    work: Array, games: Array, chosen: Array, actions: Array, deciders: Array, bots: Array
+    desks: Array, games: Array, chosen: Array, actions: Array, deciders: Array, bots: Array
 ) -> None:
     """Takes each action, if any, and lets the bots play on until an outsider has to decide."""
     for index in range(len(chosen)):
         game, action = games[chosen[index]], actions[index]
-        _prefetch_next(games, chosen, index)
         while True:
             if action != NO_ACTION:
                 if not game.mask[action]:
                     raise RuntimeError("a bot chose an illegal action")
-                flow.apply(work[0], game, action)
+                flow.apply(desks[0].work, game, action)
             if game.phase == Phase.BETWEEN_TURNS:
-                flow.start_turn(work[0], game)
+                flow.start_turn(desks[0].work, game)
             decider = deciders[chosen[index], person_at(game.standing, game.to_move)]
-            write_mask(work[0], game, decider >= 0 and bots[decider].kind != Kind.RANDOM)
+            write_mask(desks[0].work, game, decider >= 0 and bots[decider].kind != Kind.RANDOM)
             if game.phase == Phase.OVER:
                 if game.standing.is_over or not game.standing.deals_on:
                     break
                 game.standing.rounds += 1
-                _deal(work[0], game)
+                _deal(desks[0].work, game)
                 action = NO_ACTION
                 continue
             if decider < 0:
                 break
-            action = _ask(work[0], bots[decider], game)
+            action = _ask(desks[0], bots[decider], game)
 
 
-@entry_point(WORK, GAMES, NUMBERS, NUMBERS, VIEWS, array_of(Observation.dtype))
+@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, VIEWS, array_of(Observation.dtype))
 def look(
-    work: Array, games: Array, chosen: Array, seats: Array, views: Array, observations: Array
+    desks: Array, games: Array, chosen: Array, seats: Array, views: Array, observations: Array
 ) -> None:
     """Writes the views, or else the observations, whichever array is not empty."""
     for index in range(len(chosen)):
-        view = views[index] if len(views) else work[0].sight
-        _prefetch_next(games, chosen, index)
-        seat_view.look(work[0].planner, games[chosen[index]], seats[index], view)
+        view = views[index] if len(views) else desks[0].sight
+        seat_view.look(desks[0].work.planner, games[chosen[index]], seats[index], view)
         if len(observations):
-            encode(view, work[0].rule_features, observations[index])
+            encode(view, desks[0].rule_inputs, observations[index])
 
 
-@entry_point(WORK, VIEWS, array_of(Observation.dtype))
-def observe(work: Array, views: Array, observations: Array) -> None:
+@entry_point(DESKS, VIEWS, array_of(Observation.dtype))
+def observe(desks: Array, views: Array, observations: Array) -> None:
     for index in range(len(views)):
-        encode(views[index], work[0].rule_features, observations[index])
+        encode(views[index], desks[0].rule_inputs, observations[index])
 
 
 @entry_point(GAMES, NUMBERS, NUMBERS, array_of(np.int64, 3))
@@ -119,45 +128,45 @@ def recall(games: Array, chosen: Array, seats: Array, tokens: Array) -> None:
             tokens[index, place, 2] = seat_view.seen_card(event, seat) - NO_CARD
 
 
-@entry_point(WORK, VIEWS, array_of(np.int8, 2), BOTS, NUMBERS)
-def ask_bot(work: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
+@entry_point(DESKS, VIEWS, array_of(np.int8, 2), BOTS, NUMBERS)
+def ask_bot(desks: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
     for index in range(len(views)):
-        actions[index] = choose(work[0], bots[0], views[index], masks[index])
+        actions[index] = choose(desks[0].work, bots[0], views[index], masks[index])
 
 
-@entry_point(WORK, VIEWS, NUMBERS, NUMBERS, GAMES)
-def guess_rounds(work: Array, views: Array, chosen: Array, seeds: Array, games: Array) -> None:
+@entry_point(DESKS, VIEWS, NUMBERS, NUMBERS, GAMES)
+def determinize(desks: Array, views: Array, chosen: Array, seeds: Array, games: Array) -> None:
     for index in range(len(games)):
-        key = derive(seeds[index], Purpose.GUESS, 0)
-        guess(work[0], views[chosen[index]], key, games[index])
+        key = derive(seeds[index], Purpose.DETERMINIZATION, 0)
+        determinization.sample(desks[0].work, views[chosen[index]], key, games[index])
 
 
-@entry_point(WORK, GAMES, TABLES, TABLES)
-def judge_table(work: Array, games: Array, old: Array, new: Array) -> tuple[int, int]:
+@entry_point(DESKS, GAMES, TABLES, TABLES)
+def judge_table(desks: Array, games: Array, old: Array, new: Array) -> tuple[int, int]:
     """The fault of an arrangement of the first game's marks, and its opening points."""
-    game, plan = games[0], work[0].planner.plan
+    game, plan = games[0], desks[0].work.planner.plan
     return judge_growth(plan, game.rules, game.mover, old[0], new[0]), plan.nearest_points
 
 
-@entry_point(WORK, GAMES, TABLES, types.int64)
-def lay_table(work: Array, games: Array, new: Array, discard: int) -> None:
+@entry_point(DESKS, GAMES, TABLES, types.int64)
+def lay_table(desks: Array, games: Array, new: Array, discard: int) -> None:
     """Ends the first game's marking, or its draw by a Super-Rommé, with a table that is legal."""
     game = games[0]
     game.decisions[game.to_move] += 1
-    assign(work[0].before, game.table)
+    assign(desks[0].work.before, game.table)
     assign(game.table, new[0])
     if game.phase == Phase.DRAW:
         flow.finish_super_romme(game)
     else:
-        flow.finish_laying(work[0], game, discard)
+        flow.finish_laying(desks[0].work, game, discard)
 
 
-@entry_point(WORK, GAMES, types.int64, NUMBERS, NUMBERS, NUMBERS)
+@entry_point(DESKS, GAMES, types.int64, NUMBERS, NUMBERS, NUMBERS)
 def count_openings(
-    work: Array, games: Array, key: int, numbers: Array, sizes: Array, counts: Array
+    desks: Array, games: Array, key: int, numbers: Array, sizes: Array, counts: Array
 ) -> None:
     """For each size, counts the numbered decks whose top so many cards hold an opening."""
-    space, game = work[0], games[0]
+    space, game = desks[0].work, games[0]
     for number in numbers:
         deck_key = derive(key, Purpose.DECK, number)
         chance.new_deck(game)
@@ -176,22 +185,15 @@ def count_openings(
 
 
 @compiled
-def _prefetch_next(games: Array, chosen: Array, index: int) -> None:
-    if index + 1 < len(chosen):
-        game = games[chosen[index + 1]]
-        prefetch(game)
-
-
-@compiled
 def _deal(work: Workspace, game: Round) -> None:
     chance.shuffle_deck(game, work.sort_keys)
     chance.deal(game)
 
 
 @compiled
-def _ask(work: Workspace, bot: Strategy, game: Round) -> int:
+def _ask(desk: Desk, bot: Strategy, game: Round) -> int:
     seat = bits.wide(game.to_move)
     if bot.kind == Kind.RANDOM:  # needs no view
         return any_action(game.mask, seat_view.noise(game, seat))
-    seat_view.look(work.planner, game, seat, work.sight)
-    return choose(work, bot, work.sight, game.mask)
+    seat_view.look(desk.work.planner, game, seat, desk.sight)
+    return choose(desk.work, bot, desk.sight, game.mask)

@@ -16,7 +16,7 @@ from romme_env.engine.cards import (
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.options import Options, Start
+from romme_env.engine.options import EmptyStock, Options, Start
 from romme_env.engine.state import NEVER, EventKind, Phase, Round
 
 KEY_BITS = 53  # so that JSON keeps a key whole in any language
@@ -30,7 +30,7 @@ class Purpose(IntEnum):
     TAX = 3
     NOISE = 4
     LOT = 5
-    GUESS = 6
+    DETERMINIZATION = 6
 
 
 @compiled
@@ -41,6 +41,12 @@ def derive(key: int, purpose: Purpose, number: int) -> int:
 @compiled
 def starts_with_extra_card(rules: Options) -> bool:
     return rules.start == Start.EXTRA_CARD or rules.start == Start.DEALER_EXTRA_CARD
+
+
+@compiled
+def refills_stock(rules: Options) -> bool:
+    """Otherwise an empty stock ends the round."""
+    return rules.empty_stock == EmptyStock.SHUFFLE or rules.empty_stock == EmptyStock.TURN_OVER
 
 
 @compiled

@@ -5,7 +5,7 @@ from romme_env.engine.cards import NOBODY, total
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, assign
-from romme_env.engine.observe.seat_view import update_melded
+from romme_env.engine.moves import update_melded
 from romme_env.engine.options import LastCardPickup, Options, Pickup, TableRule
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import (

@@ -11,7 +11,7 @@ from romme_env.engine.cards import ACE, JOKER, MAX_CARDS, RANKS, SUITS, clear_co
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Record
-from romme_env.engine.options import JokerLimit, OpeningJokers, Options
+from romme_env.engine.options import JokerLimit, LayOffOn, OpeningJokers, Options
 
 SMALLEST_MELD = 3
 MAX_MELDS = MAX_CARDS // SMALLEST_MELD
@@ -98,6 +98,11 @@ def meld_points(rules: Options, meld: Meld) -> int:
         points += points_at(rules, meld, bits.lowest(places), meld.places)
         places &= places - 1
     return points
+
+
+@compiled
+def in_reach(rules: Options, meld: Meld, seat: int) -> bool:
+    return rules.lay_off_on == LayOffOn.ANY or meld.owner == seat
 
 
 @compiled

@@ -3,6 +3,7 @@
 from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.planner.turns import Planner, best_melds
 from romme_env.engine.state import EVENTS_KEPT, EventKind, Round
 
 EVERYONE = bits.span(0, MAX_SEATS)
@@ -79,3 +80,12 @@ def refuse(game: Round, seat: int) -> None:
 @compiled
 def say(game: Round, kind: EventKind, seat: int) -> None:
     announce(game, kind, seat, NO_CARD, EVERYONE)
+
+
+@compiled
+def update_melded(planner: Planner, game: Round, seat: int) -> None:
+    """The best melds of a hand are kept until a card enters or leaves it."""
+    if not game.melded_is_current[seat]:
+        hand, melded = game.hands[seat], game.melded[seat]
+        game.melded_points[seat] = best_melds(planner, game.rules, hand, game.table, melded)
+        game.melded_is_current[seat] = True

@@ -13,6 +13,7 @@ from romme_env.engine.cards import (
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import Options, Scoring
 from romme_env.engine.state import NEVER, Ending, Round, Standing
@@ -32,10 +33,16 @@ def person_at(standing: Standing, seat: int) -> int:
 @compiled
 def score_round(game: Round) -> None:
     for seat in range(game.seats):
-        game.hand_points[seat] = hand_points(game.hands[seat], game.rules.joker_penalty)
+        game.hand_points[seat] = hand_penalty(game.rules, game.hands[seat])
     for seat in range(game.seats):
         game.scores[seat] = _score(game, seat)
     _add_to_match(game)
+
+
+@compiled
+def hand_penalty(rules: Options, hand: Array) -> int:
+    """The points left in a hand."""
+    return hand_points(hand, rules.joker_penalty)
 
 
 @compiled

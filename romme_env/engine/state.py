@@ -7,7 +7,7 @@ import numpy as np
 
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import KINDS, MAX_CARDS, MAX_SEATS
-from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record, prefetcher
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover
@@ -124,7 +124,3 @@ class Round(Record):
     scores: SeatNumbers
     hand_points: SeatNumbers
     jokers_dealt: SeatNumbers
-
-
-# A batch of rounds outgrows the processor's cache. What every step reads therefore comes first.
-prefetch = prefetcher(Round, up_to="recycled")

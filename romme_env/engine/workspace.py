@@ -4,26 +4,18 @@ from typing import Annotated
 
 import numpy as np
 
-from romme_env.engine.bots.strategy import Judgement
 from romme_env.engine.cards import MAX_CARDS, Counts
 from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.hand.distance import Appraisal
 from romme_env.engine.melds import Table
-from romme_env.engine.observe.plain import RULE_FEATURES
-from romme_env.engine.observe.seat_view import View
 from romme_env.engine.planner.mover import Mover
 from romme_env.engine.planner.turns import Planner
 
 
 class Workspace(Record):
-    """One for each thread and ruleset."""
-
-    rule_features: Annotated[Array, np.float32, RULE_FEATURES]
     sort_keys: Annotated[Array, np.int64, MAX_CARDS]
     trial: Mover
     counts: Counts
     before: Table
-    sight: View
     appraisal: Appraisal
-    signals: Judgement
     planner: Planner

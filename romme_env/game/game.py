@@ -117,7 +117,7 @@ class Game(LoggedRound):
         # A pickup with a duty shows that the hand can meet it, and most hands cannot.
         for _ in range(MOST_GUESSES):
             key = generator.integers(rounds.LARGEST_SEED, size=1)
-            calls.guess_rounds(workspace(self.rules), views, FIRST, key, state)
+            calls.determinize(workspace(self.rules), views, FIRST, key, state)
             rounds.step_first(self.rules, state)
             if state["mask"].any():
                 events = history.as_seen(self._log.events(self._state), self._seat(seat))

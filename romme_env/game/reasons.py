@@ -53,7 +53,7 @@ def why_marks_fail(rules: Rules, games: Array) -> str | None:
         return f"the picked-up {CARD_NAMES[mover.picked]} must be played in this turn"
     if not mover.may_play:
         return FIRST_ROUND if mover.played.any() or mover.taken.any() else None
-    planner = workspace(rules)["planner"]
+    planner = workspace(rules)["work"]["planner"]
     planner["plan"]["nearest_fault"] = Fault.NONE
     step_first(rules, copy_rounds(games))
     if planner["choices"]["complete"][0]:

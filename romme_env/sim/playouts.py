@@ -90,7 +90,7 @@ def _guess(view: View, keys: Array, games: Array) -> None:
     # A lone round, whatever match it belongs to.
     record["is_match"], record["people"], record["rounds"] = False, record["seats"], 0
     record["totals"] = record["hand_totals"] = 0
-    calls.guess_rounds(workspace(view.rules), record, np.zeros(len(keys), np.int64), keys, games)
+    calls.determinize(workspace(view.rules), record, np.zeros(len(keys), np.int64), keys, games)
 
 
 def _bury(count: int, games: Array) -> None:

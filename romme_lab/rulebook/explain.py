@@ -1,26 +1,30 @@
 """What `romme rules` shows, as plain data."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from romme_env import Rules, load_rules
 from romme_env.core.files import read_toml
-from romme_env.core.rules import RulesLike, spell
+from romme_env.core.options import OPTIONS, Topic
+from romme_env.core.rules import RulesLike, spell, unmet_needs
 from romme_lab.rulebook.readings import READINGS
 
 SOURCES = read_toml(Path(__file__).with_name("sources.toml"))
-TOPICS = read_toml(Path(__file__).with_name("sentences.toml"))
+_LIMITS_ON_PLAYERS = ("min_players", "max_players")  # which are shown as one
+TOPICS: dict[str, dict[str, Mapping[str, str]]] = {
+    topic.value: {
+        name: option.meanings
+        for name, option in OPTIONS.items()
+        if option.topic == topic and name not in _LIMITS_ON_PLAYERS
+    }
+    for topic in Topic
+}
+TOPICS[Topic.DEALING] = {"players": {"N": "A table has {} players."}, **TOPICS[Topic.DEALING]}
 SENTENCES = {option: texts for topic in TOPICS.values() for option, texts in topic.items()}
 
 # No source has a turn limit, and Pik Dame promises a bonus without naming its size.
 _ALWAYS_OUR_CHOICE = {"turn_limit", "going_out_bonus"}
-_SWAP_OPTIONS = {"swap_from", "set_swap", "freed_joker"}
-_OPENING_POINT_OPTIONS = {
-    "opening_melds",
-    "opening_pickup_counts",
-    "low_ace_points",
-    "hand_romme_waives_opening",
-}
 
 
 def list_presets() -> list[dict[str, Any]]:
@@ -35,7 +39,7 @@ def list_presets() -> list[dict[str, Any]]:
 def explain(rules: RulesLike) -> dict[str, Any]:
     """Each option that has an effect, in a sentence, and the other choices that apply."""
     rules = load_rules(rules)
-    settings, idle = settings_of(rules), _without_effect(rules)
+    settings, idle = settings_of(rules), {name for name in OPTIONS if unmet_needs(rules, name)}
     return {
         "preset": rules.preset,
         **source_of(rules.preset),
@@ -72,7 +76,7 @@ def describe(rules: Rules, option: str) -> dict[str, Any]:
 def settings_of(rules: Rules) -> dict[str, Any]:
     """The options, with the two limits on players as one."""
     options = rules.model_dump()
-    limits = dict.fromkeys([options.pop("min_players"), options.pop("max_players")])
+    limits = dict.fromkeys(map(options.pop, _LIMITS_ON_PLAYERS))
     return {"players": "–".join(map(str, limits))} | options
 
 
@@ -90,18 +94,3 @@ def choices_of(preset: str) -> set[str]:
         before, after = settings_of(load_rules(base)), settings_of(load_rules(preset))
         choices |= {option for option in choices_of(base) if before[option] == after[option]}
     return choices
-
-
-def _without_effect(rules: Rules) -> set[str]:
-    idle = {"joker_penalty"} if rules.scoring == "melded" else {"going_out_bonus"}
-    if rules.scoring in ("drov", "dskv", "melded"):
-        idle.add("hand_romme_doubles")
-    if rules.table != "fixed":
-        idle |= _SWAP_OPTIONS
-    if not rules.opening_points:
-        idle |= _OPENING_POINT_OPTIONS
-    if rules.pickup == "none":
-        idle |= {"last_card_pickup", "rediscard", "opening_pickup_counts"}
-    if rules.final_discard == "none":
-        idle.add("joker_discard")
-    return idle

@@ -35,7 +35,7 @@ def move(player, game):
 def ripened(game, count):
     driver = Driver(game.rules, game.seats, "round", count, [None])
     first, keys = np.zeros(count, np.int64), np.arange(count)
-    calls.guess_rounds(workspace(game.rules), game._look(None), first, keys, driver.games)
+    calls.determinize(workspace(game.rules), game._look(None), first, keys, driver.games)
     raw = rounds.copy_rounds(driver.games)
     ripen(game.view(), driver, Bot("counter"), np.random.default_rng(0))
     return raw, driver.games

@@ -3,8 +3,9 @@
 import random
 
 from romme_env import PRESETS, Bot, Game, load_rules
+from romme_env.core.random_rules import changed
 from romme_env.players.protocol import BOTS
-from tests.support.random_cases import changed, random_rules, table_sizes
+from tests.support.random_cases import random_rules, table_sizes
 
 PARAMETERS = (
     "",

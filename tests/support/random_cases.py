@@ -1,41 +1,20 @@
 """Seeded option mixes, and small positions in which many cards fit together."""
 
 import random
-from typing import Literal, get_args, get_origin
 
-from romme_env import PRESETS, InputError, Rules, load_rules
+import numpy as np
+
+from romme_env import load_rules
+from romme_env.core.random_rules import changed
+from romme_env.core.random_rules import random_rules as drawn_rules
 from tests.referee.cards import JOKER, NAMES, RANKS, bag, natural, without, write_cards
 from tests.referee.melds import cards_of, melds_within, slot_points, write_meld
 
 WEIGHT = 12  # of the cards in play, where a joker counts more: it is what slows the referee
-VALUES = {
-    name: get_args(field.annotation) if get_origin(field.annotation) is Literal else (False, True)
-    for name, field in Rules.model_fields.items()
-    if field.annotation is bool or get_origin(field.annotation) is Literal
-} | {
-    "jokers": (0, 2, 4, 6, 6, 6),
-    "hand_size": (3, 7, 10, 13),
-    "opening_points": (0, 15, 30, 35, 40),
-    "low_ace_points": (1, 11),
-    "tax_above": (0, 0, 9, 13),
-    "joker_penalty": (0, 20, 50),
-    "going_out_bonus": (0, 25),
-}
-
-
-def changed(rules, **options):
-    """The rules as they were, if the change makes no sense."""
-    try:
-        return load_rules(rules, **options)
-    except InputError:
-        return rules
 
 
 def random_rules(rng):
-    rules = load_rules(rng.choice(PRESETS))
-    for name in rng.sample(sorted(VALUES), rng.choice((0, 4, 12, len(VALUES)))):
-        rules = changed(rules, **{name: rng.choice(VALUES[name])})
-    return rules
+    return drawn_rules(np.random.default_rng(rng.getrandbits(63)))
 
 
 def table_sizes(rules):

@@ -18,7 +18,7 @@ from romme_env.engine.bots.holding import (
     own_turns,
     stock_is_ending,
 )
-from romme_env.engine.bots.strategy import SIGNALS, Signal, Strategy, Weights
+from romme_env.engine.bots.strategy import SIGNALS, Signals, Strategy, Weights
 from romme_env.engine.cards import (
     JOKER,
     KINDS,
@@ -38,18 +38,19 @@ from romme_env.engine.hand.distance import (
     Outlook,
     appraise,
     as_sets,
+    including,
     live,
     loose_points,
+    with_card,
     without,
 )
 from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.hand.patterns import completing, neighbours
-from romme_env.engine.melds import SMALLEST_MELD, Table, card_at
+from romme_env.engine.melds import SMALLEST_MELD, Table, card_at, in_reach
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.options import OpeningJokers, Pickup, Scoring
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import Mover, has_marks
-from romme_env.engine.planner.shapes import in_reach
 from romme_env.engine.scoring import melded_points
 from romme_env.engine.state import NEVER
 from romme_env.engine.workspace import Workspace
@@ -69,8 +70,7 @@ def hold(work: Workspace, weights: Weights, view: View, best: Mover) -> int:
     if not has_marks(best) or is_last_turn(view):
         return 0
     stake = hand_points(best.played, min(view.rules.joker_penalty, DEAREST_JOKER))
-    _read_signals(work, view, best.hand, stake / 50)
-    signals, held = work.signals, 0
+    signals, held = _signals(work.appraisal, view, best.hand, stake / 50), 0
     if view.mover.opened_earlier:
         waits = _says(weights.hold_melds, signals)
     else:
@@ -86,8 +86,8 @@ def hold(work: Workspace, weights: Weights, view: View, best: Mover) -> int:
 
 @compiled
 def wants_pile(work: Workspace, weights: Weights, view: View) -> bool:
-    _read_signals(work, view, view.mover.hand, view.pile_size / 10)
-    return _says(weights.take_pile, work.signals)
+    signals = _signals(work.appraisal, view, view.mover.hand, view.pile_size / 10)
+    return _says(weights.take_pile, signals)
 
 
 @compiled
@@ -103,7 +103,7 @@ def wants_pickup(
     needed = _worth(work.appraisal, weights, view, opened, once, twice, jokers)
     needed += weights.pickup_opened if opened else weights.pickup
     needed -= weights.pickup_melding * is_melding + weights.pickup_opening * is_opening
-    once, twice = once | 1 << top, twice | (once & 1 << top)
+    once, twice = including(once, twice, 1 << top)
     others = once & ~(1 << top)
     while others:
         left_once, left_twice = without(once, twice, others & -others)
@@ -119,10 +119,7 @@ def wants_knock(work: Workspace, weights: Weights, view: View) -> bool:
     _survey(work.appraisal, view, view.table)
     once, twice, jokers = as_sets(view.mover.hand)
     needed = _worth(work.appraisal, weights, view, opened, once, twice, jokers) + weights.knock
-    if top == JOKER:
-        jokers += 1
-    else:
-        once, twice = once | 1 << top, twice | (once & 1 << top)
+    once, twice, jokers = with_card(once, twice, jokers, top)
     return _worth(work.appraisal, weights, view, opened, once, twice, jokers) > needed
 
 
@@ -224,27 +221,27 @@ def _survey(work: Appraisal, view: View, table: Table) -> None:
 
 
 @compiled
-def _read_signals(work: Workspace, view: View, hand: Array, stake: float) -> None:
-    _survey(work.appraisal, view, view.table)
+def _signals(work: Appraisal, view: View, hand: Array, stake: float) -> Signals:
+    _survey(work, view, view.table)
     once, twice, jokers = as_sets(hand)
-    distance = appraise(work.appraisal, view.rules, once, twice, jokers).distance
-    signals = work.signals
-    signals[Signal.ALWAYS.value] = 1
-    signals[Signal.TURNS.value] = min(own_turns(view), 30) / 8
-    signals[Signal.DISTANCE.value] = distance / 3
     unopened = 0
     for seat in range(1, view.seats):
         unopened += view.opened_in[seat] == NEVER
-    signals[Signal.OPENED.value] = unopened < view.seats - 1
-    signals[Signal.WAITERS.value] = max(unopened - 1, 0) if own_turns(view) >= FIRST_TURNS else 0
-    signals[Signal.SHORTEST.value] = 1 - fewest_cards(view) / view.rules.hand_size
-    signals[Signal.NEARLY_OUT.value] = _is_nearly_over(view)
-    signals[Signal.STAKE.value] = stake
-    signals[Signal.SEATS.value] = (view.seats - 2) / 2
+    return Signals(
+        always=1.0,
+        turns=min(own_turns(view), 30) / 8,
+        distance=appraise(work, view.rules, once, twice, jokers).distance / 3,
+        opened=1.0 * (unopened < view.seats - 1),
+        shortest=1 - fewest_cards(view) / view.rules.hand_size,
+        nearly_out=1.0 * _is_nearly_over(view),
+        stake=stake,
+        seats=(view.seats - 2) / 2,
+        waiters=max(unopened - 1.0, 0.0) if own_turns(view) >= FIRST_TURNS else 0.0,
+    )
 
 
 @compiled
-def _says(judgement: Array, signals: Array) -> bool:
+def _says(judgement: Array, signals: Signals) -> bool:
     weight = 0.0
     for signal in range(SIGNALS):
         weight += judgement[signal] * signals[signal]

@@ -7,9 +7,9 @@ few cards left, or when the round is about to end on an empty stock or at the tu
 from enum import IntEnum
 
 from romme_env.engine.bots.strategy import Strategy
+from romme_env.engine.chance import refills_stock
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.options import EmptyStock
 from romme_env.engine.planner.mover import Mover
 
 NEARLY_OUT = 3  # cards
@@ -63,9 +63,7 @@ def is_last_turn(view: View) -> bool:
 
 @compiled
 def stock_is_ending(view: View) -> bool:
-    rule = view.rules.empty_stock
-    is_refilled = rule == EmptyStock.SHUFFLE or rule == EmptyStock.TURN_OVER
-    return view.stock_size < view.seats and not is_refilled
+    return view.stock_size < view.seats and not refills_stock(view.rules)
 
 
 @compiled

@@ -1,7 +1,7 @@
-"""A bot as compiled code reads it. `romme_env.players.Bot` explains the parameters."""
+"""A bot as compiled code reads it. `romme_env.Bot` explains the parameters."""
 
 from enum import IntEnum
-from typing import Annotated, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,21 +15,21 @@ class Kind(IntEnum):
     EXPERT = 3
 
 
-class Signal(IntEnum):
+class Signals(NamedTuple):
     """What the expert's judgements weigh. Each is about 1 when it is strong."""
 
-    ALWAYS = 0
-    TURNS = 1  # own turns so far
-    DISTANCE = 2  # of the own hand from going out
-    OPENED = 3  # any opponent has
-    SHORTEST = 4  # how much the shortest opposing hand has shrunk
-    NEARLY_OUT = 5  # an opponent is, or the stock is about to end the round
-    STAKE = 6  # the points that could be laid, or the cards in a whole pile
-    SEATS = 7  # beyond two
-    WAITERS = 8  # opponents beyond one who have let their first turns pass without opening
+    always: float
+    turns: float  # own turns so far
+    distance: float  # of the own hand from going out
+    opened: float  # any opponent has
+    shortest: float  # how much the shortest opposing hand has shrunk
+    nearly_out: float  # an opponent is, or the stock is about to end the round
+    stake: float  # the points that could be laid, or the cards in a whole pile
+    seats: float  # beyond two
+    waiters: float  # opponents beyond one who have let their first turns pass without opening
 
 
-SIGNALS = len(Signal)
+SIGNALS = len(Signals._fields)
 Weight: TypeAlias = Annotated[float, np.float64]
 Judgement: TypeAlias = Annotated[Array, np.float64, SIGNALS]  # yes, if the weighted sum is above 0
 

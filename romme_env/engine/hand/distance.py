@@ -7,7 +7,7 @@ Joker limits and the opening are left out. Saved agents read these figures, so t
 
 from typing import Annotated
 
-from romme_env.engine.cards import JOKER, naturals_with, points_of
+from romme_env.engine.cards import JOKER, NATURALS, naturals_with, points_of
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int64, Record, assign
@@ -103,6 +103,18 @@ def as_sets(hand: Array) -> tuple[int, int, int]:
 def without(once: int, twice: int, cards: int) -> tuple[int, int]:
     """A hand less one copy of each of these cards."""
     return (once & ~cards) | twice, twice & ~cards
+
+
+@compiled
+def including(once: int, twice: int, cards: int) -> tuple[int, int]:
+    """A hand with one more copy of each of these cards."""
+    return once | cards, twice | (once & cards)
+
+
+@compiled
+def with_card(once: int, twice: int, jokers: int, card: int) -> tuple[int, int, int]:
+    once, twice = including(once, twice, 1 << card & NATURALS)
+    return once, twice, jokers + (card == JOKER)
 
 
 @compiled

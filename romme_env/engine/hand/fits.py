@@ -3,9 +3,8 @@
 from romme_env.engine.cards import JOKER, RANKS, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.melds import Meld, Table, card_at, is_valid, set_places
+from romme_env.engine.melds import Meld, Table, card_at, in_reach, is_valid, set_places
 from romme_env.engine.options import Options, SetJoker, SetSwap
-from romme_env.engine.planner.shapes import in_reach
 
 
 @compiled

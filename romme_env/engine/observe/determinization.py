@@ -1,4 +1,4 @@
-"""A whole round that fits a seat's view, with the hidden cards dealt anew."""
+"""Determinization: a whole round that fits a seat's view, with the hidden cards dealt anew."""
 
 from romme_env.engine import chance
 from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, NOBODY, copy_counts, total
@@ -13,7 +13,7 @@ from romme_env.engine.workspace import Workspace
 
 
 @compiled
-def guess(work: Workspace, view: View, key: int, game: Round) -> None:
+def sample(work: Workspace, view: View, key: int, game: Round) -> None:
     """The mask is stale afterwards. Another seat's marks, being hidden, are left out."""
     assign(game.rules, view.rules)
     game.seats, game.key = view.seats, key
@@ -84,7 +84,7 @@ def _deal_unseen(work: Workspace, view: View, game: Round) -> None:
         if view.stock_is_known:
             game.stock[index] = view.stock[index]
             continue
-        card = nth_card(candidates, derive(game.key, Purpose.GUESS, draws))
+        card = nth_card(candidates, derive(game.key, Purpose.DETERMINIZATION, draws))
         game.stock[index] = card
         candidates[card] -= 1
         unseen[card] -= 1
@@ -92,7 +92,7 @@ def _deal_unseen(work: Workspace, view: View, game: Round) -> None:
     for index in range(1, view.seats):
         hand = game.hands[_absolute(view, index)]
         for _ in range(view.hand_sizes[index] - total(hand)):
-            card = nth_card(unseen, derive(game.key, Purpose.GUESS, draws))
+            card = nth_card(unseen, derive(game.key, Purpose.DETERMINIZATION, draws))
             hand[card] += 1
             unseen[card] -= 1
             draws += 1

@@ -5,19 +5,20 @@ from typing import Annotated
 import numpy as np
 from numpy import float32
 
-from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, copy_counts, hand_points
+from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, copy_counts
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record, erase
 from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.melds import card_in
+from romme_env.engine.observe.rule_inputs import RULE_INPUTS
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.options import CHOICES, Options
+from romme_env.engine.scoring import hand_penalty
 from romme_env.engine.state import NEVER, Phase
 
 LIMIT = 10.0  # no entry is further from zero
 HAND_UNIT, STACK_UNIT = 13, 50  # the cards that make a size of 1
-RULE_FEATURES = sum(len(CHOICES.get(name, "1")) for name in Options.dtype.names or ())
+PLAIN_RULES = sum(one.since == 1 for one in RULE_INPUTS)  # this observation never grows
 
 
 class Observation(Record):
@@ -63,21 +64,21 @@ class Observation(Record):
     is_match: Annotated[float, float32, "1 if the episode is a match"]
     rounds_played: Annotated[float, float32, "finished rounds of the match / 20"]
     last_penalty: Annotated[float, float32, "own penalty in the round before / 100"]
-    rules: Annotated[Array, float32, RULE_FEATURES, "every option: choices one-hot, numbers scaled"]
+    rules: Annotated[Array, float32, PLAIN_RULES, "every option: choices one-hot, numbers scaled"]
 
 
 OBSERVATION_SIZE = Observation.dtype.itemsize // np.dtype(float32).itemsize
 
 
 @compiled
-def encode(view: View, rule_features: Array, seen: Observation) -> None:
+def encode(view: View, rule_inputs: Array, seen: Observation) -> None:
     erase(seen)
     _encode_own_cards(view, seen)
     _encode_middle(view, seen)
     _encode_seats(view, seen)
     _encode_counters(view, seen)
-    for index in range(RULE_FEATURES):
-        seen.rules[index] = rule_features[index]
+    for index in range(PLAIN_RULES):
+        seen.rules[index] = rule_inputs[index]
 
 
 @compiled
@@ -138,7 +139,7 @@ def _encode_counters(view: View, seen: Observation) -> None:
     seen.must_use_pickup = mover.must_use
     seen.owes_first_meld = mover.owes_first_meld
     seen.opened_this_turn = mover.opened and not mover.opened_earlier
-    seen.hand_points = _bounded(hand_points(mover.hand, rules.joker_penalty) / 100)
+    seen.hand_points = _bounded(hand_penalty(rules, mover.hand) / 100)
     seen.melded_points = _bounded(view.melded_points / 100)
     seen.melded_opens = view.melded_points >= max(rules.opening_points, 1)
     seen.own_turns = _bounded(view.turn // view.seats / 20)

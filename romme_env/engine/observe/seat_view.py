@@ -17,9 +17,10 @@ from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record, assign
 from romme_env.engine.melds import Table, count_table
+from romme_env.engine.moves import update_melded
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover, ready
-from romme_env.engine.planner.turns import Planner, best_melds
+from romme_env.engine.planner.turns import Planner
 from romme_env.engine.scoring import person_at
 from romme_env.engine.state import NEVER, Event, Phase, Round, SeatCounts, SeatNumbers, Stack
 
@@ -103,14 +104,6 @@ def relative(game: Round, observer: int, seat: int) -> int:
 @compiled
 def noise(game: Round, seat: int) -> int:
     return derive(game.key, Purpose.NOISE, game.decisions[seat] * MAX_SEATS + seat)
-
-
-@compiled
-def update_melded(planner: Planner, game: Round, seat: int) -> None:
-    if not game.melded_is_current[seat]:
-        hand, melded = game.hands[seat], game.melded[seat]
-        game.melded_points[seat] = best_melds(planner, game.rules, hand, game.table, melded)
-        game.melded_is_current[seat] = True
 
 
 @compiled

@@ -3,13 +3,13 @@
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import assign
-from romme_env.engine.melds import Table
+from romme_env.engine.melds import Table, in_reach
 from romme_env.engine.options import Options
 from romme_env.engine.planner import fixed, goals, search
 from romme_env.engine.planner.mover import Mover, goes_out
 from romme_env.engine.planner.pieces import offer
 from romme_env.engine.planner.plan import Fault, Plan
-from romme_env.engine.planner.shapes import in_reach, offer_set
+from romme_env.engine.planner.shapes import offer_set
 
 
 @compiled

@@ -7,13 +7,13 @@ from romme_env.engine.melds import (
     SMALLEST_MELD,
     Meld,
     Table,
+    in_reach,
     is_valid,
     set_places,
     within_joker_limit,
 )
 from romme_env.engine.options import (
     JokerLimit,
-    LayOffOn,
     OpeningMelds,
     Options,
     SetJoker,
@@ -56,11 +56,6 @@ def gather(plan: Plan, rules: Options, mover: Mover, table: Table, prune: bool) 
                 _grown_runs(plan, rules, mover, bits.wide(meld.line), places, wild, jokers)
             else:
                 _sets(plan, rules, mover, bits.wide(meld.line), places, wild, jokers)
-
-
-@compiled
-def in_reach(rules: Options, meld: Meld, seat: int) -> bool:
-    return rules.lay_off_on == LayOffOn.ANY or meld.owner == seat
 
 
 @compiled

@@ -1,11 +1,14 @@
 import re
 import tomllib
+from itertools import chain
 from typing import get_args
 
+import numpy as np
 import pytest
 
 from romme_env import PRESETS, InputError, Rules, load_rules, play_deals
 from romme_env.core.rules import spell
+from romme_env.engine.options import OPTIONS, Options
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, compare, describe, explain
 from romme_lab.rulebook.page import refreshed
 from tests.support.paths import ROOT
@@ -147,6 +150,17 @@ def test_every_value_of_every_option_has_a_sentence():
             assert set(SENTENCES[option]) == set(values)
         elif option not in ("preset", "min_players", "max_players"):
             assert "{}" in SENTENCES[option]["N"]
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_declaration_fits_its_field_and_names_only_what_exists(name):
+    option = OPTIONS[name]
+    if option.within:
+        assert option.within[1] <= np.iinfo(Options.dtype[name]).max
+        assert all(option.within[0] <= value <= option.within[1] for value in option.usual)
+    settings = [*option.needs, *chain(*option.refuses.values())]
+    for other, values in [(name, option.refuses), *(setting[:2] for setting in settings)]:
+        assert OPTIONS[other].within or set(values) <= set(OPTIONS[other].usual)
 
 
 def test_an_explanation_holds_what_applies_and_nothing_else():
