@@ -19,8 +19,8 @@ from romme_env.core.actions import (
 from romme_env.core.arrays import Array
 from romme_env.core.errors import whole_number
 from romme_env.core.rounds import LARGEST_SEED
+from romme_env.players import PlayerLike, as_player, ask, name_of
 from romme_env.players.habits import habit_of, without_habit
-from romme_env.players.protocol import PlayerLike, as_player, ask, name_of
 from romme_env.sim.playouts import play_out
 
 DEFAULT_BASE = "expert"
@@ -29,7 +29,7 @@ FEWEST_PLAYOUTS, MOST_PLAYOUTS = 50, 100_000
 DISCARDS_TRIED = 3
 STAGES = 5
 FEWEST_SAMPLES = 10  # to trust their spread
-# In standard errors. The base's move is usually right, so a rival has to be clearly ahead.
+# In standard errors. The base's move is usually right, so another has to be clearly ahead.
 CONVINCING, BEYOND_DOUBT = 1.2, 2.7
 # Whether to lay cards is worth tens of points, but a draw or a discard seldom more than one. Those
 # get a share of the budget, which is enough to catch a blunder.
@@ -39,7 +39,7 @@ ROUTINE_SHARE = 0.25
 class Search:
     """Plays as `base` does, unless up to `playouts` playouts a move show a better move.
 
-    In the playouts, the hidden cards are guessed from the seat's view and `base` plays every seat.
+    In a playout the hidden cards are sampled to fit the seat's view, and `base` plays every seat.
     """
 
     def __init__(self, base: PlayerLike = DEFAULT_BASE, playouts: int = DEFAULT_PLAYOUTS) -> None:
@@ -60,9 +60,7 @@ class Search:
         masks = np.asarray(masks)
         answers = ask(self._base, views, masks.copy(), np.zeros(len(views), bool))
         return [
-            self._decide(
-                Views(views.rules, views._records[[row]], views.slots[[row]]), mask, answer
-            )
+            self._decide(views.select([row]), mask, answer)
             for row, (mask, answer) in enumerate(zip(masks, answers, strict=True))
         ]
 
@@ -70,34 +68,36 @@ class Search:
         own = None if isinstance(answer, Turn) else checked_action(answer)
         if own == SUPER_ROMME or (own is not None and not mask[own]):
             return answer  # the end of the round, or a fault that the caller reports
-        view, rivals = views[0], self._rivals(views, mask, own)
+        view, candidates = views[0], self._candidates(views, mask, own)
         # An empty line leaves a whole turn to the base.
-        lines = [[] if own is None else [own], *([rival] for rival in rivals)]
+        lines = [[] if own is None else [own], *([action] for action in candidates)]
 
         def margins(chosen: Array, keys: Array) -> Array:
-            return play_out(view, [lines[index] for index in chosen], self.model, keys, ripe=True)
+            return play_out(
+                view, [lines[index] for index in chosen], self.model, keys, with_beliefs=True
+            )
 
         if mask[PLAY_BEST]:
-            best = race(margins, len(lines), self._playouts, view.noise)
+            best = successive_elimination(margins, len(lines), self._playouts, view.noise)
         else:
             playouts = round(ROUTINE_SHARE * self._playouts)
-            best = race(margins, len(lines), playouts, view.noise, BEYOND_DOUBT)
+            best = successive_elimination(margins, len(lines), playouts, view.noise, BEYOND_DOUBT)
         return lines[best][0] if best else answer
 
-    def _rivals(self, views: Views, mask: Array, own: int | None) -> list[int]:
+    def _candidates(self, views: Views, mask: Array, own: int | None) -> list[int]:
         """The other ways to draw, to lay all or no more, and the base's favourite discards."""
-        rivals = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
+        candidates = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
         left = mask * (np.arange(ACTIONS) >= DISCARD) * (np.arange(ACTIONS) < END)
         for _ in range(min(DISCARDS_TRIED, int(np.count_nonzero(left)))):
             (liked,) = ask(self.model, views, left[None].astype(np.int8), np.ones(1, bool))
             if isinstance(liked, Turn) or not left[liked := checked_action(liked)]:
                 liked = int(left.argmax())  # this base does not heed masks
-            rivals.append(liked)
+            candidates.append(liked)
             left[liked] = 0
-        return [action for action in rivals if action != own]
+        return [action for action in candidates if action != own]
 
 
-def race(
+def successive_elimination(
     margins: Callable[[Array, Array], Array],
     options: int,
     playouts: int,
@@ -106,24 +106,24 @@ def race(
 ) -> int:
     """The option to take: 0, unless another has a `lead` of so many standard errors.
 
-    Rivals that fall behind drop out.
+    Candidates that fall behind option 0 drop out.
     `margins(chosen, keys)` plays each chosen option once for each key.
     """
-    generator, rivals = np.random.default_rng(seed), np.arange(1, options)
-    leads, errors = np.zeros((len(rivals), 0)), np.zeros(len(rivals))
+    generator, candidates = np.random.default_rng(seed), np.arange(1, options)
+    leads, errors = np.zeros((len(candidates), 0)), np.zeros(len(candidates))
     for _ in range(STAGES):
-        if not len(rivals):
+        if not len(candidates):
             break
-        count = max(1, playouts // STAGES // (1 + len(rivals)))
-        found = margins(np.append(0, rivals), generator.integers(LARGEST_SEED, size=count))
+        count = max(1, playouts // STAGES // (1 + len(candidates)))
+        found = margins(np.append(0, candidates), generator.integers(LARGEST_SEED, size=count))
         leads = np.hstack([leads, found[1:] - found[0]])
         is_ahead = leads.mean(axis=1) > 0
-        rivals, leads = rivals[is_ahead], leads[is_ahead]
+        candidates, leads = candidates[is_ahead], leads[is_ahead]
         errors = leads.std(axis=1) / np.sqrt(leads.shape[1])
-        is_duel = len(rivals) == 1 and leads.shape[1] >= FEWEST_SAMPLES
+        is_duel = len(candidates) == 1 and leads.shape[1] >= FEWEST_SAMPLES
         if is_duel and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
             break
-    if not len(rivals) or leads.shape[1] < FEWEST_SAMPLES:
+    if not len(candidates) or leads.shape[1] < FEWEST_SAMPLES:
         return 0
     surely = leads.mean(axis=1) - lead * errors
-    return int(rivals[surely.argmax()]) if surely.max() > 0 else 0
+    return int(candidates[surely.argmax()]) if surely.max() > 0 else 0

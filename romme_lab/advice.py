@@ -1,4 +1,4 @@
-"""The best turns from what one player knows. docs/playing.md explains the figures."""
+"""The best turns from what one player knows. docs/playing.md explains the estimates."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +16,7 @@ from romme_env.core.rounds import LARGEST_SEED
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
 from romme_env.game.situations import Situation, read_situation
-from romme_env.players.protocol import name_of
+from romme_env.players import name_of
 from romme_env.sim.playouts import play_out
 from romme_lab.common.narration import is_mark, narrate_line
 from romme_lab.common.output import provenance
@@ -54,7 +54,7 @@ def advise(
 
     # A search within every playout would take hours.
     model = adviser.model if isinstance(adviser, Search) else adviser
-    play = partial(play_out, game.view(), buried=given.buried, ripe=True)
+    play = partial(play_out, game.view(), buried=given.buried, with_beliefs=True)
 
     def margins(lines: list[Line], count: int) -> Array:
         keys, step = generator.integers(LARGEST_SEED, size=count), GAMES_AT_ONCE // len(lines) + 1

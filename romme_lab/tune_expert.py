@@ -5,18 +5,19 @@ deals, and moves towards the better side of each. The opponents that the expert 
 count most, so that it is not tuned to rob the weak. It rewrites `expert_weights.json`.
 """
 
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 import typer
 
-from romme_env import Bot, load_rules, play_deals
+from romme_env import load_rules, play_deals
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
 from romme_env.core.rules import Rules
-from romme_env.engine.bots.strategy import Weights
-from romme_env.players.expert_weights import save_weights, tuned_weights
-from romme_env.players.protocol import FOR_EVER, PlayerLike
+from romme_env.players import FOR_EVER, PlayerLike
+from romme_env.players.bots import expert_with
+from romme_env.players.expert_weights import WEIGHT_NAMES, save_weights, tuned_weights
 from romme_lab.common.terminal import progress_bar
 
 CHANGES = 128
@@ -57,12 +58,10 @@ REACH = {
 
 
 def tune(rules: Rules, start: Array, steps: int, seed: int) -> Array:
-    reach = Weights.zeros()
-    for name in Weights.dtype.names or ():
-        reach[name] = REACH.get(name, USUAL_REACH)
-    generator, scale = np.random.default_rng(seed), reach.view(np.float64)
+    generator = np.random.default_rng(seed)
+    scale = np.array([REACH.get(name, USUAL_REACH) for name in WEIGHT_NAMES])
     sizes = [size for size in TABLE_SIZES if size >= rules.min_players]
-    weights = start.view(np.float64).copy()
+    weights = start.copy()
     # By seats and opponent, the sums of 1, the margin and its square, fading with each step.
     moments = np.ones((MAX_SEATS + 1, len(OPPONENTS) + OWN_SHARE, 3)) * [1, 0, 1]
     with progress_bar(rules.preset) as progress:
@@ -77,7 +76,7 @@ def tune(rules: Rules, start: Array, steps: int, seed: int) -> Array:
             rate = LEARNING_RATE * (1 - step / steps) / (gains.std() + 1e-9)
             weights += rate * gains @ changes / CHANGES
             progress(step + 1, steps)
-    return weights.view(Weights.dtype)
+    return weights
 
 
 def _importance(moments: Array) -> Array:
@@ -90,8 +89,9 @@ def _play(
     rules: Rules, seats: int, weights: Array, changes: Array, generator: np.random.Generator
 ) -> tuple[Array, Array]:
     """For each deal its opponent, and the margins of a change and of its mirror image."""
-    field: list[PlayerLike] = [*OPPONENTS, *[_expert(rules, weights)] * OWN_SHARE]
-    changed = [_expert(rules, weights + sign * change) for change in changes for sign in (1, -1)]
+    expert = partial(expert_with, rules.preset)
+    field: list[PlayerLike] = [*OPPONENTS, *[expert(weights)] * OWN_SHARE]
+    changed = [expert(weights + sign * change) for change in changes for sign in (1, -1)]
     deals = np.arange(CHANGES * DEALS_PER_CHANGE)
     places, opponents = generator.integers([[seats], [len(field)]], size=(2, len(deals)))
     seatings = np.tile(opponents[:, None, None], (1, 2, seats))
@@ -99,12 +99,6 @@ def _play(
     seed = int(generator.integers(2**62))
     result = play_deals([*field, *changed], seatings, len(deals), rules, seed=seed, stream="tuning")
     return opponents, result.margins[deals, :, places].astype(float)
-
-
-def _expert(rules: Rules, weights: Array) -> Bot:
-    bot = Bot("expert")
-    bot._by_preset[rules.preset] = bot._with_weights(weights.view(Weights.dtype))
-    return bot
 
 
 def main(

@@ -4,19 +4,20 @@ from contextlib import suppress
 
 import numpy as np
 
-from agents.search import race
+from agents.search import successive_elimination
 from benchmarks.strength.tables import regroupings
-from benchmarks.strength.worth import guessed_margins, true_gain, with_interval
+from benchmarks.strength.worth import true_gain, with_interval
 from benchmarks.support.page import Table
 from romme_env import CARD_NAMES, Bot, Game, IllegalAction
 from romme_env.core.actions import DISCARD, END, NO_ACTION
 from romme_env.core.arrays import Array
+from romme_env.sim.continuations import margins_when_determinized
 
 CASES = (("classic", 2), ("drov", 3), ("one-joker", 2))
 PLAYER = "counter"  # it lays cards at once, and so has far more choices than the expert
 ROUNDS = 300
 PLAYOUTS = 1500
-MOST_RIVALS = 12
+MOST_CANDIDATES = 12
 
 
 def other_endings(before: Game, action: int, planned: Game) -> list[Game]:
@@ -39,9 +40,9 @@ def play_round(rules: str, players: int, number: int) -> tuple[float, int, int, 
         game.step(action)
         if before.to_move != seat or action < DISCARD or game.is_over or not before.view().played:
             continue
-        rivals = other_endings(before, action, game)
-        layings, choices = layings + 1, choices + bool(rivals)
-        endings = [game, *(rivals[i] for i in generator.permutation(len(rivals))[:MOST_RIVALS])]
+        others = other_endings(before, action, game)
+        layings, choices = layings + 1, choices + bool(others)
+        endings = [game, *(others[i] for i in generator.permutation(len(others))[:MOST_CANDIDATES])]
         if best := _pick(endings, seat, bot, int(generator.integers(2**62))):
             gain += true_gain((endings[best], NO_ACTION), (game, NO_ACTION), seat, bot, generator)
             game, changes = endings[best], changes + 1
@@ -50,9 +51,10 @@ def play_round(rules: str, players: int, number: int) -> tuple[float, int, int, 
 
 def _pick(endings: list[Game], seat: int, bot: Bot, seed: int) -> int:
     def margins(chosen: Array, keys: Array) -> Array:
-        return guessed_margins([endings[index] for index in chosen], seat, bot, keys)
+        found = [margins_when_determinized(endings[index], seat, bot, keys) for index in chosen]
+        return np.array(found)[..., seat]
 
-    return race(margins, len(endings), PLAYOUTS, seed)
+    return successive_elimination(margins, len(endings), PLAYOUTS, seed)
 
 
 def measure(scale: float) -> Table:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from romme_env import Rules, load_rules
+from romme_env.sim.duplicate import ROBBING_SHARE
 from romme_lab.tournament import tournament
 
 MAIN_PRESETS = (
@@ -12,8 +13,6 @@ MAIN_PRESETS = (
 )
 # Nothing was tuned or chosen on the tournament deals of this seed.
 SEED = 2026
-# A round in which cards can be robbed takes about fifty times as long.
-ROBBING_SHARE = 0.03
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ ROBBING_SHARES = {"expert": 0.25, "counter": 0.25, "greedy": 0.25, "random": 0.0
 
 
 def measure(scale: float) -> Table:
-    rounds, rows, shown = ROUNDS * scale, [], dict.fromkeys(ROBBING_SHARES, 0)
+    rounds, rows, leads = ROUNDS * scale, [], dict.fromkeys(ROBBING_SHARES, 0)
     for rules, seats in tables():
         duels = {
             bot: duel("pretrained", bot, rules, seats, rounds, share)
@@ -17,11 +17,11 @@ def measure(scale: float) -> Table:
         }
         rows.append([f"`{rules.preset}`", str(seats), *map(str, duels.values())])
         for bot, result in duels.items():
-            shown[bot] += result.low > 0
-    counts = ", ".join(f"`{bot}` at {count}" for bot, count in shown.items())
+            leads[bot] += result.low > 0
+    counts = ", ".join(f"`{bot}` at {count}" for bot, count in leads.items())
     note = (
         f"{rounds:,.0f} rounds in each cell, but in `royal` "
         f"{rounds * ROBBING_SHARES['expert']:,.0f}, and {rounds * ROBBING_SHARES['random']:,.0f} "
-        f"against `random`. Of these {len(rows)} tables, it is shown to outscore {counts}."
+        f"against `random`. Of these {len(rows)} tables, it significantly outscores {counts}."
     )
-    return Table(["rules", "seats", *(f"`{bot}`" for bot in shown)], rows, ("torch",), note)
+    return Table(["rules", "seats", *(f"`{bot}`" for bot in leads)], rows, ("torch",), note)

@@ -27,7 +27,7 @@ from romme_env.game.replaying import replay
 from romme_env.players.protocol import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
 
-MOST_GUESSES = 100_000
+MOST_SAMPLES = 100_000
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
@@ -115,14 +115,14 @@ class Game(LoggedRound):
         views, state = self._look(seat), rounds.new_rounds(self.rules, self._seats)
         generator = np.random.default_rng(rounds.checked_seed(seed))
         # A pickup with a duty shows that the hand can meet it, and most hands cannot.
-        for _ in range(MOST_GUESSES):
+        for _ in range(MOST_SAMPLES):
             key = generator.integers(rounds.LARGEST_SEED, size=1)
             calls.determinize(workspace(self.rules), views, FIRST, key, state)
             rounds.step_first(self.rules, state)
             if state["mask"].any():
                 events = history.as_seen(self._log.events(self._state), self._seat(seat))
                 return self._around(self.rules, state, history.write_events(events))
-        raise InputError(f"none of {MOST_GUESSES} hands could have made the last pickup")
+        raise InputError(f"none of {MOST_SAMPLES} hands could have made the last pickup")
 
     def position(self) -> dict[str, Any]:
         """The whole round as plain JSON, hidden cards included. Only at the start of a turn."""

@@ -1,4 +1,4 @@
-"""Making guessed hands look like hands that somebody has played with.
+"""Belief sampling: making determinized hands look like hands that somebody has played with.
 
 A random hand is further from going out than one that has seen ten draws, and may hold cards that
 its owner would have laid long ago. So each opponent plays some imagined turns against the stock.
@@ -13,25 +13,27 @@ from romme_env.core.views import View
 from romme_env.engine.actions import DISCARD, END, NO_ACTION, PLAY, TAKE
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import Phase
-from romme_env.players.protocol import Player, ask
+from romme_env.players import Player, ask
 from romme_env.sim.driver import Driver
 
 MOST_TURNS = 10
 
 
-def ripen(view: View, driver: Driver, player: Player, generator: np.random.Generator) -> None:
-    """Exchanges hidden cards in the driver's games, which are guesses for this view.
+def sample_beliefs(
+    view: View, driver: Driver, player: Player, generator: np.random.Generator
+) -> None:
+    """Exchanges hidden cards in the driver's games, which are determinizations of this view.
 
     `player` models the opponents. What the view knows stays as it is.
     """
     games, seats, size = driver.games, driver.seats, view.stock_size
     if not size or games["stock_is_known"][0] or games["stock_is_recycled"][0]:
         return  # such a stock holds only old discards
-    guesses, turns = copy_rounds(games), min(view.turn // seats, MOST_TURNS)
-    hands, stock = guesses["hands"], guesses["stock"][:, :size]
+    samples, turns = copy_rounds(games), min(view.turn // seats, MOST_TURNS)
+    hands, stock = samples["hands"], samples["stock"][:, :size]
     everyone = np.arange(len(games))
     for seat in (seat for seat in range(seats) if seat != view.seat):
-        known = guesses["known"][0, view.seat, seat]
+        known = samples["known"][0, view.seat, seat]
         stock[:] = generator.permuted(stock, axis=1)
         for turn in range(turns):
             drawn = stock[:, turn % size]
@@ -40,7 +42,7 @@ def ripen(view: View, driver: Driver, player: Player, generator: np.random.Gener
             drawn[:] = _given_back(driver, player, drawn, hands[:, seat] > known, generator)
             hands[everyone, seat, drawn] -= 1
     stock[:] = generator.permuted(stock, axis=1)
-    games.view(np.uint8)[:] = guesses.view(np.uint8)
+    games.view(np.uint8)[:] = samples.view(np.uint8)
 
 
 def _put_to_move(driver: Driver, seat: int, hands: Array) -> None:

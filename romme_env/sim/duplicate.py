@@ -14,11 +14,13 @@ from romme_env.engine.compiler.record import Array
 from romme_env.game.dealing import Deal, deal
 from romme_env.game.game import Game
 from romme_env.game.match import match_record
-from romme_env.players.protocol import Bot, Player, PlayerLike, Turn, as_player
+from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
 from romme_env.sim.driver import Driver, PlayerError
 
 GAMES_AT_ONCE = 2048
 MOST_EPISODES = 50_000_000
+# A round in which cards can be robbed takes about fifty times as long, so play only this share.
+ROBBING_SHARE = 0.03
 
 Records: TypeAlias = Mapping[int, list[dict[str, Any]]]
 

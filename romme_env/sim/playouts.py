@@ -14,9 +14,9 @@ from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import NO_ACTION
 from romme_env.engine.compiler.record import Array
+from romme_env.players import Player
 from romme_env.players.habits import without_habit
-from romme_env.players.protocol import Player
-from romme_env.sim.beliefs import ripen
+from romme_env.sim.beliefs import sample_beliefs
 from romme_env.sim.driver import Driver
 
 # An agent's own value stands in for the rest of the round after so many turns of every seat.
@@ -31,13 +31,13 @@ def play_out(
     *,
     laps: int | None = LAPS,
     buried: int = 0,
-    ripe: bool = False,
+    with_beliefs: bool = False,
 ) -> Array:
-    """The margin of the seat to move, by line and key. All lines meet the same guess of a key.
+    """The margin of the seat to move, by line and key. A key is one determinization for all lines.
 
     Each line must be legal whatever the hidden cards are. After it, `player` plays every seat:
     to the end, or for `laps` if it can `assess`. `buried` cards of the stock go under the pile.
-    With `ripe`, the guessed hands are made to look as if `player` had played with them.
+    `with_beliefs` makes the hidden hands look as if `player` had played with them.
     """
     if view.phase == "over" or view.to_move != 0:
         raise InputError("a playout starts from the view of the seat to move")
@@ -45,11 +45,11 @@ def play_out(
     players = table_sizes(rules)[seats]
     driver = Driver(rules, players, "round", len(lines) * len(keys), [None, player])
     games, everyone = driver.games, np.arange(len(driver.games))
-    guesses = Driver(rules, players, "round", len(keys), [None])
-    _guess(view, np.array(keys, np.int64), guesses.games)
-    if ripe:
-        ripen(view, guesses, player, np.random.default_rng(guesses.games["key"][0]))
-    games.view(np.uint8).reshape(len(lines), -1)[:] = guesses.games.view(np.uint8)
+    samples = Driver(rules, players, "round", len(keys), [None])
+    _determinize(view, np.array(keys, np.int64), samples.games)
+    if with_beliefs:
+        sample_beliefs(view, samples, player, np.random.default_rng(samples.games["key"][0]))
+    games.view(np.uint8).reshape(len(lines), -1)[:] = samples.games.view(np.uint8)
     _bury(whole_number("buried", buried, 0, view.stock_size), games)
     driver.advance(everyone, np.full(len(games), NO_ACTION))
     for line, chosen in zip(lines, np.split(everyone, len(lines)), strict=True):
@@ -85,7 +85,7 @@ def _assessed(driver: Driver, agent: Any, seat: int, horizon: int) -> Array:
     return values
 
 
-def _guess(view: View, keys: Array, games: Array) -> None:
+def _determinize(view: View, keys: Array, games: Array) -> None:
     record = np.array([view._record])
     # A lone round, whatever match it belongs to.
     record["is_match"], record["people"], record["rounds"] = False, record["seats"], 0

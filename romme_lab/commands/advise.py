@@ -47,7 +47,7 @@ def advise(
     rules: RulesOverride = None,
     player: Annotated[str, Option(help="Whom to ask: an agent or a bot.")] = "pretrained",
     turns: Annotated[int, Option(help="How many turns to list.")] = 5,
-    samples: Annotated[int, Option(help="Guesses at the hidden cards for each turn.")] = 400,
+    samples: Annotated[int, Option(help="Samples of the hidden cards for each turn.")] = 400,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -105,5 +105,5 @@ def _print_advice(result: dict[str, Any]) -> None:
             for turn in result["turns"]
         ),
     )
-    print(f"Points of margin over {result['samples']:,} guesses, with 95 % intervals.", end=" ")
+    print(f"Points of margin over {result['samples']:,} samples, with 95 % intervals.", end=" ")
     print(f"† is {result['player']}'s own choice.")

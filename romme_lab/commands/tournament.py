@@ -100,9 +100,9 @@ def print_tournament(result: dict[str, Any]) -> None:
         f"{result['games']:,} {games} on {result['deals']:,} deals, with 95 % intervals"
     )
     styles = {"margin": "+.2f", "mean_score": ".2f", "win_rate": ".1%", "rating": "+.0f"}
-    shown = [figure for figure in styles if figure in rows[0]]
+    shown = [metric for metric in styles if metric in rows[0]]
     print_table(
-        ["player", *(figure.replace("_", " ") for figure in shown)],
+        ["player", *(metric.replace("_", " ") for metric in shown)],
         ([_label(row), *(with_interval(row, f, styles[f]) for f in shown)] for row in rows),
     )
     if "rating" in shown:

@@ -111,7 +111,7 @@ def rate(hits: ArrayLike, trials: int, level: float = LEVEL) -> Estimate:
 def over_runs(estimate: Estimate, methods: Sequence[Array], level: float = LEVEL) -> Estimate:
     """Widens an interval over deals to cover training runs that were not made.
 
-    Each method gives the same figure once for each of its runs. The half-widths add as squares,
+    Each method gives the same metric once for each of its runs. The half-widths add as squares,
     each with its own t (Banerjee, 1961), which errs on the wide side.
     """
     if not methods:

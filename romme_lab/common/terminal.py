@@ -41,9 +41,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: i
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 
-def with_interval(row: dict[str, Any], figure: str, style: str) -> str:
-    low, high = row[f"{figure}_ci"]
-    return f"{row[figure]:{style}} [{low:{style}}, {high:{style}}]"
+def with_interval(row: dict[str, Any], metric: str, style: str) -> str:
+    low, high = row[f"{metric}_ci"]
+    return f"{row[metric]:{style}} [{low:{style}}, {high:{style}}]"
 
 
 def setting(option: str, value: object) -> str:

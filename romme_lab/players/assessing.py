@@ -6,7 +6,7 @@ from typing import Any
 from romme_env import Game, Player, action_name
 from romme_env.game.match import replay_either
 from romme_env.game.records import is_match_record, read_record
-from romme_env.players.protocol import name_of
+from romme_env.players import name_of
 
 MOVES_NOTED = 6
 LEAST_PROBABILITY = 0.001

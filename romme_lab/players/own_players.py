@@ -17,7 +17,7 @@ from romme_env import Game, IllegalAction, InputError, Player, PlayerError, View
 from romme_env.core.arrays import Array
 from romme_env.core.errors import unknown
 from romme_env.core.files import naming
-from romme_env.players.protocol import name_of
+from romme_env.players import name_of
 from romme_env.sim.driver import raised
 
 

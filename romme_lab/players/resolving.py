@@ -8,7 +8,7 @@ import agents
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
 from romme_env import Bot, InputError, Player
 from romme_env.core.errors import unknown
-from romme_env.players.protocol import BOTS, PlayerLike, as_player, name_of, split_name
+from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
 from romme_lab.players.own_players import load_class, read_value, seat_class
 
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type

@@ -3,7 +3,7 @@
 from typing import Any
 
 from romme_env import InputError
-from romme_lab.studies.figures import in_words
+from romme_lab.studies.metrics import in_words
 
 Data = dict[str, Any]
 
@@ -26,18 +26,18 @@ def _tournament(result: Data) -> Data:
     keys = {"score": "mean_score", "margin": "margin", "win_rate": "win_rate", "rating": "rating"}
     rows = []
     for row in result["players"]:
-        figures = {name: _entry(row, key) for name, key in keys.items() if key in row}
-        said = [f"{name.replace('_', ' ')} {in_words(name, one)}" for name, one in figures.items()]
+        metrics = {name: _entry(row, key) for name, key in keys.items() if key in row}
+        said = [f"{name.replace('_', ' ')} {in_words(name, one)}" for name, one in metrics.items()]
         sentence = f"{row['name']}, per {unit}: {'; '.join(said)}."
         rows.append(
-            about | _row(row["name"], figures, sentence) | {"runs": len(row.get("runs", ()))}
+            about | _row(row["name"], metrics, sentence) | {"runs": len(row.get("runs", ()))}
         )
     for pair in result["pairs"]:
         sign = {pair["first"]: 1, pair["second"]: -1, None: 0}[pair["better"]]
-        figures = {"lead": _entry(pair, "lead") | {"sign": sign}}
-        figures["ahead_rate"] = _entry(pair, "ahead_rate")
+        metrics = {"lead": _entry(pair, "lead") | {"sign": sign}}
+        metrics["ahead_rate"] = _entry(pair, "ahead_rate")
         label = f"{names[pair['first']]} over {names[pair['second']]}"
-        rows.append(about | _row(label, figures, pair["verdict"]))
+        rows.append(about | _row(label, metrics, pair["verdict"]))
     verdicts = [pair["verdict"] for pair in result["pairs"]]
     return _page("tournament", "Who plays best?", verdicts, rows, len(verdicts))
 
@@ -65,9 +65,9 @@ def _page(kind: str, title: str, summary: list[str], rows: list[Data], compariso
     return {"title": kind.capitalize(), "skipped": {}, "questions": [question]}
 
 
-def _row(label: str, figures: Data, sentence: str) -> Data:
+def _row(label: str, metrics: Data, sentence: str) -> Data:
     unused: Data = {"baseline": None, "differences": {}}
-    return unused | {"label": label, "figures": figures, "sentence": sentence}
+    return unused | {"label": label, "figures": metrics, "sentence": sentence}
 
 
 def _entry(row: Data, key: str) -> Data:

@@ -1,4 +1,4 @@
-"""A sheet as a grid of dots with intervals: a row for each setting, a column for each figure."""
+"""A sheet as a grid of dots with intervals: a row for each setting, a column for each metric."""
 
 import io
 import textwrap
@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
-from romme_lab.studies.figures import FIGURES, ROUNDS, scale_of
+from romme_lab.studies.metrics import METRICS, ROUNDS, scale_of
 from romme_lab.studies.sheets import Result, Sheet
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -69,7 +69,7 @@ def _panel(axes: Axes, sheet: Sheet, name: str, results: list[Result], series: l
     # An interval without an end runs off the panel.
     ends = [end * scale for _, entry in entries for end in entry["ci"] if end is not None]
     endless = 3 * max(ends, default=1)
-    if FIGURES[name].unit == ROUNDS:
+    if METRICS[name].unit == ROUNDS:
         axes.set_xscale("log")
         axes.set_xlim(min(ends, default=1) / 3, endless)
         axes.xaxis.set(
@@ -77,7 +77,7 @@ def _panel(axes: Axes, sheet: Sheet, name: str, results: list[Result], series: l
         )
     else:
         axes.xaxis.set_major_locator(MaxNLocator(4))
-    if sheet.is_difference or FIGURES[name].is_tested:
+    if sheet.is_difference or METRICS[name].is_tested:
         axes.axvline(0, color="#444444", linewidth=0.8)
     for band in range(0, len(labels), 2):
         axes.axhspan(band - 0.5, band + 0.5, color="#f2f2f2", linewidth=0, zorder=0)

@@ -19,7 +19,7 @@ _LONGEST_NAME = 100
 
 
 def write_csv(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """A row for each figure, and one for each difference."""
+    """A row for each metric, and one for each difference."""
     with csv_file(path) as export:
         if export:
             export.write(csv_rows(result))

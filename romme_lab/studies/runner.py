@@ -13,7 +13,7 @@ from pathlib import Path
 from agents import ranks
 from romme_env import PlayerError, __version__
 from romme_env.core.files import naming, read_json
-from romme_env.players.protocol import BOTS
+from romme_env.players import BOTS
 from romme_lab.common.output import save_text
 from romme_lab.common.parallel import chunks, in_order
 from romme_lab.players.own_players import seeded_globals

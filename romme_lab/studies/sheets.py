@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from romme_lab.common.terminal import rules_title
-from romme_lab.studies.figures import FIGURES, TOPICS, listed, number, unit_of
+from romme_lab.studies.metrics import METRICS, TOPICS, listed, number, unit_of
 
 Result = dict[str, Any]
 
@@ -17,7 +17,7 @@ SERIES |= dict.fromkeys(("cards", "balance"), "played by")
 
 @dataclass(frozen=True)
 class Sheet:
-    """Some figures of one topic, or their differences from the baseline."""
+    """Some metrics of one topic, or their differences from the baseline."""
 
     topic: str
     part: str  # "figures" or "differences"
@@ -32,7 +32,7 @@ class Sheet:
 
     @property
     def has_verdicts(self) -> bool:
-        return self.is_difference or any(FIGURES[name].is_tested for name in self.names)
+        return self.is_difference or any(METRICS[name].is_tested for name in self.names)
 
     @property
     def has_joint_intervals(self) -> bool:
@@ -66,7 +66,7 @@ class Sheet:
         return ["", *map(self.heading, self.names)]
 
     def heading(self, name: str) -> str:
-        unit, title = unit_of(name, self.is_difference), FIGURES[name].title
+        unit, title = unit_of(name, self.is_difference), METRICS[name].title
         return f"{title} ({unit})" if unit and unit not in title else title
 
     def row(self, result: Result) -> list[str]:
@@ -89,8 +89,8 @@ def sheets(question: dict[str, Any]) -> Iterator[Sheet]:
         for part in sorted(("figures", "differences"), key=lambda part: part != main):
             names = [
                 name
-                for name, figure in FIGURES.items()
-                if figure.topic == topic and any(name in one[part] for one in question["results"])
+                for name, metric in METRICS.items()
+                if metric.topic == topic and any(name in one[part] for one in question["results"])
             ]
             results = [one for one in question["results"] if one[part].keys() & names]
             if results:
@@ -127,10 +127,10 @@ def rulesets(question: dict[str, Any]) -> list[str]:
 def legend(question: dict[str, Any]) -> str:
     text = "Brackets hold 95 % intervals."
     if (count := question["comparisons"]) == 1:
-        text += " ▲ and ▼ mark a figure that is shown to be above or below 0."
+        text += " ▲ and ▼ mark an estimate that is significantly above or below 0."
     elif count:
         text += (
-            f" ▲ and ▼ mark figures that stay above or below 0 after allowing for all {count:,} "
+            f" ▲ and ▼ mark estimates that stay above or below 0 after allowing for all {count:,} "
             "comparisons of this question (Bonferroni). Verdicts quote those wider intervals."
         )
     if any(result.get("chosen") for result in question["results"]):

@@ -1,8 +1,8 @@
-"""Sums by group of deals, from which any figure and any paired difference gets its interval.
+"""Sums by group of deals, from which any metric and any paired difference gets its interval.
 
-A *jackknife* here is an array whose first entry is a figure over all deals, and whose other entries
-are the same figure with one group left out. Arithmetic on jackknives gives jackknives, so ratios
-need no formula, and a difference between two cells is paired by their deals.
+A *jackknife* here is an array whose first entry is an estimate from all deals, and whose others are
+the same estimate with one group left out. Arithmetic on jackknives gives jackknives, so ratios need
+no formula, and a difference between two cells is paired by their deals.
 """
 
 from collections.abc import Mapping
@@ -61,5 +61,5 @@ def rate_interval(jackknife: Array, trials: int, level: float) -> Estimate:
 
 
 def _pseudo_values(jackknife: Array) -> Array:
-    """Less the figure itself."""
+    """Less the estimate itself."""
     return (GROUPS - 1) * (jackknife[0] - jackknife[1:])

@@ -10,8 +10,7 @@ from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, MAX_SEATS
 from romme_env.core.notation import meld_cards, read_meld
-from romme_env.engine.state import Phase
-from romme_env.players.protocol import name_of
+from romme_env.players import name_of
 from romme_lab.players.resolving import resolve_player
 from romme_lab.studies.cells import Cell, Samples
 
@@ -67,7 +66,7 @@ class _Watched:
         if views.rules.swap_from == "any_time":  # then a legal mark may be a mere swap
             may_open &= field("melded_opens") > 0
         may_play_joker = masks[:, actions.PLAY + JOKER] > 0
-        is_marking = field("phase")[:, Phase.PLAY] > 0
+        is_marking = masks[:, actions.PLAY :].any(1)
         about = views.slots // MAX_SEATS, np.rint(field("own_turns") * 20), sizes[:, 1:].min(1)
 
         answers = self._player.act(views, masks)

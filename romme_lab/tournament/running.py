@@ -34,7 +34,7 @@ from romme_lab.players.resolving import (
     runs_of,
 )
 from romme_lab.tournament.schedule import Schedule
-from romme_lab.tournament.standings import PLAYER_FIGURES, Standings, figures_by_deal
+from romme_lab.tournament.standings import PLAYER_METRICS, Standings, metrics_by_deal
 
 Entrant = PlayerSpec | Sequence[PlayerSpec]
 _Played = tuple[range, dict[str, Array], Records]
@@ -84,14 +84,14 @@ def tournament(
 
     standings = Standings(names, schedule.runs)
     with csv_file(deals_csv) as export, closing(arena.play(deals, workers)) as played:
-        for chunk, figures, kept in played:
+        for chunk, metrics, kept in played:
             if records is not None:
                 _save_records(Path(records), kept)
             playing_runs = schedule.playing_runs(chunk)
-            standings.add(figures, playing_runs)
+            standings.add(metrics, playing_runs)
             if export:
                 origin = about | {"format": "romme-deals", "replays": schedule.replays}
-                export.write(origin | row for row in _rows(names, chunk, playing_runs, figures))
+                export.write(origin | row for row in _rows(names, chunk, playing_runs, metrics))
             if progress:
                 progress(standings.deals * schedule.replays, deals * schedule.replays)
             may_stop = standings.deals >= max(FEWEST_DEALS_TO_STOP, 2 * max(schedule.runs))
@@ -99,7 +99,7 @@ def tournament(
                 break
 
     result = about | {"games": standings.deals * schedule.replays, "deals": standings.deals}
-    result |= _figures(standings, schedule, runs, episode)
+    result |= _metrics(standings, schedule, runs, episode)
     if precision:
         reached = bool(standings.estimate("margin").half_width.max() <= precision)
         result |= {"precision": float(precision), "precision_reached": reached}
@@ -115,7 +115,7 @@ class _Arena:
     recorded_deals: int
 
     def play(self, deals: int, workers: int | None) -> Generator[_Played, None, None]:
-        """Each chunk with its figures and records. Chunks never depend on the number of workers."""
+        """Each chunk with its metrics and records. Chunks never depend on the number of workers."""
         for spec in self.lineup:
             resolve_player(spec)  # refuses a bad name before any work
         replays = self.schedule.replays
@@ -155,7 +155,7 @@ class _Arena:
             for record, seating in zip(replays, seatings[deal - deals[0]].tolist(), strict=True):
                 record["players"] = [player_name(self.lineup[entry]) for entry in seating]
                 add_assessments(record, [lineup[entry] for entry in seating])
-        return deals, figures_by_deal(result, seated, len(schedule.runs)), records
+        return deals, metrics_by_deal(result, seated, len(schedule.runs)), records
 
 
 def _named_runs(entrants: Any) -> tuple[list[str], list[list[PlayerSpec]]]:
@@ -188,7 +188,7 @@ def _planned_deals(schedule: Schedule, games: int | None, episode: str, precisio
     return max(deals, 2 * max(schedule.runs))  # an interval needs two deals of each run
 
 
-def _figures(
+def _metrics(
     standings: Standings, schedule: Schedule, runs: list[list[PlayerSpec]], episode: str
 ) -> dict[str, Any]:
     rows = standings.players(with_ratings=len(schedule.tables) > 1)
@@ -202,11 +202,11 @@ def _figures(
 
 
 def _rows(
-    names: list[str], deals: range, playing_runs: Array, figures: dict[str, Array]
+    names: list[str], deals: range, playing_runs: Array, metrics: dict[str, Array]
 ) -> Iterator[dict[str, Any]]:
     for (index, entrant), run in np.ndenumerate(playing_runs):
         row = {"deal": deals[index], "player": entrant, "name": names[entrant], "run": int(run)}
-        yield row | {name: float(figures[name][index, entrant]) for name in PLAYER_FIGURES}
+        yield row | {name: float(metrics[name][index, entrant]) for name in PLAYER_METRICS}
 
 
 def _recorded_deals(wanted: int, schedule: Schedule, folder: str | os.PathLike[str]) -> int:

@@ -1,4 +1,4 @@
-"""A tournament's figures, gathered deal by deal."""
+"""A tournament's metrics, gathered deal by deal."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,22 +10,22 @@ from romme_env.core.arrays import Array
 from romme_lab.common.statistics import LEVEL, Estimate, Mean, joint_level, over_runs
 from romme_lab.tournament.ratings import Ratings
 
-PLAYER_FIGURES = ("margin", "mean_score", "win_rate")
+PLAYER_METRICS = ("margin", "mean_score", "win_rate")
 FEW_DEALS = 100
 
 
-def figures_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, Array]:
+def metrics_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, Array]:
     """Each deal's means over its replays: for each entrant, for each pair, and for the table."""
     sits = (seated[..., None] == np.arange(entrants)).astype(np.float64)
     wins = result.won / np.maximum(result.won.sum(-1, keepdims=True), 1)
     places = seated.shape[-1]
     # Whole numbers until the last step, so that level players come out at exactly 0.
     excess = places * result.scores.astype(np.int64) - result.scores.sum(-1, keepdims=True)
-    figures = {
+    metrics = {
         name: np.einsum("drp,drpe->de", values, sits) / sits.sum((1, 2))
-        for name, values in zip(PLAYER_FIGURES, (excess, result.scores, wins), strict=True)
+        for name, values in zip(PLAYER_METRICS, (excess, result.scores, wins), strict=True)
     }
-    figures["margin"] /= places - 1
+    metrics["margin"] /= places - 1
     first, second = np.triu_indices(entrants, 1)
 
     def by_pair(values: Array) -> Array:
@@ -33,7 +33,7 @@ def figures_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, A
 
     leads = result.scores[..., :, None] - result.scores[..., None, :]
     meetings = by_pair(np.ones(leads.shape))
-    return figures | {
+    return metrics | {
         "lead": by_pair(leads) / meetings,
         "ahead_rate": by_pair((np.sign(leads) + 1) / 2) / meetings,
         "no_winner_rate": 1 - result.won.any(-1).mean(1),
@@ -45,13 +45,13 @@ class _Tally:
         self.means: dict[str, Mean] = {}
         self.ratings = Ratings(entrants)
 
-    def add(self, figures: dict[str, Array]) -> None:
-        for name, values in figures.items():
+    def add(self, metrics: dict[str, Array]) -> None:
+        for name, values in metrics.items():
             self.means.setdefault(name, Mean(is_rate=name.endswith("_rate"))).add(values)
-        self.ratings.add(figures["ahead_rate"])
+        self.ratings.add(metrics["ahead_rate"])
 
-    def estimate(self, figure: str, level: float) -> Estimate:
-        return self.ratings.estimate() if figure == "rating" else self.means[figure].estimate(level)
+    def estimate(self, metric: str, level: float) -> Estimate:
+        return self.ratings.estimate() if metric == "rating" else self.means[metric].estimate(level)
 
 
 class Standings:
@@ -73,29 +73,29 @@ class Standings:
         """The widest half-interval of a margin over deals alone, which more deals can narrow."""
         return float(self._all.estimate("margin", LEVEL).half_width.max())
 
-    def add(self, figures: dict[str, Array], playing_runs: Array) -> None:
-        self._all.add(figures)
+    def add(self, metrics: dict[str, Array], playing_runs: Array) -> None:
+        self._all.add(metrics)
         for entrant, tallies in self._by_run.items():
             for run, tally in enumerate(tallies):
                 played = playing_runs[:, entrant] == run
-                tally.add({name: values[played] for name, values in figures.items()})
+                tally.add({name: values[played] for name, values in metrics.items()})
 
-    def estimate(self, figure: str, level: float = LEVEL) -> Estimate:
+    def estimate(self, metric: str, level: float = LEVEL) -> Estimate:
         methods = [
-            np.array([tally.estimate(figure, level).mean for tally in tallies])
+            np.array([tally.estimate(metric, level).mean for tally in tallies])
             for tallies in self._by_run.values()
         ]
-        mean, low, high = over_runs(self._all.estimate(figure, level), methods, level)
-        if figure.endswith("_rate"):
+        mean, low, high = over_runs(self._all.estimate(metric, level), methods, level)
+        if metric.endswith("_rate"):
             low, high = np.maximum(low, 0), np.minimum(high, 1)
         return Estimate(mean, low, high)
 
     def players(self, with_ratings: bool) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [{"name": name} for name in self._names]
-        for figure in PLAYER_FIGURES + ("rating",) * with_ratings:
-            estimate = self.estimate(figure)
+        for metric in PLAYER_METRICS + ("rating",) * with_ratings:
+            estimate = self.estimate(metric)
             for entrant, row in enumerate(rows):
-                row |= estimate.at(entrant).named(figure)
+                row |= estimate.at(entrant).named(metric)
         return rows
 
     def run_margins(self, entrant: int) -> list[dict[str, Any]]:

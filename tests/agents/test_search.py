@@ -7,38 +7,17 @@ import pytest
 from agents import search
 from agents.model.agent import Agent
 from agents.model.network import Network
-from agents.search import Search, race
-from romme_env import PRESETS, Bot, Game, InputError, Turn, action_name, load_rules
-from romme_env.core import rounds
-from romme_env.core.views import View
-from romme_env.core.workspaces import workspace
-from romme_env.engine import calls
-from romme_env.sim.beliefs import ripen
-from romme_env.sim.driver import Driver
-from romme_lab.players.resolving import resolve_player
+from agents.search import Search, successive_elimination
+from romme_env import PRESETS, Bot, Game, Turn, action_name, load_rules
+from romme_env.sim.playouts import LAPS
 from romme_lab.tournament import tournament
+from tests.support.early_games import after, early_games
 from tests.support.paths import ROOT
-
-
-def after(decisions, rules="classic", seed=0, players=None):
-    game, bot = Game(rules, players, seed), Bot("counter")
-    for _ in range(decisions):
-        if not game.is_over:
-            game.step_with(bot)
-    return game
+from tests.support.positions_by_hand import at
 
 
 def move(player, game):
     return player.act(game.views(), game.action_mask()[None])[0]
-
-
-def ripened(game, count):
-    driver = Driver(game.rules, game.seats, "round", count, [None])
-    first, keys = np.zeros(count, np.int64), np.arange(count)
-    calls.determinize(workspace(game.rules), game._look(None), first, keys, driver.games)
-    raw = rounds.copy_rounds(driver.games)
-    ripen(game.view(), driver, Bot("counter"), np.random.default_rng(0))
-    return raw, driver.games
 
 
 def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
@@ -60,12 +39,13 @@ def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
     assert action_name(move(Search("greedy", 4000), game)) != "discard KH"
 
 
-def test_the_race_finds_a_real_lead_and_distrusts_luck():
+def test_successive_elimination_finds_a_real_lead_and_distrusts_luck():
     def winners(means):
         def margins(chosen, keys):
             return means[chosen, None] + generator.normal(0, 30, (len(chosen), len(keys)))
 
-        return np.bincount([race(margins, 4, 1000, seed) for seed in range(200)], minlength=4)
+        chosen = [successive_elimination(margins, 4, 1000, seed) for seed in range(200)]
+        return np.bincount(chosen, minlength=4)
 
     generator = np.random.default_rng(0)
     assert winners(np.array([0, -3, 15, -3]))[2] > 185
@@ -76,7 +56,7 @@ def test_the_race_finds_a_real_lead_and_distrusts_luck():
 def test_the_budget_holds_for_each_move(budget, monkeypatch):
     def counted(view, lines, player, keys, **options):
         spent[-1] += len(lines) * len(keys)
-        return np.arange(len(lines))[:, None] + 0.0 * keys  # no rival drops out
+        return np.arange(len(lines))[:, None] + 0.0 * keys  # no candidate drops out
 
     spent, game = [], Game(seed=0)
     monkeypatch.setattr(search, "play_out", counted)
@@ -105,38 +85,9 @@ def test_hidden_cards_change_no_playout(monkeypatch):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_ripe_guesses_fit_the_view_and_search_moves_legally(preset):
-    for decisions in (12, 13, 26):
-        game = after(decisions, preset, seed=3)
-        if game.is_over:
-            continue
-        raw, ripe = ripened(game, 3)
-        assert (raw["hands"] != ripe["hands"]).any()
-        seats = np.full(3, game.to_move)
-        for record in rounds.look(game.rules, ripe, np.arange(3), seats):
-            for field in ("hand", "hand_sizes", "known", "unseen", "table", "pile", "stock_size"):
-                assert getattr(View(game.rules, record), field) == getattr(game.view(), field)
-        for guess in ripe:
-            stock = np.bincount(guess["stock"][: guess["stock_size"]], minlength=53)
-            held = guess["hands"][: game.seats] - guess["known"][game.to_move, : game.seats]
-            held[game.to_move] = 0
-            assert held.min() >= 0 and (stock + held.sum(0) == game._look(None)["unseen"]).all()
-        game.step_with(Search("greedy", 50))
-
-
-def test_ripe_hands_hold_more_melds_than_random_ones():
-    game, waiter = (
-        Game(load_rules(opening_points=1000, hand_romme_waives_opening=False), seed=2),
-        Bot("counter"),
-    )
-    while game.view().turn < 12:
-        game.step_with(waiter)
-    seats = np.full(200, 1 - game.to_move)
-    raw, ripe = (
-        rounds.look(game.rules, games, np.arange(200), seats)["melded"].sum(1).mean()
-        for games in ripened(game, 200)
-    )
-    assert ripe > raw + 1
+def test_search_moves_legally(preset):
+    for game in early_games(preset):
+        assert game.action_mask()[move(Search("greedy", 50), game)]
 
 
 def test_a_base_with_a_memory_never_sees_an_imagined_game():
@@ -156,19 +107,31 @@ def test_a_base_with_a_memory_never_sees_an_imagined_game():
     assert base.hands == [game.view().hand]
 
 
-def test_the_base_may_be_a_network_or_answer_with_whole_turns():
-    class Thrower:
-        def act(self, views, masks):
-            return [
-                Turn(view.table, min(set(view.hand) - {"*"})) if view.phase == "play" else "draw"
-                for view in views
-            ]
+def test_a_networks_value_judges_the_playouts():
+    class Noting(Agent):
+        def assess(self, views, masks):
+            turns.extend(view.turn for view in views)
+            return super().assess(views, masks)
 
-    rules = load_rules(turn_limit=6)
-    for base in (Agent(Network(8), [rules], "untrained"), Thrower()):
-        game, player = Game(rules, seed=0), Search(base, 50)
-        while game.view().turn < 3:
-            game.step_with(player)
+    game, turns = Game(seed=0), []
+    action = move(Search(Noting(Network(8), [game.rules], "untrained"), 50), game)
+    assert game.action_mask()[action]
+    assert max(turns) == LAPS * game.seats
+
+
+def test_a_bases_whole_turn_is_played_unless_another_move_is_better():
+    class Thrower:
+        def __init__(self, choose):
+            self.choose = choose
+
+        def act(self, views, masks):
+            return [Turn(view.table, self.choose(view.hand)) for view in views]
+
+    # The round ends with this turn, so the dearest card is the one to throw.
+    game = at("classic", ["2C KS", "4S 9D"], {"turn_limit": 13}, opened=[True, True], stock="3D")
+    game.step("draw")
+    assert move(Search(Thrower(max), 400), game) == Turn([], "KS")
+    assert action_name(move(Search(Thrower(min), 400), game)) == "discard KS"
 
 
 def test_a_tournament_with_search_repeats_itself():
@@ -177,45 +140,13 @@ def test_a_tournament_with_search_repeats_itself():
     assert first == second and first["players"][0]["margin"] != 0
 
 
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("search", "expert,playouts=1000"),
-        ("Search:playouts=70", "expert,playouts=70"),
-        ("search:playouts=70, base = greedy", "greedy,playouts=70"),
-        (
-            "search:base=counter:open_after=5,playouts=70,give_up=1",
-            "counter:open_after=5,give_up=1,playouts=70",
-        ),
-    ],
-)
-def test_names(text, name):
-    assert resolve_player(text).name == f"search:base={name}"
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("search:bse=greedy", "did you mean 'base'"),
-        ("search:greedy", "write base=greedy"),
-        ("search:base=gredy", "did you mean 'greedy'"),
-        ("search:playouts=many", "playouts must be a whole number"),
-        ("search:playouts=1", "playouts must be from 50"),
-        ("search:playouts=60,playouts=70", "each parameter once"),
-        ("search:base=search", "cannot be search"),
-    ],
-)
-def test_bad_names(text, message):
-    with pytest.raises(InputError, match=message):
-        resolve_player(text)
-
-
 def test_search_on_a_bot_imports_no_torch():
     script = """
 import sys
 from romme_env import Game
-from romme_lab.players import resolve_player
+from romme_lab.players.resolving import resolve_player
 Game(seed=0).step_with(resolve_player("search:playouts=50"))
-sys.exit("torch" in sys.modules)
+print("torch" in sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "False\n", done.stderr

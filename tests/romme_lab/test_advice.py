@@ -55,7 +55,9 @@ def test_every_advised_turn_is_legal_in_the_real_game(preset):
     while game.view().turn < 6:
         game.step_with("greedy")
     for _ in range(2):
-        for turn in advise(game.record(), "greedy", samples=2, turns=3)["turns"]:
+        turns = advise(game.record(), "greedy", samples=2, turns=3)["turns"]
+        assert turns
+        for turn in turns:
             trial = game.copy()
             for action in turn["actions"]:
                 trial.step(action)
@@ -75,7 +77,7 @@ def test_a_situation_becomes_the_players_view():
 def test_the_duty_of_a_pickup_holds():
     situation = {"rules": "drov", "hand": "7h 8h 9h 2s 5d", "opened": True, "picked": "9h"}
     turns = advise(situation, "greedy", samples=2)["turns"]
-    assert all("meld 7H 8H 9H" in turn["steps"] for turn in turns)
+    assert turns and all("meld 7H 8H 9H" in turn["steps"] for turn in turns)
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from scipy import special
 
 from romme_env import Bot, InputError, load_rules
 from romme_env.core.arrays import Array
-from romme_env.players.protocol import FOR_EVER
+from romme_env.players import FOR_EVER
 from romme_lab.common.statistics import Estimate
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
-from romme_lab.studies.figures import FIGURES, POINTS, in_words, listed
+from romme_lab.studies.metrics import METRICS, POINTS, in_words, listed
 from romme_lab.studies.questions.question import (
     Context,
     Entry,
@@ -53,25 +53,25 @@ class Balance(Question):
         for tables, level in product(self._panels(), range(2)):
             first = self._reference(tables)
             setting = f"{first.name}, {first.size}" if self.sweep else f"{first.places} seats"
-            figures = {table: self._figures(context, tallies, table, level) for table in tables}
-            for table, own in figures.items():
+            metrics = {table: self._metrics(context, tallies, table, level) for table in tables}
+            for table, own in metrics.items():
                 cell, _ = self._self_play_and_guest(context, table, level)
                 player = str(cell.subject)
                 finding = Finding(table, setting, _label(table), player, player, player, cell.deals)
-                finding.figures = {name: absolute(name, own[name], cell.deals) for name in own}
+                finding.metrics = {name: absolute(name, own[name], cell.deals) for name in own}
                 if "skill_edge" in own:
-                    finding.figures["rounds_to_lead"] = partial(rounds_to_lead, own["skill_edge"])
+                    finding.metrics["rounds_to_lead"] = partial(rounds_to_lead, own["skill_edge"])
                 duels = self._duels(context, table, level)
                 margins = {pair: tallies[duel]["margin"] for pair, duel in duels.items()}
                 for name in STRATEGIES:
-                    finding.figures[f"{name}_lead"] = partial(least_lead, margins, name)
+                    finding.metrics[f"{name}_lead"] = partial(least_lead, margins, name)
                 if table != first:
                     same_points = table.rules.scoring == first.rules.scoring
                     finding.baseline = _label(first)
                     finding.differences = {
                         name: plain(own[name] - other)
-                        for name, other in figures[first].items()
-                        if name in own and (same_points or FIGURES[name].unit != POINTS)
+                        for name, other in metrics[first].items()
+                        if name in own and (same_points or METRICS[name].unit != POINTS)
                     }
                 yield finding
 
@@ -83,17 +83,17 @@ class Balance(Question):
         return answer
 
     def sentence(self, result: dict[str, Any]) -> str:
-        figures = result["figures"]
-        seat, turns = figures["seat_1_margin"], in_words("turns", figures["turns"])
+        metrics = result["figures"]
+        seat, turns = metrics["seat_1_margin"], in_words("turns", metrics["turns"])
         standing = {1: "has an advantage", -1: "has a handicap", 0: "has no proven advantage"}
         parts = [
             f"the first seat {standing[seat['sign']]}, {in_words('seat_1_margin', seat)}",
             f"a round lasts {turns}",
         ]
-        if (unwon := figures["no_winner_rate"])["value"] > 0:
+        if (unwon := metrics["no_winner_rate"])["value"] > 0:
             parts.append(f"{in_words('no_winner_rate', unwon)} of the rounds have no winner")
-        if edge := figures.get("skill_edge"):
-            rounds = in_words("rounds_to_lead", figures["rounds_to_lead"])
+        if edge := metrics.get("skill_edge"):
+            rounds = in_words("rounds_to_lead", metrics["rounds_to_lead"])
             parts.append(
                 f"the {'stronger' if edge['sign'] > 0 else 'supposedly weaker'} player leads "
                 f"19 times in 20 after {rounds}"
@@ -163,13 +163,13 @@ class Balance(Question):
             for own, other in permutations(STRATEGIES, 2)
         }
 
-    def _figures(
+    def _metrics(
         self, context: Context, tallies: Tallies, table: Table, level: int
     ) -> dict[str, Array]:
         """Those that these deals define: where nobody opens, there is no turn of the opening."""
         own, guest = (tallies[cell] for cell in self._self_play_and_guest(context, table, level))
         seats = range(table.places)
-        figures = {
+        metrics = {
             **{f"seat_{seat + 1}_margin": own["seat_margins"][:, seat] for seat in seats},
             **{f"seat_{seat + 1}_win_rate": own["seat_wins"][:, seat] for seat in seats},
             "turns": own["turns"],
@@ -181,7 +181,7 @@ class Balance(Question):
             "score_spread": np.sqrt(own["squared_scores"] - own["all_scores"] ** 2),
             "skill_edge": _edge(guest) * (-1 if level else 1),
         }
-        return {name: values for name, values in figures.items() if np.isfinite(values).all()}
+        return {name: values for name, values in metrics.items() if np.isfinite(values).all()}
 
 
 def rounds_to_lead(edge: Array, level: float) -> Estimate:
@@ -206,20 +206,20 @@ def least_lead(margins: dict[tuple[str, str], Array], strategy: str, level: floa
 
 
 def dominant(result: dict[str, Any]) -> str | None:
-    """A strategy, or "none" if each is shown to be beaten somewhere, or None if that is open."""
+    """A strategy, or "none" if each is significantly beaten somewhere, or None if that is open."""
     signs = {name: result["figures"][f"{name}_lead"]["sign"] for name in STRATEGIES}
     best = max(signs, key=lambda name: signs[name])
     return {1: best, 0: None, -1: "none"}[signs[best]]
 
 
 def flips(weak: dict[str, Any], strong: dict[str, Any]) -> list[str]:
-    """Conclusions that are shown at both levels, in opposite directions."""
+    """Conclusions that are significant at both levels, in opposite directions."""
     flipped = [
-        words.format(FIGURES[name].title)
+        words.format(METRICS[name].title)
         for part, words in (("figures", "the {}"), ("differences", "the change in the {}"))
         for name, entry in weak[part].items()
         if entry.get("sign", 0) * strong[part].get(name, {}).get("sign", 0) < 0
-        and FIGURES[name].topic != "dominance"
+        and METRICS[name].topic != "dominance"
     ]
     verdicts = {dominant(weak), dominant(strong)} - {None}
     return flipped + ["which strategy dominates"] * (len(verdicts) > 1)
@@ -253,7 +253,7 @@ def _dominance_in_words(result: dict[str, Any]) -> str:
         return "no strategy is shown to dominate"
     if verdict == "none":
         return "none of the three strategies dominates"
-    return f"{FIGURES[f'{verdict}_lead'].title.removeprefix('least lead of ')} dominates"
+    return f"{METRICS[f'{verdict}_lead'].title.removeprefix('least lead of ')} dominates"
 
 
 def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
@@ -262,9 +262,9 @@ def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
     for name, entry in strong["differences"].items():
         signs = entry["sign"], weak["differences"].get(name, {}).get("sign", 0)
         if signs[0] * signs[1] > 0:
-            agreed.append(f"{FIGURES[name].title} {in_words(name, entry, True)}")
+            agreed.append(f"{METRICS[name].title} {in_words(name, entry, True)}")
         elif signs.count(0) == 1:
-            at_one_level.append(FIGURES[name].title)
+            at_one_level.append(METRICS[name].title)
     parts = []
     if agreed:
         level = strong["series"]

@@ -9,7 +9,7 @@ import numpy as np
 
 from romme_lab.common.statistics import rate
 from romme_lab.studies.cells import Cell
-from romme_lab.studies.figures import FIGURES, in_words
+from romme_lab.studies.metrics import METRICS, in_words
 from romme_lab.studies.questions.question import (
     AGENT,
     BOT,
@@ -56,7 +56,7 @@ class Behaviour(Question):
                 for name in filter(chances.get, RATES):
                     share = tally[name][:, column] / tally[f"{name}_chances"][:, column]
                     # If all chances lie in one group of deals, they count as one.
-                    finding.figures[name] = (
+                    finding.metrics[name] = (
                         absolute(name, share, chances[name])
                         if np.isfinite(share).all()
                         else partial(rate, share[0], 1)
@@ -65,7 +65,7 @@ class Behaviour(Question):
 
     def sentence(self, result: dict[str, Any]) -> str:
         parts = [
-            f"{FIGURES[name].title} in {in_words(name, entry)} of {result['chances'][name]:,} "
+            f"{METRICS[name].title} in {in_words(name, entry)} of {result['chances'][name]:,} "
             "chances"
             for name, entry in result["figures"].items()
         ]

@@ -13,7 +13,7 @@ from romme_env.core.errors import unknown
 from romme_env.core.notation import RANK_NAMES
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
-from romme_lab.studies.figures import change_in_words
+from romme_lab.studies.metrics import change_in_words
 from romme_lab.studies.questions.comparison import score_card
 from romme_lab.studies.questions.question import (
     BOT,

@@ -15,8 +15,8 @@ from romme_env.core.arrays import Array
 from romme_lab.common.statistics import Estimate, over_runs
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
-from romme_lab.studies.figures import FIGURES, RATE, change_in_words, listed
 from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
+from romme_lab.studies.metrics import METRICS, RATE, change_in_words, listed
 from romme_lab.studies.questions.question import (
     BOT,
     Context,
@@ -81,7 +81,7 @@ class Comparison(Question):
                 finding = Finding(
                     table, table.title, label, series, subject, str(cell.opponents), cell.deals
                 )
-                finding.figures = {name: _level(name, own[name], cell.deals) for name in OUTCOMES}
+                finding.metrics = {name: _level(name, own[name], cell.deals) for name in OUTCOMES}
                 finding.extra = {"runs": len(runs), "chosen": label == best}
                 if label != first:
                     is_plain = label in self.variants or label == first + FINE_TUNED
@@ -113,8 +113,8 @@ class Comparison(Question):
             counts = Counter(result["label"] for result in chosen).most_common()
             best = listed([f"“{label}” in {count}" for label, count in counts])
             best = f"{best} of {len(chosen)} settings" if len(chosen) > 1 else f"“{counts[0][0]}”"
-            figure = FIGURES[self.best_by].title
-            sentences.append(f"Chosen by {figure} on other deals, the best is {best}.")
+            metric = METRICS[self.best_by].title
+            sentences.append(f"Chosen by {metric} on other deals, the best is {best}.")
             if len(changed := [result for result in chosen if result["differences"]]) > 1:
                 sentences.append(
                     score_card("Where a variant was chosen over the baseline", changed)
@@ -150,10 +150,10 @@ class Comparison(Question):
         return replace(cell, stream="tuning", deals=deals)
 
     def _best(self, context: Context, sides: dict[str, list[Cell]], tallies: Tallies) -> str | None:
-        if (figure := self.best_by) is None:
+        if (metric := self.best_by) is None:
             return None
         means = {
-            label: np.mean([tallies[self._for_tuning(context, c)][figure][0] for c in sides[label]])
+            label: np.mean([tallies[self._for_tuning(context, c)][metric][0] for c in sides[label]])
             for label in self.variants
         }
         return max(means, key=lambda label: means[label])
@@ -168,7 +168,7 @@ def score_card(intro: str, results: list[dict[str, Any]]) -> str:
         signs = Counter(result["differences"][name]["sign"] for result in results)
         words = {1: "higher", -1: "lower"}
         counts = listed([f"{word} in {signs[sign]}" for sign, word in words.items() if signs[sign]])
-        parts += [f"the {FIGURES[name].title} is {counts}"] * bool(counts)
+        parts += [f"the {METRICS[name].title} is {counts}"] * bool(counts)
         is_open |= signs[0] > 0
     if not parts:
         return f"{intro}: no difference is shown in any of {len(results)} settings."
@@ -178,7 +178,7 @@ def score_card(intro: str, results: list[dict[str, Any]]) -> str:
 
 def _level(name: str, runs: Array, deals: int) -> Statistic:
     return partial(
-        _widened, absolute(name, runs.mean(0), deals), [runs], FIGURES[name].unit == RATE
+        _widened, absolute(name, runs.mean(0), deals), [runs], METRICS[name].unit == RATE
     )
 
 

@@ -21,7 +21,7 @@ from romme_env.core.rules import DEFAULT_PRESET, spell
 from romme_lab.common.statistics import LEVEL, Estimate, joint_level
 from romme_lab.players.resolving import runs_of
 from romme_lab.studies.cells import Cell, Contestant, Table
-from romme_lab.studies.figures import FIGURES, RATE
+from romme_lab.studies.metrics import METRICS, RATE
 from romme_lab.studies.runner import Tallies, is_bot
 from romme_lab.studies.tally import interval, rate_interval
 
@@ -98,24 +98,24 @@ class Finding:
     subject: str
     opponents: str
     deals: int
-    figures: dict[str, Statistic] = field(default_factory=dict)
+    metrics: dict[str, Statistic] = field(default_factory=dict)
     baseline: str | None = None
     differences: dict[str, Statistic] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
 
     @property
     def verdicts(self) -> int:
-        return len(self.differences) + sum(FIGURES[name].is_tested for name in self.figures)
+        return len(self.differences) + sum(METRICS[name].is_tested for name in self.metrics)
 
     def as_data(self, level: float) -> dict[str, Any]:
         names = ("setting", "label", "series", "subject", "opponents", "baseline", "deals")
-        figures = {
-            name: _entry(statistic, level if FIGURES[name].is_tested else None)
-            for name, statistic in self.figures.items()
+        metrics = {
+            name: _entry(statistic, level if METRICS[name].is_tested else None)
+            for name, statistic in self.metrics.items()
         }
         differences = {name: _entry(one, level) for name, one in self.differences.items()}
         about = {name: getattr(self, name) for name in names} | self.table.as_data()
-        return about | self.extra | {"figures": figures, "differences": differences}
+        return about | self.extra | {"figures": metrics, "differences": differences}
 
 
 class Question(Strict):
@@ -192,7 +192,7 @@ def plain(jackknife: Array) -> Statistic:
 
 
 def absolute(name: str, jackknife: Array, trials: int) -> Statistic:
-    is_rate = FIGURES[name].unit == RATE
+    is_rate = METRICS[name].unit == RATE
     return partial(rate_interval, jackknife, trials) if is_rate else plain(jackknife)
 
 

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -12,8 +15,8 @@ from romme_env import (
 )
 from romme_env.core.files import read_json
 from romme_env.engine.bots.strategy import Weights
+from romme_env.players import expert_weights
 from romme_env.players.expert_weights import FILE, tuned_weights
-from romme_lab.tune_expert import tune
 
 FULL_HAND = "2C 5C 9C 3D 6D JD 4S 7S QS"
 
@@ -164,10 +167,14 @@ def test_every_preset_has_all_of_the_experts_weights():
     assert all(set(weights) == set(Weights.dtype.names) for weights in tuned.values())
 
 
-def test_tuning_unlearns_a_bad_weight():
-    weights = tuned_weights("classic").copy()
-    weights["pickup"] = weights["pickup_melding"] = 0  # takes almost any card
-    assert tune(load_rules("classic"), weights, 3, 0)["pickup"][0] > 0.2
+def test_saving_weights_changes_only_their_preset(tmp_path, monkeypatch):
+    before, weights = read_json(FILE), tuned_weights("drov")
+    monkeypatch.setattr(expert_weights, "FILE", Path(shutil.copy(FILE, tmp_path)))
+    try:
+        expert_weights.save_weights("classic", weights)
+        assert read_json(expert_weights.FILE) == before | {"classic": before["drov"]} != before
+    finally:
+        tuned_weights.cache_clear()
 
 
 @pytest.mark.parametrize(

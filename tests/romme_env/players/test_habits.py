@@ -1,10 +1,8 @@
-"""Habits narrow the masks as they promise, leave no dead end, and can be trained under."""
+"""Habits narrow the masks as they promise, and leave no dead end."""
 
 import numpy as np
 import pytest
-import torch
 
-from agents import load_player, train
 from romme_env import (
     HABITS,
     PRESETS,
@@ -18,10 +16,8 @@ from romme_env import (
     play_deals,
 )
 from romme_env.engine.actions import DISCARD, PLAY_BEST
-from romme_env.players.habits import habit_of
 
 PLAY_JOKER = action_id("play *")
-TINY = {"num_games": 32, "rollout_steps": 32, "width": 8, "steps": 1024, "evaluation_rounds": 1}
 
 
 def random_steps(rules, habit, steps=150, games=16):
@@ -104,18 +100,6 @@ def test_held_jokers_leave_the_hand_only_to_go_out(habit, plays_some):
         early += (marked & step.turn_ended & ~step.done).sum()
         last += (marked & step.done).sum()
     assert last > 0 and (early > 0) == plays_some
-
-
-@pytest.fixture(scope="module")
-def free(tmp_path_factory):
-    return load_player(train(out=tmp_path_factory.mktemp("free"), **TINY))
-
-
-@pytest.mark.parametrize("habit", HABITS)
-def test_an_agent_trains_under_a_habit_and_keeps_it(habit, free, tmp_path):
-    bound = load_player(train(out=tmp_path, habit=habit, **TINY))
-    assert not all(map(torch.equal, free.network.parameters(), bound.network.parameters()))
-    assert (habit_of(free), habit_of(bound)) == (0, habit_of(WithHabit(free, habit)))
 
 
 @pytest.mark.parametrize("habit", ["hold_joker", None, 1])

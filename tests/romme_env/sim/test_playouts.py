@@ -35,7 +35,7 @@ def test_going_out_beats_breaking_up_the_run():
     assert len(set(out)) > 1
 
 
-def test_the_real_hidden_cards_change_nothing_and_all_lines_meet_the_same_guesses():
+def test_the_real_hidden_cards_change_nothing_and_all_lines_meet_the_same_samples():
     tried = lines("discard 8H", "discard 8H")
     first, second = (
         play_out(after_the_draw(other).view(), tried, Bot("greedy"), KEYS)

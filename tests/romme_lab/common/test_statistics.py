@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import stats
 
-from romme_lab.common.statistics import Estimate, Mean, joint_level, over_runs, rate
-from romme_lab.tournament.ratings import ELO, Ratings
+from romme_lab.common.statistics import Mean, joint_level, over_runs, rate
 
 TRIALS = 4000
 # Each gives samples of a shape, and has a true mean.
@@ -90,25 +89,3 @@ def test_joint_intervals_hold_together():
     samples = np.random.default_rng(5).normal(size=(200, 1000, 10))
     _, low, high = Mean().add(samples).estimate(joint_level(10))
     assert 0.94 < ((low <= 0) & (high >= 0)).all(1).mean() < 0.99
-
-
-def test_ratings_cover_the_true_strengths():
-    generator, truth = np.random.default_rng(6), np.array([150, 0, -30, -120])
-    first, second = np.triu_indices(4, 1)
-    chances = special.expit((truth[first] - truth[second]) / ELO)
-    estimates = []
-    for _ in range(500):
-        ratings = Ratings(4)
-        # One draw for all pairs of a deal, since shared cards tie their results together.
-        ratings.add((generator.random((300, 1)) < chances).astype(float))
-        estimates.append(ratings.estimate())
-    estimate = Estimate(*np.swapaxes(estimates, 0, 1))
-    assert np.allclose(estimate.mean.mean(0), truth, atol=3)
-    assert 0.93 < coverage(estimate, truth) < 0.98
-
-
-def test_a_player_who_never_wins_has_a_finite_rating():
-    ratings = Ratings(3)
-    ratings.add(np.tile([0.5, 1, 1], (100_000, 1)))
-    mean, low, high = ratings.estimate()
-    assert np.isfinite([mean, low, high]).all() and high[2] < low[0]

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import shutil
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from romme_env import InputError, PlayerError, play_deals
 from romme_lab.studies import STUDIES, study
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.plan import Plan
+from tests.support.memory import peak_bytes
 from tests.support.outputs import read_csv, shape
 from tests.support.paths import ROOT, SAMPLES
 
@@ -62,11 +62,11 @@ def test_a_difference_is_that_of_the_same_deals_and_seats():
         play_deals(["greedy", name], np.eye(3, dtype=int), 200, seed=7)[deals, deals % 3, ...]
         for name in ("greedy", WAITING)
     ]
-    for figure, field in {"score": "scores", "margin": "margins", "win_rate": "won"}.items():
+    for metric, field in {"score": "scores", "margin": "margins", "win_rate": "won"}.items():
         first, second = (getattr(one, field)[deals, deals % 3].mean() for one in played)
-        assert plain["figures"][figure]["value"] == pytest.approx(first)
-        assert waiting["differences"][figure]["value"] == pytest.approx(second - first)
-        assert same["differences"][figure]["ci"] == [0, 0]
+        assert plain["figures"][metric]["value"] == pytest.approx(first)
+        assert waiting["differences"][metric]["value"] == pytest.approx(second - first)
+        assert same["differences"][metric]["ci"] == [0, 0]
 
 
 def test_verdicts_allow_for_all_comparisons_and_sentences_hedge():
@@ -139,12 +139,7 @@ def test_a_faulty_bot_is_named_and_its_round_saved():
 
 def test_memory_does_not_grow_with_the_deals():
     def peak(deals):
-        tracemalloc.start()
-        ask(QUESTION + "options = { turn_limit = 1 }", deals=deals)
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        return peak_bytes(ask, QUESTION + "options = { turn_limit = 1 }", deals=deals)
 
     peak(100)  # makes the engine's workspace
     assert peak(10_000) < peak(1500) + 100_000

@@ -1,7 +1,6 @@
 import csv
 import json
 import random
-import tracemalloc
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from romme_lab.common.statistics import Mean
 from romme_lab.players.resolving import runs_of
 from romme_lab.tournament import tournament
 from romme_lab.tournament.schedule import Schedule
+from tests.support.memory import peak_bytes
 
 OWN_BOTS = """
 import random
@@ -54,22 +54,22 @@ def folder(tmp_path, monkeypatch):
     Path("my böts.py").write_text(OWN_BOTS, encoding="utf-8-sig", newline="\r\n")
 
 
-def figures(result):
+def metrics(result):
     return [{key: row[key] for key in row if key != "name"} for row in result["players"]]
 
 
-def test_figures_are_those_of_the_deals():
+def test_metrics_are_those_of_the_deals():
     result = tournament(["counter", "random"], "schmidt", games=300, seed=4)
     played = play_deals(["counter", "random"], rotations([0, 1]), 150, "schmidt", seed=4)
     first = result["players"][0]
-    for figure, values in [
+    for metric, values in [
         ("margin", played.margins),
         ("mean_score", played.scores),
         ("win_rate", played.won * 1.0),
     ]:
         by_deal = (values[:, 0, 0] + values[:, 1, 1]) / 2
-        expected = Mean(is_rate=figure == "win_rate").add(by_deal).estimate()
-        assert [first[figure], *first[f"{figure}_ci"]] == pytest.approx(list(expected))
+        expected = Mean(is_rate=metric == "win_rate").add(by_deal).estimate()
+        assert [first[metric], *first[f"{metric}_ci"]] == pytest.approx(list(expected))
     assert (result["games"], result["deals"]) == (300, 150)
     assert result["pairs"][0]["lead"] == pytest.approx(first["margin"])
     assert result["pairs"][0]["better"] == 0
@@ -192,12 +192,8 @@ def test_intervals_of_stochastic_players_cover_the_truth():
 
 def test_memory_does_not_grow_with_the_games():
     def peak(games):
-        tracemalloc.start()
-        tournament(["greedy", "counter"], load_rules(turn_limit=1), games=games, workers=1)
-        try:
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+        rules = load_rules(turn_limit=1)
+        return peak_bytes(tournament, ["greedy", "counter"], rules, games=games, workers=1)
 
     peak(4)  # makes the engine's workspace
     assert peak(50_000) < peak(17_000) + 100_000
@@ -215,16 +211,16 @@ def test_deals_are_exported_with_names_as_text():
 
 def test_a_simple_class_answers_in_three_ways():
     name, number, turn = (
-        figures(tournament([f"my böts.py:Simple:answer={answer}", "greedy"], players=3, games=9))
+        metrics(tournament([f"my böts.py:Simple:answer={answer}", "greedy"], players=3, games=9))
         for answer in ("name", "number", "turn")
     )
     assert name == number == turn and name[0]["margin"] < 0
 
 
 def test_batched_classes_and_objects_play_like_the_bot():
-    expected = figures(tournament(["counter", "greedy"], games=20))
+    expected = metrics(tournament(["counter", "greedy"], games=20))
     for player in ("my böts.py:Batched:kind=counter", Bot("counter")):
-        assert figures(tournament([player, "greedy"], games=20)) == expected
+        assert metrics(tournament([player, "greedy"], games=20)) == expected
 
 
 @pytest.mark.parametrize(

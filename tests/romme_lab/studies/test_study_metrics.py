@@ -1,4 +1,4 @@
-"""The figures of studies, against direct counts and against simulations with a known truth."""
+"""The metrics of studies, against direct counts and against simulations with a known truth."""
 
 import numpy as np
 import pytest
@@ -109,16 +109,16 @@ def test_dominance_is_judged_against_all_opponents(beats, verdict):
         for other in {0, 1, 2} - {own}
     }
     leads = {f"{name}_lead": least_lead(margins, name, 0.99) for name in names}
-    figures = {name: {"sign": int(one.low > 0) - int(one.high < 0)} for name, one in leads.items()}
-    assert dominant({"figures": figures}) == verdict
+    metrics = {name: {"sign": int(one.low > 0) - int(one.high < 0)} for name, one in leads.items()}
+    assert dominant({"figures": metrics}) == verdict
 
 
 def test_a_flip_needs_opposite_verdicts():
     def result(seat, turns, holding):
         signs = {"laying_at_once_lead": -holding, "holding_jokers_lead": holding}
         signs |= {"opening_late_lead": -1, "seat_1_margin": seat}
-        figures = {name: {"sign": sign} for name, sign in signs.items()}
-        return {"figures": figures, "differences": {"turns": {"sign": turns}}}
+        metrics = {name: {"sign": sign} for name, sign in signs.items()}
+        return {"figures": metrics, "differences": {"turns": {"sign": turns}}}
 
     assert flips(result(1, 1, 1), result(0, 1, 0)) == []
     assert flips(result(1, 1, 1), result(-1, -1, -1)) == [
