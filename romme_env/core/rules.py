@@ -14,7 +14,7 @@ from romme_env.core.errors import InputError, explain, quoted, unknown, whole_nu
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.declaring import Option, Setting
+from romme_env.engine.declaring import Need, Option
 from romme_env.engine.options import OPTIONS, Options
 
 FILE_VERSION = 1
@@ -140,7 +140,7 @@ def engine_options(rules: Rules) -> Array:
     return options
 
 
-def unmet_needs(rules: Rules, option: str) -> list[Setting]:
+def unmet_needs(rules: Rules, option: str) -> list[Need]:
     """Why the option changes no game under these rules. Empty if it can act."""
     return [need for need in OPTIONS[option].needs if not need.holds(rules)]
 

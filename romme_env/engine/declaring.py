@@ -41,6 +41,16 @@ class Setting(NamedTuple):
         return (getattr(rules, self.option) in self.values) != self.is_negated
 
 
+class AnyOf(NamedTuple):
+    settings: tuple[Setting, ...]
+
+    def holds(self, rules: Any) -> bool:
+        return any(setting.holds(rules) for setting in self.settings)
+
+
+Need: TypeAlias = Setting | AnyOf
+
+
 @dataclass(frozen=True)
 class Option:
     topic: Topic
@@ -50,8 +60,9 @@ class Option:
     choices: Mapping[str, Choice] = field(default_factory=dict)
     within: tuple[int, int] | None = None  # the range of a number
     unit: int | None = 1  # what a network's input is divided by; None makes no input
-    needs: Sequence[Setting] = ()  # unless all of these hold, the option changes no game
+    needs: Sequence[Need] = ()  # unless all of these hold, the option changes no game
     refuses: Mapping[Value, Sequence[Setting]] = field(default_factory=dict)  # by its own value
+    readings: Mapping[str, str] = field(default_factory=dict)  # our choices (†), as `meanings`
     since: int = 1  # the first version of the observations that holds it
 
 
@@ -61,6 +72,14 @@ def is_(option: str, *values: Value) -> Setting:
 
 def is_not(option: str, *values: Value) -> Setting:
     return Setting(option, values, True)
+
+
+def any_of(*settings: Setting) -> AnyOf:
+    return AnyOf(settings)
+
+
+def settings_in(need: Need) -> tuple[Setting, ...]:
+    return need.settings if isinstance(need, AnyOf) else (need,)
 
 
 def flag(topic: Topic, *, default: bool, true: str, false: str, **more: Any) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from romme_env import load_rules
+from romme_env.core.options import OPTIONS, Need, Setting, settings_in
 from romme_env.core.rules import spell
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, TOPICS, compare, describe, source_of
 from romme_lab.rulebook.readings import READINGS
@@ -13,7 +14,13 @@ from romme_lab.rulebook.readings import READINGS
 
 def refreshed(page: str) -> str:
     """Rewrites what stands between each `<!-- generated: NAME -->` and `<!-- end -->`."""
-    parts = {"sources": _sources, "presets": _presets, "options": _options, "choices": _choices}
+    parts = {
+        "sources": _sources,
+        "presets": _presets,
+        "refused": _refused,
+        "options": _options,
+        "choices": _choices,
+    }
     return re.sub(
         r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)",
         lambda found: f"{found[1]}{parts[found[2]]()}\n{found[3]}",
@@ -41,16 +48,49 @@ def _presets() -> str:
     return _table(["option", *(f"`{name}`" for name in names)], rows)
 
 
+def _refused() -> str:
+    rows = (
+        [_condition(Setting(name, (value,), False)), "; ".join(map(_condition, settings))]
+        for name, option in OPTIONS.items()
+        for value, settings in option.refuses.items()
+    )
+    return _table(["this", "makes no sense with any of"], rows)
+
+
 def _options() -> str:
     sections = []
     for topic, options in TOPICS.items():
-        rows = (
-            [f"`{option}`" if index == 0 else "", f"`{value}`", text.format("N")]
-            for option, texts in options.items()
-            for index, (value, text) in enumerate(texts.items())
-        )
-        sections.append(f"### {topic}\n\n{_table(['option', 'value', 'meaning'], rows)}")
+        rows = []
+        for option, texts in options.items():
+            name, needs = f"`{option}`", _needs(option)
+            for value, text in texts.items():
+                rows.append([name, _value(option, value), text.format("N"), needs])
+                name = needs = ""
+        table = _table(["option", "value", "meaning", "acts only with"], rows)
+        sections.append(f"### {topic}\n\n{table}")
     return "\n\n".join(sections)
+
+
+def _value(name: str, value: str) -> str:
+    option = OPTIONS["max_players" if name == "players" else name]
+    if option.within is None:
+        return f"`{value}`" + " (default)" * (value == spell(option.default))
+    if value != "N":
+        return f"`{value}`"
+    has_default = option.default is not None and name != "players"
+    least, most = option.within
+    return f"`N` ({least} to {most:,}{f', default {option.default}' * has_default})"
+
+
+def _needs(name: str) -> str:
+    return "; ".join(map(_condition, OPTIONS[name].needs if name in OPTIONS else ()))
+
+
+def _condition(need: Need) -> str:
+    return " or ".join(
+        f"`{option}` {'≠' if is_negated else '='} {', '.join(map(spell, values))}"
+        for option, values, is_negated in settings_in(need)
+    )
 
 
 def _choices() -> str:

@@ -1,9 +1,15 @@
-"""Our choices (†) that are no option of their own, each with the rules that it applies to."""
+"""Our choices (†) that are no option of their own, each with the rules that it applies to.
+
+Those on one value of one option stand in its declaration.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from romme_env import Rules
+from romme_env.core.options import OPTIONS
+from romme_env.core.rules import spell, unmet_needs
 
 
 class Reading(NamedTuple):
@@ -13,6 +19,12 @@ class Reading(NamedTuple):
 
 def _swaps(rules: Rules) -> bool:
     return rules.table == "fixed" and rules.jokers > 0
+
+
+def _is_in_force(option: str, value: str, rules: Rules) -> bool:
+    spelled = spell(getattr(rules, option))
+    is_set = value == (spelled if spelled in OPTIONS[option].meanings else "N")
+    return is_set and not unmet_needs(rules, option)
 
 
 READINGS = (
@@ -114,7 +126,7 @@ READINGS = (
         lambda r: r.super_romme,
     ),
     Reading(
-        "hand_romme_doubles acts on the scorings penalty, winner_takes and ass_anlegen only.",
+        "hand_romme_doubles does not act on the scorings drov, dskv and melded.",
         lambda r: r.hand_romme_doubles,
     ),
     Reading(
@@ -136,5 +148,10 @@ READINGS = (
     Reading(
         "A tie after a fixed number of rounds is shared, except under scoring = drov.",
         lambda r: r.match_rounds and r.scoring != "drov",
+    ),
+    *(
+        Reading(text, partial(_is_in_force, name, value))
+        for name, option in OPTIONS.items()
+        for value, text in option.readings.items()
     ),
 )

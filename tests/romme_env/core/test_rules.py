@@ -8,6 +8,7 @@ import pytest
 
 from romme_env import PRESETS, InputError, Rules, load_rules, play_deals
 from romme_env.core.rules import spell
+from romme_env.engine.declaring import settings_in
 from romme_env.engine.options import OPTIONS, Options
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, compare, describe, explain
 from romme_lab.rulebook.page import refreshed
@@ -28,7 +29,7 @@ VARIANTS = {
     "romme-51": ("classic", {"opening_points": 51}),
 }
 HOUSE_RULES = re.findall(
-    r"`(\w+ = .*)` \|", PAGE[PAGE.index("| house rule") : PAGE.index("### Refused")]
+    r"\| `(\w+ = .*)` \|", PAGE[PAGE.index("| house rule") : PAGE.index("### Refused")]
 ) + [
     f"{option} = {value}"
     for option, values in [
@@ -75,9 +76,9 @@ def test_a_choice_is_inherited_only_with_its_value():
 
 @pytest.mark.parametrize("line", HOUSE_RULES)
 def test_a_house_rule_can_be_played(line):
-    ((option, value),) = tomllib.loads(line).items()
-    rules = load_rules("schmidt", **{option: value})
-    assert getattr(rules, option) == value
+    options = tomllib.loads(line.replace("` and `", "\n"))
+    rules = load_rules("schmidt", **options)
+    assert options.items() <= rules.model_dump().items()
     assert play_deals(["greedy"], [[0, 0, 0]], 3, rules).won.any()
 
 
@@ -158,7 +159,8 @@ def test_a_declaration_fits_its_field_and_names_only_what_exists(name):
     if option.within:
         assert option.within[1] <= np.iinfo(Options.dtype[name]).max
         assert all(option.within[0] <= value <= option.within[1] for value in option.usual)
-    settings = [*option.needs, *chain(*option.refuses.values())]
+    assert set(option.readings) <= set(option.meanings)
+    settings = chain(*map(settings_in, option.needs), *option.refuses.values())
     for other, values in [(name, option.refuses), *(setting[:2] for setting in settings)]:
         assert OPTIONS[other].within or set(values) <= set(OPTIONS[other].usual)
 
@@ -187,3 +189,10 @@ def test_the_page_is_up_to_date():
     assert refreshed(PAGE) == PAGE, "run: python -m romme_lab.rulebook.page docs/rules.md"
     assert refreshed(PAGE.replace("| any_time† |", "| any_time |")) == PAGE
     assert "| any_time† |" in PAGE
+
+
+def test_the_page_shows_defaults_ranges_needs_and_refusals():
+    assert "| `joker_penalty` | `N` (0 to 1,000, default 20) |" in PAGE
+    assert "counts N. | `scoring` ≠ melded |" in PAGE
+    assert "| `pickup` = whole_pile | `knocking` ≠ never; `opening_points` ≠ 0 |" in PAGE
+    assert "| `pickup` | `free` (default) |" in PAGE
