@@ -17,7 +17,7 @@ from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import array_of, compiled, entry_point
 from romme_env.engine.compiler.record import Array, Record, assign
-from romme_env.engine.masks import write_mask
+from romme_env.engine.masks import refusal_of, write_mask
 from romme_env.engine.melds import Table
 from romme_env.engine.observe import determinization, seat_view
 from romme_env.engine.observe.plain import Observation, encode
@@ -139,6 +139,11 @@ def determinize(desks: Array, views: Array, chosen: Array, seeds: Array, games: 
     for index in range(len(games)):
         key = derive(seeds[index], Purpose.DETERMINIZATION, 0)
         determinization.sample(desks[0].work, views[chosen[index]], key, games[index])
+
+
+@entry_point(GAMES, types.int64)
+def refusal(games: Array, action: int) -> int:
+    return refusal_of(games[0], action).value
 
 
 @entry_point(DESKS, GAMES, TABLES, TABLES)

@@ -26,10 +26,24 @@ from romme_env.engine.cards import NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import MAX_MELDS, Table
 from romme_env.engine.planner.plan import Fault
+from romme_env.engine.refusals import Refusal
 from romme_env.engine.state import Phase
 from romme_env.game.positions import store_table
-from romme_env.game.reasons import describe, mover_of, why_illegal, why_marks_fail
+from romme_env.game.reasons import (
+    describe,
+    in_words,
+    mover_of,
+    refusal_of,
+    why_illegal,
+    why_marks_fail,
+)
 from romme_env.game.tracing import growth_of, matchings
+
+# One who gives a whole table has not thought in marks.
+_OF_A_TABLE = {
+    Refusal.NOT_IN_HAND: "the table gains a {} that is not in the hand",
+    Refusal.STAYS_ON_TABLE: "{} must stay on the table",
+}
 
 
 def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]:
@@ -47,7 +61,7 @@ def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]
     old = melds_of(trial["table"][0])
     if trial["phase"][0] == Phase.PLAY:
         last = actions.END if card == NO_CARD else actions.DISCARD + card
-        taken = _mark(rules, trial, old, new)
+        taken = _mark(trial, old, new)
         arranged = _arrange(rules, trial, old, new)
         step_first(rules, trial)
     else:
@@ -79,18 +93,18 @@ def _counts(melds: list[Meld]) -> Array:
     return counts_of(card for meld in melds for card in meld_cards(meld))
 
 
-def _mark(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[int]:
+def _mark(games: Array, old: list[Meld], new: list[Meld]) -> list[int]:
     mover, change = games["mover"][0], _counts(new) - _counts(old)
-    played, taken = np.maximum(change, 0), np.maximum(-change, 0)
-    for card in np.flatnonzero(played > mover["hand"]):
-        raise IllegalAction(f"the table gains a {CARD_NAMES[card]} that is not in the hand")
-    may_leave = {"fixed": "*", "rearrange": "", "rob": " ".join(CARD_NAMES)}[rules.table].split()
-    for card in np.flatnonzero(taken):
-        if CARD_NAMES[card] not in may_leave:
-            raise IllegalAction(f"{CARD_NAMES[card]} must stay on the table")
-    mover["played"], mover["taken"] = played, taken
-    marks = [actions.PLAY + card for card in cards_in(played)]
-    return marks + [actions.TAKE + card for card in cards_in(taken)]
+    mover["played"] = mover["taken"] = 0
+    marks = []
+    for field, first, sign in (("played", actions.PLAY, 1), ("taken", actions.TAKE, -1)):
+        for card in cards_in(np.maximum(sign * change, 0)):
+            if refusal := refusal_of(games, first + card):
+                words = _OF_A_TABLE.get(refusal) or in_words(refusal, games, first + card)
+                raise IllegalAction(words.format(CARD_NAMES[card]))
+            mover[field][card] += 1
+            marks.append(first + card)
+    return marks
 
 
 def _super_romme(
@@ -113,8 +127,8 @@ def _arrange(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> li
         return _beside(rules, games, old, new, rule)
     if not is_marked and not (rules.table == "rob" and mover.opened and mover.may_play):
         return _beside(rules, games, old, new, "melds stay as they are unless a card is played")
-    if not mover.may_play or (mover.must_use and not mover.played[mover.picked]):
-        raise IllegalAction(why_marks_fail(rules, games))
+    if refusal_of(games, actions.END) == Refusal.PICKUP_UNPLAYED:
+        raise IllegalAction(in_words(Refusal.PICKUP_UNPLAYED, games, actions.END))
     if rules.table == "fixed":
         return _grow(rules, games, old, new)
     if not mover.may_lay_off:

@@ -1,44 +1,80 @@
-"""Why a move is illegal, in words."""
+"""The engine's reasons for refusing a move, in words."""
 
 from types import SimpleNamespace
 from typing import Any
-
-import numpy as np
 
 from romme_env.core.notation import CARD_NAMES
 from romme_env.core.rounds import copy_rounds, step_first
 from romme_env.core.rules import Rules
 from romme_env.core.workspaces import workspace
-from romme_env.engine import actions, flow
-from romme_env.engine.cards import JOKER
+from romme_env.engine import actions, calls
+from romme_env.engine.cards import JOKER, KINDS
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.planner.plan import Fault
-from romme_env.engine.state import Phase
+from romme_env.engine.refusals import Refusal
 
-FIRST_ROUND = "nobody plays a card before every player has had one turn"
 NO_MELDS = "the marked cards do not form melds or fit the table"
+HABIT = "the player's habit rules it out"
+REFUSALS = {
+    Refusal.ROUND_OVER: "the round is over",
+    Refusal.KNOCK_UNANSWERED: "answer with knock or pass",
+    Refusal.NOBODY_ASKED: "nobody is being asked to knock",
+    Refusal.NOT_DRAWN: "a turn begins with draw or pickup",
+    Refusal.ALREADY_DRAWN: "this turn's card is already in the hand",
+    Refusal.FIRST_ROUND: "nobody plays a card before every player has had one turn",
+    Refusal.STOCK_EMPTY: "the stock is empty, so the pile must be picked up",
+    Refusal.TAX_DUE: "a tax is due, which leaves only draw",
+    Refusal.NO_PILE: "there is no pile to pick up from",
+    Refusal.LAST_CARD_PICKUP: "a player with one card may not pick up",
+    Refusal.NO_SUPER_ROMME: "these rules have no Super-Rommé",
+    Refusal.ALREADY_OPENED: "it needs a player who has not opened",
+    Refusal.NOT_IN_HAND: "no {further}{card} is in the hand",
+    Refusal.MARKS_ARE_NET: "marks are net, so no card is both played and taken",
+    Refusal.STAYS_ON_TABLE: "under these rules no card but a swapped joker leaves the table",
+    Refusal.PLAY_BEST_USED: "it is allowed once a turn",
+    Refusal.FIRST_MELD_OWED: "first mark one new meld with {picked}, and close it with end",
+    Refusal.PICKUP_UNPLAYED: "the picked-up {picked} must be played in this turn",
+    Refusal.NO_DISCARDS: "there are no discards in this game; finish the turn with end",
+    Refusal.MAY_NOT_GO_OUT: "a player with one card who picks up may not go out in that turn",
+    Refusal.DISCARD_OWED: "a turn ends with a discard",
+    Refusal.NO_CARD_KEPT: "a card must be kept to discard",
+    Refusal.NOT_LEFT_IN_HAND: "no {card} is left in the hand",
+    Refusal.REDISCARD: "the card just picked up may not be discarded",
+    Refusal.JOKER_DISCARD: "a joker may be discarded only as the last card",
+}
+_BEFORE_MARKS = (
+    Refusal.ROUND_OVER,
+    Refusal.KNOCK_UNANSWERED,
+    Refusal.NOT_DRAWN,
+    Refusal.PICKUP_UNPLAYED,
+)
 
 
 def why_illegal(rules: Rules, games: Array, action: int) -> str:
-    game = games.view(np.recarray)[0]
-    if game.phase == Phase.OVER:
-        return "the round is over"
-    if game.phase == Phase.KNOCK:
-        return "answer with knock or pass"
-    if action in (actions.KNOCK, actions.PASS):
-        return "nobody is being asked to knock"
-    if game.phase == Phase.DRAW:
-        return _why_no_first_action(rules, game, action)
-    if action < actions.PLAY:
-        return "this turn's card is already in the hand"
-    mover = mover_of(games)
-    if action < actions.DISCARD:
-        return _why_no_mark(rules, mover, action)
-    if mover.owes_first_meld:
-        return f"first mark one new meld with {CARD_NAMES[mover.picked]}, and close it with end"
-    if games["mask"][0, actions.DISCARD :].any():
-        return why_no_ending(rules, mover, action)
-    return why_marks_fail(rules, games) or why_no_ending(rules, mover, action)
+    """For an action that the first game's mask does not allow."""
+    refusal = refusal_of(games, action)
+    # Marks that cannot be laid bar every ending, and are what the player has to mend first.
+    is_ending = action >= actions.DISCARD and refusal not in _BEFORE_MARKS
+    if is_ending and not games["mask"][0, actions.DISCARD :].any():
+        if mover_of(games).owes_first_meld:
+            refusal = Refusal.FIRST_MELD_OWED
+        elif reason := why_marks_fail(rules, games):
+            return reason
+    if refusal == Refusal.NONE:
+        return _why_no_turn(rules, games, action)
+    return in_words(refusal, games, action)
+
+
+def refusal_of(games: Array, action: int) -> Refusal:
+    return Refusal(calls.refusal(games, action))
+
+
+def in_words(refusal: Refusal, games: Array, action: int) -> str:
+    mover, card = mover_of(games), _card_of(action)
+    further = "further " if mover.played[card] else ""
+    return REFUSALS[refusal].format(
+        card=_name(card), further=further, picked=CARD_NAMES[mover.picked]
+    )
 
 
 def mover_of(games: Array) -> Any:
@@ -47,12 +83,7 @@ def mover_of(games: Array) -> Any:
 
 
 def why_marks_fail(rules: Rules, games: Array) -> str | None:
-    """None if they can be laid."""
-    mover = mover_of(games)
-    if mover.must_use and not mover.played[mover.picked]:
-        return f"the picked-up {CARD_NAMES[mover.picked]} must be played in this turn"
-    if not mover.may_play:
-        return FIRST_ROUND if mover.played.any() or mover.taken.any() else None
+    """What the planner says when it writes the mask. None if the marks can be laid."""
     planner = workspace(rules)["work"]["planner"]
     planner["plan"]["nearest_fault"] = Fault.NONE
     step_first(rules, copy_rounds(games))
@@ -82,62 +113,32 @@ def describe(rules: Rules, fault: int, points: int) -> str:
     }.get(Fault(fault), NO_MELDS)
 
 
-def why_no_ending(rules: Rules, mover: Any, action: int) -> str:
-    left = mover.hand - mover.played + mover.taken
-    if rules.final_discard == "none":
-        return "there are no discards in this game; finish the turn with end"
-    if left.sum() <= 1 and not mover.may_go_out:
-        return "a player with one card who picks up may not go out in that turn"
-    if action == actions.END:
-        return "a turn ends with a discard" if left.any() else "a card must be kept to discard"
-    card = action - actions.DISCARD
-    if not left[card]:
-        return f"no {_name(card)} is left in the hand"
-    if card == mover.picked and not rules.rediscard and mover.hand[card] == 1:
-        return "the card just picked up may not be discarded"
-    return "a joker may be discarded only as the last card"
-
-
-def _why_no_first_action(rules: Rules, game: Any, action: int) -> str:
-    if action >= actions.PLAY:
-        return "a turn begins with draw or pickup"
-    if game.stock_size == 0:
-        return "the stock is empty, so the pile must be picked up"
-    if flow.tax_is_due(game):
-        return "a tax is due, which leaves only draw"
+def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
+    """Every check has passed, so the planner has found no turn that holds the action."""
+    game, mover = games[0], mover_of(games)
     if action == actions.SUPER_ROMME:
-        if not rules.super_romme:
-            return "these rules have no Super-Rommé"
-        return "it needs a player who may meld, has not opened and holds nothing but melds"
-    if rules.pickup == "none" or game.pile_size == 0:
-        return "there is no pile to pick up from"
-    if rules.last_card_pickup == "never" and game.hands[game.on_turn].sum() == 1:
-        return "a player with one card may not pick up"
-    top = _name(game.pile[game.pile_size - 1])
-    if rules.pickup == "whole_pile":
-        return f"{top} must at once form a new meld with cards of the hand"
-    if rules.pickup == "free":
+        return "it needs a hand that holds nothing but melds"
+    if action == actions.PICKUP:
+        top = _name(game["pile"][game["pile_size"] - 1])
+        if rules.pickup == "whole_pile":
+            return f"{top} must at once form a new meld with cards of the hand"
+        if rules.pickup in ("use", "to_open"):
+            return f"{top} would have to be played in this turn, and cannot be"
         return f"after picking up {top} no card could be discarded"
-    return f"{top} would have to be played in this turn, and cannot be"
-
-
-def _why_no_mark(rules: Rules, mover: Any, action: int) -> str:
     if action == actions.PLAY_BEST:
-        return "it is allowed once a turn" if rules.table == "rob" else "it would mark nothing"
-    is_play = action < actions.TAKE
-    card = action - (actions.PLAY if is_play else actions.TAKE)
-    if is_play and mover.hand[card] <= mover.played[card]:
-        return f"no {'further ' if mover.played[card] else ''}{_name(card)} is in the hand"
-    if not mover.may_play:
-        return FIRST_ROUND
-    if (mover.taken if is_play else mover.played)[card]:
-        return "marks are net, so no card is both played and taken"
-    if not is_play and rules.table != "rob" and (card != JOKER or rules.table != "fixed"):
-        return "under these rules no card but a swapped joker leaves the table"
+        return "it would mark nothing"
+    if action >= actions.DISCARD:
+        return HABIT
+    verb = "plays" if action < actions.TAKE else "takes"
     marks = " together with the marks so far" if mover.played.any() or mover.taken.any() else ""
     needs = f"{rules.opening_points} points" if rules.opening_points else "a meld from the hand"
     opening = "" if mover.opened else f" (an opening needs {needs})"
-    return f"no legal turn {'plays' if is_play else 'takes'} {_name(card)}{marks}{opening}"
+    return f"no legal turn {verb} {_name(_card_of(action))}{marks}{opening}"
+
+
+def _card_of(action: int) -> int:
+    """Meaningless for an action that names no card."""
+    return (action - (actions.DISCARD if action >= actions.DISCARD else actions.PLAY)) % KINDS
 
 
 def _name(card: int) -> str:

@@ -1,6 +1,7 @@
-"""The player whose turn is being planned, and the ways in which a turn may end."""
+"""The player whose turn is being planned, and the checks of single marks and of endings."""
 
 from romme_env.engine.cards import JOKER, NO_CARD, Counts, clear_counts, copy_counts, total
+from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int64, Record
 from romme_env.engine.compiler.vectors import at_least
@@ -11,7 +12,9 @@ from romme_env.engine.options import (
     LayOffFrom,
     Options,
     Pickup,
+    TableRule,
 )
+from romme_env.engine.refusals import Refusal
 
 
 class Mover(Record):
@@ -95,39 +98,82 @@ def kinds_left(mover: Mover) -> int:
 
 
 @compiled
-def owes_pickup(mover: Mover) -> bool:
-    return mover.must_use and mover.played[mover.picked] == 0
+def play_refusal(mover: Mover, card: int) -> Refusal:
+    if mover.hand[card] <= mover.played[card]:
+        return Refusal.NOT_IN_HAND
+    if not mover.may_play:
+        return Refusal.FIRST_ROUND
+    return Refusal.MARKS_ARE_NET if mover.taken[card] else Refusal.NONE
+
+
+@compiled
+def take_refusal(rules: Options, mover: Mover, card: int) -> Refusal:
+    is_swap = card == JOKER and rules.table == TableRule.FIXED
+    if not (is_swap or rules.table == TableRule.ROB):
+        return Refusal.STAYS_ON_TABLE
+    if not mover.may_play:
+        return Refusal.FIRST_ROUND
+    return Refusal.MARKS_ARE_NET if mover.played[card] else Refusal.NONE
+
+
+@compiled
+def laying_refusal(mover: Mover) -> Refusal:
+    """Of the marks as a whole, whatever melds they make."""
+    is_owed = mover.must_use and mover.played[mover.picked] == 0
+    return Refusal.PICKUP_UNPLAYED if is_owed else Refusal.NONE
+
+
+@compiled
+def discarding_refusal(rules: Options, mover: Mover, cards: int) -> Refusal:
+    """Of any discard from a hand of so many cards."""
+    if rules.final_discard == FinalDiscard.NONE:
+        return Refusal.NO_DISCARDS
+    return Refusal.MAY_NOT_GO_OUT if cards <= 1 and not mover.may_go_out else Refusal.NONE
+
+
+@compiled
+def discard_ban(rules: Options, mover: Mover, card: int, going_out: bool) -> Refusal:
+    if not rules.rediscard and card == mover.picked and mover.hand[card] == 1:
+        return Refusal.REDISCARD
+    jokers_stay = rules.joker_discard == JokerDiscard.LAST_CARD and not going_out
+    if card == JOKER and jokers_stay and total(mover.hand) > mover.hand[JOKER]:
+        return Refusal.JOKER_DISCARD
+    return Refusal.NONE
 
 
 @compiled
 def barred_discards(rules: Options, mover: Mover, going_out: bool) -> int:
+    """Only a joker and the picked-up card can be under a ban."""
     barred = 0
-    if not rules.rediscard and mover.picked != NO_CARD and mover.hand[mover.picked] == 1:
-        barred |= 1 << mover.picked
-    jokers_stay = rules.joker_discard == JokerDiscard.LAST_CARD and not going_out
-    if jokers_stay and total(mover.hand) > mover.hand[JOKER]:
-        barred |= 1 << JOKER
+    for card in (bits.wide(mover.picked), bits.wide(JOKER)):
+        if card != NO_CARD and discard_ban(rules, mover, card, going_out) != Refusal.NONE:
+            barred |= 1 << card
     return barred
 
 
 @compiled
 def discardable(rules: Options, mover: Mover, kinds: int, cards: int) -> int:
     """Which of these kinds may be discarded from a hand of so many cards."""
-    if rules.final_discard == FinalDiscard.NONE or (cards == 1 and not mover.may_go_out):
+    if discarding_refusal(rules, mover, cards) != Refusal.NONE:
         return 0
     return kinds & ~barred_discards(rules, mover, cards == 1)
 
 
 @compiled
-def may_end_without_discard(rules: Options, mover: Mover, cards: int) -> bool:
-    if rules.final_discard == FinalDiscard.OPTIONAL:
-        return cards == 0 and mover.may_go_out
-    return rules.final_discard == FinalDiscard.NONE
+def end_refusal(rules: Options, mover: Mover, cards: int) -> Refusal:
+    """Of ending the turn with so many cards, and no discard."""
+    if rules.final_discard == FinalDiscard.NONE:
+        return Refusal.NONE
+    if cards <= 1 and not mover.may_go_out:
+        return Refusal.MAY_NOT_GO_OUT
+    if cards > 0:
+        return Refusal.DISCARD_OWED
+    return Refusal.NO_CARD_KEPT if rules.final_discard == FinalDiscard.REQUIRED else Refusal.NONE
 
 
 @compiled
 def can_end(rules: Options, mover: Mover, kinds: int, cards: int) -> bool:
-    if may_end_without_discard(rules, mover, cards):
+    if end_refusal(rules, mover, cards) == Refusal.NONE:
         return True
     return discardable(rules, mover, kinds, cards) != 0
 

@@ -14,11 +14,12 @@ from romme_env.engine.planner.mover import (
     goes_out,
     has_marks,
     kinds_left,
-    owes_pickup,
+    laying_refusal,
     set_hand,
 )
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
+from romme_env.engine.refusals import Refusal
 
 # Robbing can swell a hand to 60 cards, whose best melds the planner would seek for minutes.
 LARGEST_PLANNED_HAND = 24
@@ -46,7 +47,7 @@ def find_choices(work: Planner, rules: Options, mover: Mover, table: Table) -> C
     choices.play = choices.take = 0
     choices.can_improve = choices.complete = False
     if not mover.may_play:
-        choices.complete = not mover.must_use
+        choices.complete = laying_refusal(mover) == Refusal.NONE
         return choices
     if mover.owes_first_meld:
         first_meld.add_choices(plan, rules, mover, table, choices)
@@ -82,7 +83,7 @@ def has_turn(work: Planner, rules: Options, mover: Mover, table: Table) -> bool:
 @compiled
 def marks_fit(work: Planner, rules: Options, mover: Mover, table: Table) -> bool:
     """Whether the marks can be laid as they are. The discard is another question."""
-    if owes_pickup(mover):
+    if laying_refusal(mover) != Refusal.NONE:
         return False
     if not has_marks(mover):
         return True
