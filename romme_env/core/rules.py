@@ -99,6 +99,16 @@ def load_preset(name: object) -> Rules:
     return _preset(plain)
 
 
+def stored_options(rules: Rules) -> dict[str, Any]:
+    """Every option but the later ones that are unused, so that a new option changes no file."""
+    preset = load_preset(rules.preset)
+    return {
+        name: value
+        for name, value in rules.model_dump().items()
+        if OPTIONS[name].since == 1 or not value == OPTIONS[name].default == getattr(preset, name)
+    }
+
+
 def playing(rules: Rules, players: int) -> int:
     return players - 1 if rules.dealer_sits_out and players >= 4 else players
 

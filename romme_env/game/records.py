@@ -14,7 +14,14 @@ from romme_env.core.files import check_version, naming
 from romme_env.core.history import Log, read_events
 from romme_env.core.notation import ACTION_NAMES, CARD_NAMES, counts_of, read_cards, write_cards
 from romme_env.core.rounds import LARGEST_SEED, new_rounds, step_first
-from romme_env.core.rules import Rules, check_deal, full_deck, load_preset, load_rules
+from romme_env.core.rules import (
+    Rules,
+    check_deal,
+    full_deck,
+    load_preset,
+    load_rules,
+    stored_options,
+)
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD
@@ -208,7 +215,7 @@ def write_record(rules: Rules, start: Array, log: Log, now: Array) -> dict[str, 
         "format": ROUND_FORMAT,
         "version": RECORD_VERSION,
         "rules": rules.preset,
-        "options": rules.model_dump(exclude_none=True),
+        "options": {name: one for name, one in stored_options(rules).items() if one is not None},
         "seats": seats,
         "seed": int(start["key"][0]),
     }

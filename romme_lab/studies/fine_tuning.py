@@ -10,6 +10,7 @@ from typing import Any
 from agents import ranks
 from romme_env import InputError
 from romme_env.core.files import naming
+from romme_env.core.rules import stored_options
 from romme_lab.common.parallel import in_order
 from romme_lab.studies.cells import Contestant, Table
 from romme_lab.studies.runner import Progress, digest, fingerprint
@@ -27,7 +28,7 @@ class Job:
     @cached_property
     def folder(self) -> Path:
         """Named after all that decides the run, so that a later study finds it."""
-        key = digest(fingerprint(self.start.player), self.table.rules.model_dump(), self._keys)
+        key = digest(fingerprint(self.start.player), stored_options(self.table.rules), self._keys)
         return self.home / f"{self.start.habit or 'free'}-{key[:10]}"
 
     @property

@@ -13,6 +13,7 @@ from pathlib import Path
 from agents import ranks
 from romme_env import PlayerError, __version__
 from romme_env.core.files import naming, read_json
+from romme_env.core.rules import stored_options
 from romme_env.players import BOTS
 from romme_lab.common.output import save_text
 from romme_lab.common.parallel import chunks, in_order
@@ -100,7 +101,7 @@ class _Store:
             table, sides = cell.table, (cell.subject, cell.opponents)
             name = digest(
                 (__version__, code, cell.count.__name__),
-                (table.rules.model_dump(), table.players, table.episode),
+                (stored_options(table.rules), table.players, table.episode),
                 [(fingerprint_of(side.player), side.habit) for side in sides],
                 (cell.deals, cell.seed, cell.stream),
             )

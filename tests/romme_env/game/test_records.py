@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from romme_env import PRESETS, Game, InputError, load_rules
+from romme_env import PRESETS, Game, InputError
 from tests.support import golden
 from tests.support.invariants import everything
 from tests.support.positions_by_hand import at, do, late
@@ -11,9 +11,9 @@ from tests.support.positions_by_hand import at, do, late
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_golden_round(preset):
-    """After a change that was meant, run tests/golden.py."""
+    """After a change that was meant, run tests/support/golden.py."""
     record = golden.read(preset)
-    assert record["options"] == load_rules(preset).model_dump(exclude_none=True)
+    assert record["options"] == golden.dealt(preset).record()["options"]
     assert record["deck"] == golden.dealt(preset).record()["deck"]
     assert Game.from_record(record).record() == record
     assert golden.digests(record) == json.loads(golden.DIGESTS.read_text("utf-8"))[preset]
