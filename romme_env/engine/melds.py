@@ -11,7 +11,14 @@ from romme_env.engine.cards import ACE, JOKER, MAX_CARDS, RANKS, SUITS, clear_co
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Record
-from romme_env.engine.options import JokerLimit, LayOffOn, OpeningJokers, Options
+from romme_env.engine.options import (
+    JokerLimit,
+    LayOffOn,
+    OpeningJokers,
+    Options,
+    SwapFrom,
+    TableRule,
+)
 
 SMALLEST_MELD = 3
 MAX_MELDS = MAX_CARDS // SMALLEST_MELD
@@ -103,6 +110,11 @@ def meld_points(rules: Options, meld: Meld) -> int:
 @compiled
 def in_reach(rules: Options, meld: Meld, seat: int) -> bool:
     return rules.lay_off_on == LayOffOn.ANY or meld.owner == seat
+
+
+@compiled
+def jokers_stay(rules: Options) -> bool:
+    return rules.swap_from == SwapFrom.NEVER and rules.table == TableRule.FIXED
 
 
 @compiled

@@ -69,6 +69,7 @@ class SwapFrom(Choice):
         "A joker may be swapped for its card while opening, and be used in that opening.",
     )
     ANY_TIME = (2, "A joker may be swapped for its card even by a player who does not open.")
+    NEVER = (3, "A joker on the table stays where it is.", 2)
 
 
 class SetSwap(Choice):
@@ -196,6 +197,7 @@ class Scoring(Choice):
 _FIXED_TABLE = is_("table", "fixed")
 _FREE_TABLE = is_not("table", "fixed")
 _THRESHOLD = is_not("opening_points", 0)
+_SWAPS = is_not("swap_from", "never")
 _PICKUPS = is_not("pickup", "none")
 
 
@@ -298,8 +300,8 @@ class Options(Record):
     lay_off_on: Int8 = choice(Topic.LAYING_OFF, LayOffOn.ANY, refuses={"own": [_FREE_TABLE]})
     lay_off_from: Int8 = choice(Topic.LAYING_OFF, LayOffFrom.OPENING_TURN)
     swap_from: Int8 = choice(Topic.LAYING_OFF, SwapFrom.ANY_TIME, needs=[_FIXED_TABLE])
-    set_swap: Int8 = choice(Topic.LAYING_OFF, SetSwap.ANY, needs=[_FIXED_TABLE])
-    freed_joker: Int8 = choice(Topic.LAYING_OFF, FreedJoker.KEEP, needs=[_FIXED_TABLE])
+    set_swap: Int8 = choice(Topic.LAYING_OFF, SetSwap.ANY, needs=[_FIXED_TABLE, _SWAPS])
+    freed_joker: Int8 = choice(Topic.LAYING_OFF, FreedJoker.KEEP, needs=[_FIXED_TABLE, _SWAPS])
     joker_discard: Int8 = choice(
         Topic.DRAWING, JokerDiscard.ANY, needs=[is_not("final_discard", "none")]
     )

@@ -26,6 +26,7 @@ class Refusal(IntEnum):
     NOT_IN_HAND = auto()
     MARKS_ARE_NET = auto()
     STAYS_ON_TABLE = auto()
+    NO_SWAPS = auto()
     PLAY_BEST_USED = auto()
     # Of an ending:
     FIRST_MELD_OWED = auto()

@@ -31,6 +31,7 @@ REFUSALS = {
     Refusal.NOT_IN_HAND: "no {further}{card} is in the hand",
     Refusal.MARKS_ARE_NET: "marks are net, so no card is both played and taken",
     Refusal.STAYS_ON_TABLE: "under these rules no card but a swapped joker leaves the table",
+    Refusal.NO_SWAPS: "under these rules a joker on the table stays where it is",
     Refusal.PLAY_BEST_USED: "it is allowed once a turn",
     Refusal.FIRST_MELD_OWED: "first mark one new meld with {picked}, and close it with end",
     Refusal.PICKUP_UNPLAYED: "the picked-up {picked} must be played in this turn",
@@ -109,6 +110,7 @@ def describe(rules: Rules, fault: int, points: int) -> str:
         Fault.FREED_JOKER_KEPT: f"a freed joker must be played {again} in this turn",
         Fault.SET_NOT_FULL: "a set gives up a joker only if it then has four cards",
         Fault.LAY_OFF_TOO_EARLY: "lay-offs are allowed only from the turn after the opening",
+        Fault.NO_SWAPS: REFUSALS[Refusal.NO_SWAPS],
         Fault.NOT_OWN_MELD: "only one's own melds may be changed",
     }.get(Fault(fault), NO_MELDS)
 

@@ -184,7 +184,9 @@ class Dialogue:
         if draft.game.view().owes_first_meld:
             return "meld"
         ending = "discard" if game.rules.final_discard != "none" and draft.hand else "end"
-        return f"meld, add, {'swap' if game.rules.table == 'fixed' else 'take'} or {ending}"
+        if game.rules.table != "fixed":
+            return f"meld, add, take or {ending}"
+        return f"meld, add{', swap' * (game.rules.swap_from != 'never')} or {ending}"
 
 
 def _opening(view: View) -> str:

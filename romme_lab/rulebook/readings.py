@@ -18,7 +18,7 @@ class Reading(NamedTuple):
 
 
 def _swaps(rules: Rules) -> bool:
-    return rules.table == "fixed" and rules.jokers > 0
+    return rules.table == "fixed" and rules.jokers > 0 and rules.swap_from != "never"
 
 
 def _is_in_force(option: str, value: str, rules: Rules) -> bool:

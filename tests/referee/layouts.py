@@ -46,6 +46,8 @@ class Layout(NamedTuple):
 
 def swaps(meld: Meld, now: Situation) -> set[Change]:
     """The meld with none or some of its jokers replaced by cards of the hand."""
+    if now.options["swap_from"] == "never":
+        return {Change(meld, (), ())}
     choices = []
     for slot in meld:
         suits = range(len(SUITS)) if slot.suit == OPEN_SUIT else [slot.suit]

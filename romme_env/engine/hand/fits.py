@@ -3,7 +3,7 @@
 from romme_env.engine.cards import JOKER, RANKS, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.melds import Meld, Table, card_at, in_reach, is_valid, set_places
+from romme_env.engine.melds import Meld, Table, card_at, in_reach, is_valid, jokers_stay, set_places
 from romme_env.engine.options import Options, SetJoker, SetSwap
 
 
@@ -15,7 +15,7 @@ def lay_offs_and_swaps(rules: Options, table: Table, seat: int) -> tuple[int, in
         meld = table.melds[index]
         if in_reach(rules, meld, seat):
             lay_offs |= _run_lay_offs(rules, meld) if meld.is_run else _set_lay_offs(rules, meld)
-            swaps |= _swaps(rules, meld) if meld.wild else 0
+            swaps |= _swaps(rules, meld) if meld.wild and not jokers_stay(rules) else 0
     return lay_offs, swaps
 
 

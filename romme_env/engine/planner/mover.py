@@ -5,6 +5,7 @@ from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int64, Record
 from romme_env.engine.compiler.vectors import at_least
+from romme_env.engine.melds import jokers_stay
 from romme_env.engine.options import (
     FinalDiscard,
     JokerDiscard,
@@ -111,6 +112,8 @@ def take_refusal(rules: Options, mover: Mover, card: int) -> Refusal:
     is_swap = card == JOKER and rules.table == TableRule.FIXED
     if not (is_swap or rules.table == TableRule.ROB):
         return Refusal.STAYS_ON_TABLE
+    if jokers_stay(rules):
+        return Refusal.NO_SWAPS
     if not mover.may_play:
         return Refusal.FIRST_ROUND
     return Refusal.MARKS_ARE_NET if mover.played[card] else Refusal.NONE
@@ -135,8 +138,8 @@ def discarding_refusal(rules: Options, mover: Mover, cards: int) -> Refusal:
 def discard_ban(rules: Options, mover: Mover, card: int, going_out: bool) -> Refusal:
     if not rules.rediscard and card == mover.picked and mover.hand[card] == 1:
         return Refusal.REDISCARD
-    jokers_stay = rules.joker_discard == JokerDiscard.LAST_CARD and not going_out
-    if card == JOKER and jokers_stay and total(mover.hand) > mover.hand[JOKER]:
+    is_barred = rules.joker_discard == JokerDiscard.LAST_CARD and not going_out
+    if card == JOKER and is_barred and total(mover.hand) > mover.hand[JOKER]:
         return Refusal.JOKER_DISCARD
     return Refusal.NONE
 

@@ -8,7 +8,7 @@ from romme_env.engine.cards import JOKER, NO_CARD, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import assign
-from romme_env.engine.melds import Meld, card_at, is_valid, points_at
+from romme_env.engine.melds import Meld, card_at, is_valid, jokers_stay, points_at
 from romme_env.engine.options import (
     FreedJoker,
     OpeningJokers,
@@ -31,6 +31,8 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
     swapped = old_wild & ~meld.wild
     is_new = old_places == 0
 
+    if swapped and jokers_stay(rules):
+        return Fault.NO_SWAPS.value
     needs_four = swapped != 0 and not meld.is_run and rules.set_swap == SetSwap.FOUR_CARDS
     if needs_four and bits.count(meld.places) < SUITS:
         return Fault.SET_NOT_FULL.value

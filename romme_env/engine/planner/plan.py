@@ -35,6 +35,7 @@ class Fault(IntEnum):
     SET_NOT_FULL = 11
     LAY_OFF_TOO_EARLY = 12
     NOT_OWN_MELD = 13
+    NO_SWAPS = 14
 
 
 class Tally(Record):

@@ -9,6 +9,7 @@ from romme_env.engine.melds import (
     Table,
     in_reach,
     is_valid,
+    jokers_stay,
     set_places,
     within_joker_limit,
 )
@@ -33,7 +34,7 @@ def gather(plan: Plan, rules: Options, mover: Mover, table: Table, prune: bool) 
     plan.prune = prune
     for slot in range(table.size):
         meld = table.melds[slot]
-        if meld.wild and _may_change(plan, rules, mover, table, slot):
+        if meld.wild and not jokers_stay(rules) and _may_change(plan, rules, mover, table, slot):
             plan.freeable += bits.count(swappable(rules, meld, _held_places(plan, meld)))
     jokers = plan.goal.most_jokers + plan.freeable
 

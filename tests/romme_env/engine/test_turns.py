@@ -23,6 +23,7 @@ POSITIONS = int(os.environ.get("ROMME_POSITIONS", "240"))
 LAX = {
     "first_round_melds": True,
     "lay_off_on": "any",
+    "swap_from": "any_time",
     "set_swap": "any",
     "freed_joker": "keep",
     "joker_discard": "any",
