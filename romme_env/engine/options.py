@@ -6,7 +6,17 @@ the numbers of their values, so new ones go last, with the next `since`.
 
 from romme_env.engine.cards import MAX_CARDS, MAX_JOKERS, MAX_SEATS
 from romme_env.engine.compiler.record import Flag, Int8, Int16, Int32, Record
-from romme_env.engine.declaring import Choice, Option, Topic, choice, flag, is_, is_not, number
+from romme_env.engine.declaring import (
+    Choice,
+    Option,
+    Topic,
+    any_of,
+    choice,
+    flag,
+    is_,
+    is_not,
+    number,
+)
 
 
 class Start(Choice):
@@ -341,7 +351,7 @@ class Options(Record):
         default=False,
         true="A pure Hand-Rommé need not reach the opening's points.",
         false="A Hand-Rommé must reach the opening's points too.",
-        needs=[_THRESHOLD],
+        needs=[any_of(_THRESHOLD, is_("opening_clean_run", True))],
     )
     hand_romme_doubles: Flag = flag(
         Topic.SCORING,
@@ -405,6 +415,17 @@ class Options(Record):
     )
     max_players: Int8 = number(
         Topic.DEALING, "A table has at most {} players.", default=MAX_SEATS, within=(2, MAX_SEATS)
+    )
+    opening_clean_run: Flag = flag(
+        Topic.OPENING,
+        default=False,
+        true="The melds of an opening include a run without a joker.",
+        false="An opening may be made of sets and runs alike.",
+        readings={
+            "true": "The run without a joker need not be the meld that reaches the opening's "
+            "points, and whatever waives those points waives the run too."
+        },
+        since=2,
     )
 
 

@@ -14,6 +14,7 @@ from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
 
 NO_MELDS = "the marked cards do not form melds or fit the table"
+CLEAN_RUN = "a run without a joker"
 HABIT = "the player's habit rules it out"
 REFUSALS = {
     Refusal.ROUND_OVER: "the round is over",
@@ -104,6 +105,7 @@ def describe(rules: Rules, fault: int, points: int) -> str:
         Fault.NO_OPENING: "lay-offs and swaps need an opening"
         + (" without jokers" if rules.opening_jokers == "forbidden" else ""),
         Fault.OPENING_TOO_LOW: too_low,
+        Fault.NO_CLEAN_RUN: f"an opening needs {CLEAN_RUN}",
         Fault.SWAP_BEFORE_OPENING: "a freed joker may not be part of the opening",
         Fault.PICKUP_COUNTED: "the picked-up card adds nothing to the opening",
         Fault.PICKUP_NOT_MELDED: "before the opening, the picked-up card must lie in a new meld",
@@ -115,15 +117,22 @@ def describe(rules: Rules, fault: int, points: int) -> str:
     }.get(Fault(fault), NO_MELDS)
 
 
+def opening_needs(rules: Rules) -> str:
+    needs = [f"{rules.opening_points} points"] * bool(rules.opening_points)
+    return " and ".join(needs + [CLEAN_RUN] * rules.opening_clean_run) or "a meld from the hand"
+
+
 def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
     """Every check has passed, so the planner has found no turn that holds the action."""
     game, mover = games[0], mover_of(games)
+    opening = "" if mover.opened else f" (an opening needs {opening_needs(rules)})"
     if action == actions.SUPER_ROMME:
         return "it needs a hand that holds nothing but melds"
     if action == actions.PICKUP:
         top = _name(game["pile"][game["pile_size"] - 1])
         if rules.pickup == "whole_pile":
-            return f"{top} must at once form a new meld with cards of the hand"
+            rule = f"{top} must at once form a new meld with cards of the hand"
+            return rule + opening if rules.opening_clean_run else rule
         if rules.pickup in ("use", "to_open"):
             return f"{top} would have to be played in this turn, and cannot be"
         return f"after picking up {top} no card could be discarded"
@@ -133,8 +142,6 @@ def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
         return HABIT
     verb = "plays" if action < actions.TAKE else "takes"
     marks = " together with the marks so far" if mover.played.any() or mover.taken.any() else ""
-    needs = f"{rules.opening_points} points" if rules.opening_points else "a meld from the hand"
-    opening = "" if mover.opened else f" (an opening needs {needs})"
     return f"no legal turn {verb} {_name(_card_of(action))}{marks}{opening}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from romme_env import Game, InputError, Match, Player, View, action_name
+from romme_env.game.reasons import opening_needs
 from romme_lab.advice import own_line
 from romme_lab.common.narration import ending_in_words, narrate, narrate_line
 from romme_lab.players.resolving import resolve_player
@@ -193,4 +194,6 @@ def _opening(view: View) -> str:
     if view.opened[0]:
         return "opened"
     points = view.rules.opening_points
+    if view.rules.opening_clean_run:
+        return f"{opening_needs(view.rules)} to open"
     return f"{points} points to open" if points else "any meld opens"

@@ -56,6 +56,16 @@ READINGS = (
         "Only a pure Hand-Rommé is excused from the opening's points; DRoV alone says so.",
         lambda r: r.hand_romme_waives_opening and r.preset != "drov",
     ),
+    Reading(
+        "A run that is laid without a joker stays the opening's run if a joker is then laid off on "
+        "it.",
+        lambda r: r.opening_clean_run and r.lay_off_from == "opening_turn",
+    ),
+    Reading(
+        "Where an opening needs a run without a joker, a player who has not opened takes a whole "
+        "pile only with such a run.",
+        lambda r: r.opening_clean_run and r.pickup == "whole_pile",
+    ),
     Reading("A set with twins has up to 8 cards.", lambda r: r.set_twins),
     Reading(
         "A set has no order, so the ban on neighbouring jokers holds for runs alone.",

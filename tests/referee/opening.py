@@ -4,12 +4,12 @@ A finished table does not show in which order its cards were laid, so every orde
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from .cards import JOKER, subsets, without
 from .layouts import Layout
-from .melds import Meld, Slot, cards_of, cores, jokers_in, slot_points
+from .melds import Meld, Slot, cards_of, cores, is_set, jokers_in, slot_points
 from .situation import Situation
 
 Placed = tuple[Slot, Meld]
@@ -69,12 +69,16 @@ def reaches_threshold(reading: Reading, freed: int, now: Situation) -> bool:
     options = now.options
     if options["opening_points"] == 0:
         return True
-    if options["opening_melds"] == "single" and len(reading.opening) > 1:
-        return False
     if options["opening_jokers"] == "forbidden" and jokers_in(*reading.opening):
         return False
-    placed = [(slot, meld) for meld in reading.opening for slot in meld]
-    return points([*placed, *reading.counted_lay_offs], freed, now) >= options["opening_points"]
+    melds = [[(slot, meld) for slot in meld] for meld in reading.opening]
+    sums = melds if options["opening_melds"] == "single" else [list(chain(*melds))]
+    best = max(points([*placed, *reading.counted_lay_offs], freed, now) for placed in sums)
+    return best >= options["opening_points"]
+
+
+def is_clean_run(meld: Meld) -> bool:
+    return not is_set(meld) and not jokers_in(meld)
 
 
 def freed_jokers_return(freed: int, placed: int, in_new_melds: int, options: dict) -> bool:
@@ -110,6 +114,7 @@ def opens(layout: Layout, now: Situation) -> bool:
     return any(
         swaps_in_time(reading, layout, now)
         and melds_the_pickup(reading, layout.freed, now)
+        and (not now.options["opening_clean_run"] or any(map(is_clean_run, reading.opening)))
         and reaches_threshold(reading, layout.freed, now)
         for reading in readings(layout, now)
     )

@@ -11,6 +11,7 @@ from .fixed_table import Move, legal_layouts
 from .free_table import free_moves
 from .layouts import groups, priced_melds
 from .melds import Meld, write_meld
+from .opening import is_clean_run
 from .situation import Situation, discards, situation_after
 
 Outcome = tuple[str, str, str]  # played, taken, discard
@@ -46,7 +47,8 @@ def super_rommes(now: Situation) -> Iterator[tuple[Table, set[Outcome]]]:
 def whole_pile_melds(now: Situation, pile_size: int) -> Iterator[tuple[Table, set[Outcome]]]:
     for meld, cards in priced_melds(now.hand, now.options):
         cards_left = len(without(now.hand, cards)) + pile_size - 1
-        if now.may_play and now.picked in cards and cards_left > 0:
+        may_open = now.opened or not now.options["opening_clean_run"] or is_clean_run(meld)
+        if now.may_play and may_open and now.picked in cards and cards_left > 0:
             yield (*now.table, meld), {(write_cards(cards), "", "")}
 
 

@@ -10,6 +10,7 @@ parameter holds something back, and they always go out when they can. They diffe
 
 from romme_env.engine import actions
 from romme_env.engine.bots import expert
+from romme_env.engine.bots.clean_run import completes_clean_run
 from romme_env.engine.bots.discarding import choose_discard
 from romme_env.engine.bots.holding import Hold, current_hold, restrain
 from romme_env.engine.bots.strategy import Kind, Strategy
@@ -67,6 +68,8 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
         if is_expert and not expert.wants_pile(work, bot.weights, view):
             return False
         return view.mover.opened or not hold & Hold.EVERYTHING.value
+    if not trial.must_use and completes_clean_run(view, top):
+        return True
     is_melding = not trial.must_use and not trial.opened and _melded_gain(work, view) > 0
     if is_melding and not is_expert:
         return True

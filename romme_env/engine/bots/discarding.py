@@ -12,6 +12,7 @@ From turn `shed_after` on, both weigh the points of a card at least as much as i
 """
 
 from romme_env.engine import actions
+from romme_env.engine.bots.clean_run import clean_run_outs_lost
 from romme_env.engine.bots.holding import fewest_cards, own_turns
 from romme_env.engine.bots.strategy import Kind, Strategy
 from romme_env.engine.cards import JOKER, NO_CARD, card_points, naturals_with
@@ -35,6 +36,7 @@ TOUCHING_OUT = 0.1  # an out that other cards share
 NEIGHBOUR = 0.1
 BRIDGE = 0.3  # an unseen card whose lay-off would make this one fit
 DEAR_OUT = 0.05  # for each point above a middling card's, before the opening
+CLEAN_RUN_OUT = 1.5  # an out for the run that the opening needs
 FEEDING = 4.5
 NEAR_KNOWN = 1.1
 
@@ -80,6 +82,7 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
             worth = 2.0 * close + bits.count(loose & steps_away(rules, bit, 2))
         else:
             worth = _prospects(view, card, loose, lay_offs | steps_away(rules, melded, 1))
+        worth += CLEAN_RUN_OUT * clean_run_outs_lost(view, card)
         worth += FEEDING if feeds & bit else NEAR_KNOWN if near_known & bit else 0.0
         worth -= point_cost * _penalty(view, card) if card != JOKER else 0.0
         if worth < least:

@@ -10,6 +10,7 @@ opening, later melds, jokers and lay-offs apart, and always goes out when it can
 """
 
 from romme_env.engine import actions
+from romme_env.engine.bots.clean_run import clean_run_outs_lost
 from romme_env.engine.bots.holding import (
     NEARLY_OUT,
     Hold,
@@ -61,6 +62,7 @@ FIRST_TURNS = 2
 # Dearer jokers would pass for a strong hand, and make it wait when that costs most.
 DEAREST_JOKER = 20
 SHEDDING = 0.1  # per point
+CLEAN_RUN_OUT = 0.1  # an out for the run that the opening needs
 WORST = -1e9
 
 
@@ -144,6 +146,7 @@ def choose_discard(work: Workspace, bot: Strategy, view: View, mask: Array) -> i
         left_once, left_twice = without(once, twice, bit)
         worth = _worth(work.appraisal, weights, view, opened, left_once, left_twice, jokers)
         worth -= shedding * loose_points(work.appraisal.outlook)
+        worth -= CLEAN_RUN_OUT * clean_run_outs_lost(view, card)
         if not opened and view.melded[card] == mover.hand[card]:
             worth -= weights.breaks_meld
         if view.rules.pickup != Pickup.NONE:

@@ -43,11 +43,17 @@ def neighbours(rules: Options, cards: int) -> int:
 
 
 @compiled
-def completing(rules: Options, cards: int) -> int:
-    """The cards that would form a meld with two of these."""
+def completing_runs(rules: Options, cards: int) -> int:
+    """The cards that would form a run with two of these."""
     inner = middles(rules)
     runs = above(above(cards) & cards & inner) | below(below(cards) & cards & inner)
-    runs |= above(cards) & below(cards) & inner
+    return runs | (above(cards) & below(cards) & inner)
+
+
+@compiled
+def completing(rules: Options, cards: int) -> int:
+    """The cards that would form a meld with two of these."""
+    runs = completing_runs(rules, cards)
     once = twice = 0
     for suit in range(SUITS):
         twice |= once & suit_ranks(cards, suit)

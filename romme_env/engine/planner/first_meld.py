@@ -58,13 +58,15 @@ def _gather(plan: Plan, rules: Options, mover: Mover, table: Table) -> None:
     goals.waive_opening(goal)
     gather(plan, rules, mover, table, False)
     largest = total(mover.hand) + mover.cards_to_come - 1
+    must_be_clean_run = rules.opening_clean_run and not mover.opened
     kept = 0
     for index in range(plan.size):
         piece = plan.pieces[index]
         tally = piece.tally
         lacking = (goal.need_once & ~tally.once) | (goal.need_twice & ~tally.twice)
         fits = tally.placed >= goal.least_jokers and bits.count(piece.meld.places) <= largest
-        if fits and not lacking:
+        is_clean_run = piece.meld.is_run and piece.meld.wild == 0
+        if fits and not lacking and (is_clean_run or not must_be_clean_run):
             assign(plan.pieces[kept], piece)
             kept += 1
     plan.size = kept

@@ -95,11 +95,12 @@ def may_be_waived(rules: Options, mover: Mover) -> bool:
 
 @compiled
 def needs_waiver(rules: Options, mover: Mover) -> bool:
-    """False also where any pure Hand-Rommé would reach the threshold, which saves a search."""
+    """False also where any pure Hand-Rommé would be an opening, which saves a search."""
     if not may_be_waived(rules, mover):
         return False
     if (
-        rules.opening_melds == OpeningMelds.SINGLE
+        rules.opening_clean_run
+        or rules.opening_melds == OpeningMelds.SINGLE
         or rules.opening_jokers == OpeningJokers.FORBIDDEN
     ):
         return True

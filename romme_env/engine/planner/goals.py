@@ -48,7 +48,7 @@ def aim_beyond_marks(goal: Goal, mover: Mover) -> None:
 
 @compiled
 def waive_opening(goal: Goal) -> None:
-    """Only new melds, and no threshold."""
+    """Only new melds, and no threshold or clean run."""
     goal.opening, goal.pure = False, True
 
 

@@ -65,7 +65,9 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
         _keep(plan)
         return Fault.NONE.value
     tally.needs_opening = is_new or lays_off or rules.swap_from != SwapFrom.ANY_TIME
-    if is_new and order_matters(plan, rules, meld.wild):
+    if is_new and order_matters(
+        plan, rules, meld.is_run, bits.wide(meld.places), bits.wide(meld.wild)
+    ):
         _offer_readings(plan, rules, mover)
     else:
         _offer_core(plan, rules, mover, laid, laid if is_new else 0)
@@ -73,9 +75,14 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
 
 
 @compiled
-def order_matters(plan: Plan, rules: Options, wild: int) -> bool:
+def order_matters(plan: Plan, rules: Options, is_run: bool, places: int, wild: int) -> bool:
     """Whether a new meld might be unfit to be laid whole as part of the opening."""
-    return wild != 0 and (_bars_jokers(rules) or _swaps_come_later(plan, rules))
+    if wild == 0:
+        return False
+    naturals = places & ~wild
+    if rules.opening_clean_run and is_run and naturals & naturals >> 1 & naturals >> 2:
+        return True  # it can grow from a clean run
+    return _bars_jokers(rules) or _swaps_come_later(plan, rules)
 
 
 @compiled
@@ -151,6 +158,8 @@ def _offer_counted(plan: Plan, rules: Options, mover: Mover, core: int, lay_offs
     meld, tally = plan.draft.meld, plan.draft.tally
     swaps_last = rules.swap_from == SwapFrom.AFTER_OPENING
     tally.has_opening_meld = core != 0
+    is_clean_run = meld.is_run and core != 0 and core & meld.wild == 0
+    tally.has_clean_run = rules.opening_clean_run and is_clean_run
     tally.picked_melded = bits.count(_places_of(meld, core, mover.picked))
     tally.early = bits.count((core | lay_offs) & meld.wild) if swaps_last else 0
     if rules.freed_joker == FreedJoker.NEW_MELD:

@@ -36,6 +36,7 @@ class Fault(IntEnum):
     LAY_OFF_TOO_EARLY = 12
     NOT_OWN_MELD = 13
     NO_SWAPS = 14
+    NO_CLEAN_RUN = 15
 
 
 class Tally(Record):
@@ -49,6 +50,7 @@ class Tally(Record):
     replayed: Int8  # placed jokers that can have been freed ones, as `freed_joker` asks
     early: Int8  # placed jokers that must lie before any swap is allowed
     has_opening_meld: Flag
+    has_clean_run: Flag  # among the opening's melds, where the rules ask for one
     needs_opening: Flag
     picked_melded: Int8  # copies of the picked-up card in new melds
     picked_counted: Int8  # copies of it in `points`

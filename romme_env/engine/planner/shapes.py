@@ -199,7 +199,7 @@ def _fill_run(
 def _is_redundant(plan: Plan, rules: Options, places: int, wild: int) -> bool:
     """Whether two shorter runs, or one with its first joker last, do all that this one does."""
     opening = plan.goal.opening
-    if not plan.prune or (opening and order_matters(plan, rules, wild)):
+    if not plan.prune or (opening and order_matters(plan, rules, True, places, wild)):
         return False
     first, higher = bits.lowest(places), places << 1
     loses_no_points = first != ACE and higher >> (RANKS + 1) == 0

@@ -13,7 +13,7 @@ def clear(tally: Tally) -> None:
     tally.once = tally.twice = tally.slots = tally.value = tally.points = 0
     tally.placed = tally.freed = tally.replayed = tally.early = 0
     tally.picked_melded = tally.picked_counted = 0
-    tally.has_opening_meld = tally.needs_opening = False
+    tally.has_opening_meld = tally.has_clean_run = tally.needs_opening = False
 
 
 @compiled
@@ -28,6 +28,7 @@ def add(rules: Options, first: Tally, second: Tally, both: Tally) -> None:
     both.replayed = first.replayed + second.replayed
     both.early = first.early + second.early
     both.has_opening_meld = first.has_opening_meld or second.has_opening_meld
+    both.has_clean_run = first.has_clean_run or second.has_clean_run
     both.needs_opening = first.needs_opening or second.needs_opening
     both.picked_melded = first.picked_melded + second.picked_melded
     both.picked_counted = first.picked_counted + second.picked_counted
@@ -45,6 +46,7 @@ def same(first: Tally, second: Tally) -> bool:
         and first.replayed == second.replayed
         and first.early == second.early
         and first.has_opening_meld == second.has_opening_meld
+        and first.has_clean_run == second.has_clean_run
         and first.needs_opening == second.needs_opening
         and first.picked_melded == second.picked_melded
         and first.picked_counted == second.picked_counted
@@ -101,6 +103,8 @@ def repairs(tally: Tally, fault: int) -> bool:
         return net_jokers(tally) > 0
     if fault == Fault.NO_OPENING:
         return tally.has_opening_meld
+    if fault == Fault.NO_CLEAN_RUN:
+        return tally.has_clean_run
     if fault == Fault.OPENING_TOO_LOW:
         return tally.points > 0
     if fault == Fault.PICKUP_COUNTED:
@@ -130,6 +134,8 @@ def _judge_opening(rules: Options, mover: Mover, goal: Goal, tally: Tally) -> in
         return Fault.PICKUP_NOT_MELDED.value
     if not tally.has_opening_meld:
         return Fault.NO_OPENING.value
+    if rules.opening_clean_run and not tally.has_clean_run:
+        return Fault.NO_CLEAN_RUN.value
     if tally.points < rules.opening_points:
         return Fault.OPENING_TOO_LOW.value
     return Fault.NONE.value

@@ -175,7 +175,7 @@ def lay_whole_hand(work: Planner, rules: Options, hand: Array, table: Table, sea
 
 @compiled
 def holds_opening(work: Planner, rules: Options, hand: Array, table: Table) -> bool:
-    """Whether new melds from the hand reach the threshold."""
+    """Whether new melds from the hand make an opening."""
     plan, holder = work.plan, _hold(work, hand, table)
     plan.goal.opening, plan.goal.beat = True, 0
     gather(plan, rules, holder, table, True)
