@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -142,11 +143,18 @@ def spell(value: object) -> str:
 
 
 @lru_cache(maxsize=256)
+def engine_values(rules: Rules) -> Any:
+    """The options for engine functions that run as Python, where narrow numbers would overflow."""
+    values: dict[str, Any] = {name: getattr(rules, name) or 0 for name in OPTIONS}
+    choices = {name: one.choices[values[name]] for name, one in OPTIONS.items() if one.choices}
+    return SimpleNamespace(**values | choices)
+
+
+@lru_cache(maxsize=256)
 def engine_options(rules: Rules) -> Array:
     options = Options.zeros()
-    for name, option in OPTIONS.items():
-        value = getattr(rules, name)
-        options[name] = option.choices[value] if option.choices else value or 0
+    for name, value in vars(engine_values(rules)).items():
+        options[name] = value
     return options
 
 

@@ -1,11 +1,13 @@
-"""The scores of a round, and how they add up to a match."""
+"""The scores of a round, how large they get, and how they add up to a match."""
 
 from romme_env.engine.cards import (
     ACE,
     JOKER,
     KINDS,
+    PACKS,
     QUEEN_OF_SPADES,
     RANKS,
+    card_points,
     hand_points,
     rank_points,
     total,
@@ -22,6 +24,7 @@ FIRST_OPENER_PAYS = 20
 LARGEST_REFUND = 40
 # No rulebook has this cap, but players who never score would play to a target for ever.
 LONGEST_MATCH = 10_000
+_USUAL_MARGINS: dict[int, float] = {Scoring.DROV: 4.0, Scoring.DSKV: 100.0, Scoring.MELDED: 250.0}
 
 
 @compiled
@@ -52,6 +55,31 @@ def melded_points(card: int) -> int:
     if card == JOKER or card % RANKS == ACE:
         return 20
     return 10 if rank_points(card % RANKS) == 10 else 5
+
+
+def usual_margin(rules: Options) -> float:
+    """About the spread of one round's margin between two card counters."""
+    return _USUAL_MARGINS.get(rules.scoring, 50.0)
+
+
+def widest_gap(rules: Options) -> int:
+    """No score of a round is further from zero, or from another player's."""
+    if rules.scoring == Scoring.MELDED:
+        return sum(map(melded_points, _deck(rules))) + rules.going_out_bonus
+    if rules.scoring == Scoring.DROV:
+        return 9  # a pure Hand-Rommé against a hand of over 100
+    if rules.scoring == Scoring.DSKV:
+        return deck_points(rules) + 160  # the same with a Super-Rommé, times ten
+    factor = 2 if rules.hand_romme_doubles else 1
+    return (deck_points(rules) + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
+
+
+def deck_points(rules: Options) -> int:
+    return sum(card_points(card, rules.joker_penalty) for card in _deck(rules))
+
+
+def _deck(rules: Options) -> list[int]:
+    return PACKS * list(range(JOKER)) + rules.jokers * [JOKER]
 
 
 @compiled

@@ -1,7 +1,6 @@
 """What learners are paid."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -9,25 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from romme_env.core.errors import InputError, quoted, unknown
-from romme_env.core.notation import cards_in
 from romme_env.core.result import Result, margins
-from romme_env.core.rules import Rules, full_deck
-from romme_env.engine.cards import card_points
+from romme_env.core.rules import Rules, engine_values
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.scoring import FIRST_OPENER_PAYS, LARGEST_REFUND, LONGEST_MATCH, melded_points
+from romme_env.engine.scoring import LONGEST_MATCH, deck_points, usual_margin, widest_gap
 from romme_env.engine.state import NEVER, Ending
 
 REWARDS = ("margin", "score", "win")
 RewardLike: TypeAlias = str | Callable[[Result], ArrayLike]
 
-# About the spread of one round's margin between two card counters.
-_SCALES = {"drov": 4.0, "dskv": 100.0, "melded": 250.0}
-_USUAL_SCALE = 50.0
-
 
 def reward_scale(rules: Rules) -> float:
     """The points that make a `margin` or `score` reward of 1."""
-    return _SCALES.get(rules.scoring, _USUAL_SCALE)
+    return usual_margin(engine_values(rules))
 
 
 class Reward:
@@ -37,6 +30,8 @@ class Reward:
         if not (callable(reward) or (isinstance(reward, str) and reward in REWARDS)):
             raise unknown("reward", reward, REWARDS)
         self._reward, self._rules, self._players = reward, rules, players
+        self._widest_gap = widest_gap(engine_values(rules))
+        self._scale = reward_scale(rules)
         # Nothing but the cap limits the rounds of a match to a target.
         self._most_rounds = (rules.match_rounds or LONGEST_MATCH) if episode == "match" else 1
 
@@ -44,7 +39,7 @@ class Reward:
         if self._reward not in ("margin", "score"):
             return np.zeros(gained.shape, np.float32)
         points = margins(gained) if self._reward == "margin" else gained
-        return (points / reward_scale(self._rules)).astype(np.float32)
+        return (points / self._scale).astype(np.float32)
 
     def for_endings(self, results: Result) -> Array:
         if self._reward == "win":
@@ -66,8 +61,8 @@ class Reward:
         """So many rounds never pay less. A user's function is tried on extreme results."""
         if self._reward == "win":
             return -1.0
-        points = rounds * _widest_gap(self._rules)
-        lowest = -points / reward_scale(self._rules)
+        points = rounds * self._widest_gap
+        lowest = -points / self._scale
         if isinstance(self._reward, str):
             return lowest
         extremes = _extremes(self._rules, self._players, points, rounds)
@@ -89,26 +84,9 @@ class Reward:
         return rewards.astype(np.float64)
 
 
-def _deck_points(rules: Rules) -> int:
-    return sum(card_points(card, rules.joker_penalty) for card in cards_in(full_deck(rules)))
-
-
-@lru_cache
-def _widest_gap(rules: Rules) -> int:
-    """No score of a round is further from zero, or from another player's."""
-    if rules.scoring == "melded":
-        return sum(map(melded_points, cards_in(full_deck(rules)))) + rules.going_out_bonus
-    if rules.scoring == "drov":
-        return 9  # a pure Hand-Rommé against a hand of over 100
-    if rules.scoring == "dskv":
-        return _deck_points(rules) + 160  # the same with a Super-Rommé, times ten
-    factor = 2 if rules.hand_romme_doubles else 1
-    return (_deck_points(rules) + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
-
-
 def _extremes(rules: Rules, players: int, points: int, rounds: int) -> Iterator[Result]:
     """Each player wins by more than is possible, in the shortest and in the longest episode."""
-    lengths, hand_points = ((1, 1), (rules.turn_limit, rounds)), _deck_points(rules)
+    lengths, hand_points = ((1, 1), (rules.turn_limit, rounds)), deck_points(engine_values(rules))
     endings = (Ending.WENT_OUT, Ending.PURE_HAND_ROMME)
     for winner, (turns, count), ending in product(range(players), lengths, endings):
         won = np.arange(players) == winner

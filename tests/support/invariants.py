@@ -3,6 +3,8 @@
 from collections import Counter
 from functools import cache
 
+from romme_env.core.rules import engine_values
+from romme_env.engine.scoring import widest_gap
 from romme_env.game.positions import write_position
 from tests.referee import is_meld, scores
 from tests.referee.cards import NAMES
@@ -58,3 +60,4 @@ def check_scores(game):
         first_opener=state.get("first_opener"),
     )
     assert game.scores() == expected, state
+    assert max(0, *expected) - min(0, *expected) <= widest_gap(engine_values(game.rules)), state
