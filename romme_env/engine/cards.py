@@ -23,6 +23,7 @@ NOBODY = -1
 ACE = 0
 ACE_POINTS = 11
 QUEEN_OF_SPADES = RANKS + 11
+ACES = sum(1 << ace for ace in range(ACE, JOKER, RANKS))
 ALL_RANKS = (1 << RANKS) - 1
 NATURALS = (1 << JOKER) - 1
 
@@ -44,7 +45,7 @@ _POINT_PLANES = tuple(
 
 @compiled
 def card_points(card: int, joker_penalty: int) -> int:
-    """What the card costs when it is left in the hand."""
+    """With an ace at 11. `penalties` has what a card costs under the rules."""
     return joker_penalty if card == JOKER else rank_points(card % RANKS)
 
 

@@ -427,6 +427,17 @@ class Options(Record):
         },
         since=2,
     )
+    # A deck's points must stay below the planner's CARD_VALUE and the solver's CARD_COST.
+    ace_penalty: Int8 = number(
+        Topic.SCORING,
+        "An ace left in the hand counts {}.",
+        default=11,
+        within=(0, 100),
+        unit=11,
+        usual=(1, 10, 11, 20, 25),
+        needs=[is_not("scoring", "melded")],
+        since=2,
+    )
 
 
 OPTIONS = {name: one for name, one in vars(Options).items() if isinstance(one, Option)}

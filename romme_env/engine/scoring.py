@@ -7,17 +7,15 @@ from romme_env.engine.cards import (
     PACKS,
     QUEEN_OF_SPADES,
     RANKS,
-    card_points,
-    hand_points,
     rank_points,
     total,
 )
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import Options, Scoring
+from romme_env.engine.penalties import card_penalty, hand_penalty
 from romme_env.engine.state import NEVER, Ending, Round, Standing
 
 FIRST_OPENER_PAYS = 20
@@ -40,12 +38,6 @@ def score_round(game: Round) -> None:
     for seat in range(game.seats):
         game.scores[seat] = _score(game, seat)
     _add_to_match(game)
-
-
-@compiled
-def hand_penalty(rules: Options, hand: Array) -> int:
-    """The points left in a hand."""
-    return hand_points(hand, rules.joker_penalty)
 
 
 @compiled
@@ -75,7 +67,7 @@ def widest_gap(rules: Options) -> int:
 
 
 def deck_points(rules: Options) -> int:
-    return sum(card_points(card, rules.joker_penalty) for card in _deck(rules))
+    return sum(card_penalty(rules, card) for card in _deck(rules))
 
 
 def _deck(rules: Options) -> list[int]:

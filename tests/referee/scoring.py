@@ -5,10 +5,14 @@ from .melds import cards_of, read_meld
 
 
 def hand_points(hand: str, options: dict) -> int:
-    return sum(
-        options["joker_penalty"] if card == JOKER else rank_points(rank_of(card))
-        for card in read_cards(hand)
-    )
+    ace = 11 if options["scoring"] == "melded" else options["ace_penalty"]
+
+    def points(card: int) -> int:
+        if card == JOKER:
+            return options["joker_penalty"]
+        return ace if rank_of(card) == ACE else rank_points(rank_of(card))
+
+    return sum(map(points, read_cards(hand)))
 
 
 def pik_dame_points(card: int) -> int:

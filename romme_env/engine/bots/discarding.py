@@ -24,6 +24,7 @@ from romme_env.engine.hand.patterns import completing, neighbours, partners, ste
 from romme_env.engine.melds import SMALLEST_MELD
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.options import FinalDiscard, Pickup, Scoring
+from romme_env.engine.penalties import card_penalty
 from romme_env.engine.planner.mover import cards_left, has_marks
 from romme_env.engine.scoring import melded_points
 from romme_env.engine.state import NEVER
@@ -148,4 +149,4 @@ def _wanted_by_next(bot: Strategy, view: View) -> tuple[int, int]:
 def _penalty(view: View, card: int) -> int:
     if view.rules.scoring == Scoring.MELDED:
         return melded_points(card)
-    return card_points(card, view.rules.joker_penalty)
+    return card_penalty(view.rules, card)

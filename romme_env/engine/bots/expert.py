@@ -50,6 +50,7 @@ from romme_env.engine.hand.patterns import completing, neighbours
 from romme_env.engine.melds import SMALLEST_MELD, Table, card_at, in_reach
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.options import OpeningJokers, Pickup, Scoring
+from romme_env.engine.penalties import penalty_of
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import Mover, has_marks
 from romme_env.engine.scoring import melded_points
@@ -59,7 +60,7 @@ from romme_env.engine.workspace import Workspace
 DEAR = sum(1 << card for card in range(JOKER) if rank_points(card % RANKS) >= 8)
 QUEENS_EXTRA = melded_points(QUEEN_OF_SPADES) - rank_points(QUEEN_OF_SPADES % RANKS)
 FIRST_TURNS = 2
-# Dearer jokers would pass for a strong hand, and make it wait when that costs most.
+# Dearer jokers or aces would pass for a strong hand, and make it wait when that costs most.
 DEAREST_JOKER = 20
 SHEDDING = 0.1  # per point
 CLEAN_RUN_OUT = 0.1  # an out for the run that the opening needs
@@ -145,7 +146,7 @@ def choose_discard(work: Workspace, bot: Strategy, view: View, mask: Array) -> i
         bit = 1 << card
         left_once, left_twice = without(once, twice, bit)
         worth = _worth(work.appraisal, weights, view, opened, left_once, left_twice, jokers)
-        worth -= shedding * loose_points(work.appraisal.outlook)
+        worth -= shedding * _loose_penalty(view, work.appraisal.outlook)
         worth -= CLEAN_RUN_OUT * clean_run_outs_lost(view, card)
         if not opened and view.melded[card] == mover.hand[card]:
             worth -= weights.breaks_meld
@@ -168,7 +169,7 @@ def _worth(
 
     per_point = weights.points + (weights.points_opened if opened else 0.0)
     per_point += weights.points_nearly_out if _is_nearly_over(view) else 0.0
-    worth -= per_point * loose_points(outlook)
+    worth -= per_point * _loose_penalty(view, outlook)
     if rules.scoring == Scoring.MELDED and bits.has(outlook.once, QUEEN_OF_SPADES):
         worth -= per_point * QUEENS_EXTRA
 
@@ -177,6 +178,11 @@ def _worth(
         dear_outs = live(work, completing(rules, outlook.once & DEAR))
         worth += weights.opening * share + weights.dear_outs * (1 - share) * dear_outs
     return worth
+
+
+@compiled
+def _loose_penalty(view: View, outlook: Outlook) -> int:
+    return penalty_of(view.rules, outlook.once) + penalty_of(view.rules, outlook.twice)
 
 
 @compiled

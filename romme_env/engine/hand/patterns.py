@@ -1,10 +1,9 @@
 """How natural cards relate to each other, as sets of bits."""
 
-from romme_env.engine.cards import ALL_RANKS, RANKS, SUITS, suit_ranks
+from romme_env.engine.cards import ACES, ALL_RANKS, RANKS, SUITS, suit_ranks
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import Options
 
-ACES = sum(1 << suit * RANKS for suit in range(SUITS))
 KINGS = ACES << RANKS - 1
 
 

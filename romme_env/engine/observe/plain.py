@@ -13,7 +13,7 @@ from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.melds import card_in
 from romme_env.engine.observe.rule_inputs import RULE_INPUTS
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.scoring import hand_penalty
+from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.state import NEVER, Phase
 
 LIMIT = 10.0  # no entry is further from zero

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numba
 
-from romme_env.engine.cards import JOKER, KINDS, Counts, card_points
+from romme_env.engine.cards import JOKER, KINDS, Counts
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled, entry_point
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int64, Record
@@ -14,6 +14,7 @@ from romme_env.engine.partition.catalogue import Catalogue
 from romme_env.engine.partition.program import state_program
 from romme_env.engine.partition.search import Search, solve
 from romme_env.engine.partition.simplex import reset_basis, set_bounds
+from romme_env.engine.penalties import card_penalty
 
 # More than the points of a whole deck, so that one card outweighs any points.
 CARD_COST = 8192
@@ -74,7 +75,7 @@ def _set_up(solver: Solver) -> None:
         state_program(lp.program, solver.catalogue, solver.high)
         if solver.goal == Goal.BEST:
             for card in range(JOKER):
-                lp.program.cost[card] = CARD_COST + card_points(card, solver.rules.joker_penalty)
+                lp.program.cost[card] = CARD_COST + card_penalty(solver.rules, card)
         solver.is_warm = solver.goal != Goal.BEST
         reset_basis(lp)
     for card in range(KINDS):

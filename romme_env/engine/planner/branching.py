@@ -4,10 +4,11 @@ A card is *hard* if every piece with it needs a joker. Jokers are few, so the pi
 the most hard cards per joker bounds what a branch can still gain.
 """
 
-from romme_env.engine.cards import ACE_POINTS, JOKER, RANKS, points_of
+from romme_env.engine.cards import ACE_POINTS, ACES, RANKS, points_of
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import FinalDiscard, Options, SwapFrom
+from romme_env.engine.penalties import ace_penalty
 from romme_env.engine.planner import tally as tallies
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Fault, Frame, Goal, Plan, Tally
 
@@ -15,7 +16,6 @@ NO_PIECE = -1
 # With so many kinds of card, nearly all can be laid, in countless ways. The bound must then allow
 # for the discard, and going rank by rank lets the memo catch more repeats.
 CROWDED_HAND = 24
-ACES = sum(1 << ace for ace in range(0, JOKER, RANKS))
 
 
 @compiled
@@ -52,12 +52,12 @@ def choose(plan: Plan, rules: Options, frame: Frame) -> int:
         if is_crowded and must_discard and _all_but_a_discard(goal, rules, tally) <= goal.beat:
             return NO_PIECE
         lacking = goal.beat - tally.value - unplaced * tallies.joker_value(rules)
-        lacking -= tallies.value_of(easy) + tallies.value_of(easy & twins)
-        hard_value = tallies.value_of(hard) + tallies.value_of(hard & twins)
+        lacking -= tallies.value_of(rules, easy) + tallies.value_of(rules, easy & twins)
+        hard_value = tallies.value_of(rules, hard) + tallies.value_of(rules, hard & twins)
         if hard_value <= lacking:
             return NO_PIECE
         if hard:
-            richest, gain = _richest(plan, frame, hard)
+            richest, gain = _richest(plan, rules, frame, hard)
             if jokers * gain <= lacking:
                 return NO_PIECE
             if jokers * gain < hard_value and frame.fault != Fault.TOO_MANY_JOKERS and not needed:
@@ -83,9 +83,9 @@ def _all_but_a_discard(goal: Goal, rules: Options, tally: Tally) -> int:
     spare |= goal.hand_twice & ~(tally.twice | goal.need_twice)
     cheapest = tallies.joker_value(rules)
     while spare:
-        cheapest = min(cheapest, tallies.value_of(spare & -spare))
+        cheapest = min(cheapest, tallies.value_of(rules, spare & -spare))
         spare &= spare - 1
-    naturals = tallies.value_of(goal.hand_once) + tallies.value_of(goal.hand_twice)
+    naturals = tallies.value_of(rules, goal.hand_once) + tallies.value_of(rules, goal.hand_twice)
     return naturals + goal.own_jokers * tallies.joker_value(rules) - cheapest
 
 
@@ -109,17 +109,18 @@ def _best_for(plan: Plan, frame: Frame, card: int, fault: int) -> int:
 
 
 @compiled
-def _richest(plan: Plan, frame: Frame, hard: int) -> tuple[int, int]:
+def _richest(plan: Plan, rules: Options, frame: Frame, hard: int) -> tuple[int, int]:
     """The piece with the most value in hard cards per joker, and that value rounded up."""
     richest, value, jokers = NO_PIECE, 0, 1
+    dearest = CARD_VALUE + max(ace_penalty(rules), ACE_POINTS)
     for position in range(frame.live):
         piece = plan.pieces[plan.live[position]].tally
         cards = bits.count(piece.once & hard) + bits.count(piece.twice & hard)
-        if cards * (CARD_VALUE + ACE_POINTS) * jokers <= value * piece.placed:
+        if cards * dearest * jokers <= value * piece.placed:
             continue
-        gain = tallies.value_of(piece.once & hard)
+        gain = tallies.value_of(rules, piece.once & hard)
         if piece.twice:
-            gain += tallies.value_of(piece.twice & hard)
+            gain += tallies.value_of(rules, piece.twice & hard)
         if gain * jokers > value * piece.placed:
             richest, value, jokers = bits.wide(plan.live[position]), gain, piece.placed
     return richest, (value + jokers - 1) // jokers

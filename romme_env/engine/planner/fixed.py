@@ -85,7 +85,7 @@ def write_marks(tally: Tally, played: Array, taken: Array) -> None:
 def value_of_marks(rules: Options, mover: Mover) -> int:
     once, twice = _marked(mover)
     jokers = mover.played[JOKER] - mover.taken[JOKER]
-    return value_of(once) + value_of(twice) + jokers * joker_value(rules)
+    return value_of(rules, once) + value_of(rules, twice) + jokers * joker_value(rules)
 
 
 @compiled

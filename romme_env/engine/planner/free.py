@@ -13,7 +13,6 @@ from romme_env.engine.cards import (
     NO_CARD,
     Counts,
     clear_counts,
-    hand_points,
     total,
 )
 from romme_env.engine.compiler import bits
@@ -21,6 +20,7 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Record, assign
 from romme_env.engine.melds import Table, count_table, is_same, meld_points
 from romme_env.engine.options import FinalDiscard, Options, TableRule
+from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.planner import goals, search
 from romme_env.engine.planner.fixed import write_marks
 from romme_env.engine.planner.mover import (
@@ -167,8 +167,7 @@ def _count(work: Rebuild, mover: Mover, table: Table) -> None:
 
 @compiled
 def _gain(work: Rebuild, rules: Options, cards: Array) -> int:
-    penalty = rules.joker_penalty
-    points = hand_points(cards, penalty) - hand_points(work.on_table, penalty)
+    points = hand_penalty(rules, cards) - hand_penalty(rules, work.on_table)
     return (total(cards) - total(work.on_table)) * CARD_VALUE + points
 
 

@@ -58,7 +58,7 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
     tally.placed = bits.count(laid & meld.wild)
     tally.freed = bits.count(swapped)
     tally.replayed = tally.placed if is_new or rules.freed_joker != FreedJoker.NEW_MELD else 0
-    tally.value = value_of(tally.once) + value_of(tally.twice)
+    tally.value = value_of(rules, tally.once) + value_of(rules, tally.twice)
     tally.value += net_jokers(tally) * joker_value(rules)
 
     if not plan.goal.opening:

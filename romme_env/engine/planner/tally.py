@@ -1,9 +1,10 @@
 """Adding pieces up, and judging the sum."""
 
-from romme_env.engine.cards import JOKER, points_of
+from romme_env.engine.cards import JOKER
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import FreedJoker, Options, SwapFrom
+from romme_env.engine.penalties import penalty_of
 from romme_env.engine.planner.mover import Mover, can_end
 from romme_env.engine.planner.plan import CARD_VALUE, Fault, Goal, Tally
 
@@ -65,8 +66,8 @@ def net_jokers(tally: Tally) -> int:
 
 
 @compiled
-def value_of(naturals: int) -> int:
-    return bits.count(naturals) * CARD_VALUE + points_of(naturals)
+def value_of(rules: Options, naturals: int) -> int:
+    return bits.count(naturals) * CARD_VALUE + penalty_of(rules, naturals)
 
 
 @compiled

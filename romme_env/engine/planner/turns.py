@@ -1,10 +1,11 @@
 """What the rest of the engine asks about a turn, on any kind of table."""
 
-from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, hand_points, total
+from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, total
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.melds import Table, meld_points
 from romme_env.engine.options import Options, SwapFrom, TableRule
+from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.planner import first_meld, fixed, free, goals, search
 from romme_env.engine.planner.mover import (
     Choices,
@@ -216,4 +217,4 @@ def _can_end_now(rules: Options, mover: Mover) -> bool:
 
 @compiled
 def _value(rules: Options, cards: Array) -> int:
-    return total(cards) * CARD_VALUE + hand_points(cards, rules.joker_penalty)
+    return total(cards) * CARD_VALUE + hand_penalty(rules, cards)

@@ -3,6 +3,11 @@
 import pytest
 
 from romme_env import IllegalAction, action_id, load_rules, observation_field, play_deals
+from romme_env.core.rules import engine_values
+from romme_env.engine.options import OPTIONS
+from romme_env.engine.partition.answers import CARD_COST
+from romme_env.engine.planner.plan import CARD_VALUE
+from romme_env.engine.scoring import deck_points
 from tests.support.outcomes import endings
 from tests.support.positions_by_hand import at, do
 
@@ -83,3 +88,54 @@ def test_a_bot_works_towards_its_clean_run(bot):
     assert "4D" in game.view().hand
     rules = load_rules("schmidt", opening_clean_run=True)
     assert play_deals([bot], [[0, 0]], 100, rules).won.any(-1).all()
+
+
+def scores(preset, options, hand="6H", opened=(True, True, False), **keys):
+    """Seat 0 goes out if the round lets it. The others hold 21 and 9 points."""
+    keys |= {"table": [(1, "3H 4H 5H")], "opened": list(opened), "stock": "2C"}
+    game = at(preset, [hand, "AS KS", "9D"], options, **keys)
+    return (game if game.is_over else do(game, "draw, play-best, discard 2C")).scores()
+
+
+@pytest.mark.parametrize(
+    ("preset", "ace", "expected"),
+    [
+        ("classic", 25, [0, -35, -9]),
+        ("schmidt", 1, [20, 0, 0]),
+        ("drov", 25, [5, 1, 0]),
+        ("dskv", 0, [50, 20, -9]),
+    ],
+)
+def test_an_ace_left_in_the_hand_counts_the_ace_penalty(preset, ace, expected):
+    assert scores(preset, {"ace_penalty": ace}) == expected
+
+
+@pytest.mark.parametrize("table", ["fixed", "rearrange"])
+@pytest.mark.parametrize(("ace", "played"), [(1, "9H JH *"), (25, "AC AS *")])
+def test_play_best_sheds_the_dearer_cards(table, ace, played):
+    options = {"ace_penalty": ace, "table": table, "joker_penalty": 0}
+    game = drawn("classic", "AC AS 9H JH *", options, opened=[True, True])
+    assert do(game, "play-best").view().played == played.split()
+
+
+def test_the_ace_penalty_leaves_the_opening_and_melded_scoring_alone():
+    assert plays(drawn("schmidt", "AC AS AH 2D", {"ace_penalty": 1})) == {"AC AS AH"}
+    one, other = (
+        play_deals(["expert"], [[0, 0]], 10, load_rules("pik-dame", ace_penalty=ace))
+        for ace in (11, 100)
+    )
+    assert (one.scores == other.scores).all() and (one.hand_points == other.hand_points).all()
+
+
+@pytest.mark.parametrize("bot", ["greedy", "counter", "expert"])
+@pytest.mark.parametrize(("ace", "discard"), [(1, "KD"), (100, "AS")])
+def test_a_bot_discards_the_dearer_card(bot, ace, discard):
+    game = drawn("schmidt", "AS", {"ace_penalty": ace}, opened=[True, True])
+    while game.to_move == 0:
+        game.step_with(bot)
+    assert game.view().pile == [discard]
+
+
+def test_one_card_outweighs_the_points_of_any_deck():
+    dearest = {name: OPTIONS[name].within[1] for name in ("ace_penalty", "joker_penalty")}
+    assert deck_points(engine_values(load_rules(**dearest))) < min(CARD_VALUE, CARD_COST)
