@@ -1,9 +1,17 @@
 """German Rommé as a reinforcement-learning environment."""
 
 from romme_env.core.errors import IllegalAction, InputError
+from romme_env.core.expanding import expand
 from romme_env.core.history import EVENT_KINDS
 from romme_env.core.notation import CARD_NAMES, action_id, action_name
-from romme_env.core.observations import OBSERVATION_FIELDS, OBSERVATION_VERSION, observation_field
+from romme_env.core.observations import (
+    FEATURE_FIELDS,
+    FEATURE_NAMES,
+    FEATURES_VERSION,
+    OBSERVATION_FIELDS,
+    OBSERVATION_VERSION,
+    observation_field,
+)
 from romme_env.core.result import ENDINGS, Result
 from romme_env.core.rules import PRESETS, Rules, load_rules
 from romme_env.core.views import View, Views
@@ -25,6 +33,9 @@ __all__ = [
     "CARD_NAMES",
     "ENDINGS",
     "EVENT_KINDS",
+    "FEATURES_VERSION",
+    "FEATURE_FIELDS",
+    "FEATURE_NAMES",
     "HABITS",
     "OBSERVATION_FIELDS",
     "OBSERVATION_SIZE",
@@ -47,6 +58,7 @@ __all__ = [
     "action_id",
     "action_name",
     "aec_env",
+    "expand",
     "load_rules",
     "observation_field",
     "play_deals",

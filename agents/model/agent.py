@@ -9,11 +9,11 @@ import numpy as np
 import torch
 
 from agents.model import checkpoints
-from agents.model.features import Features
 from agents.model.network import Network
 from romme_env import InputError, Rules, Views
 from romme_env.core.actions import ACTIONS, DISCARD, END, PLAY, PLAY_BEST, TAKE
 from romme_env.core.arrays import Array
+from romme_env.core.views import packed_features
 from romme_env.players.habits import habit_number
 from romme_env.sim.rewards import reward_scale
 
@@ -43,20 +43,20 @@ class Agent:
         actions = np.asarray(masks).argmax(axis=1)
         rows = np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)
         if len(rows):
-            chances, _ = self._assess(views, masks, rows)
+            chances, _ = self._assess(views.select(rows), np.asarray(masks)[rows])
             kinds = np.add.reduceat(chances, _KINDS, axis=1).argmax(axis=1)
             actions[rows] = (chances * (kinds[:, None] == _KIND_OF)).argmax(axis=1)
         return actions
 
     def assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
         """Each action's probability, and the reward to come: in points, if it was points."""
-        chances, values = self._assess(views, masks, np.arange(len(views)))
+        chances, values = self._assess(views, masks)
         return chances, values * reward_scale(views.rules)
 
     @torch.inference_mode()
-    def _assess(self, views: Views, masks: Array, rows: Array) -> tuple[Array, Array]:
+    def _assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
         self._check(views.rules)
-        log_probs, values = self.network(Features.of(views.rules, views.observations, masks, rows))
+        log_probs, values = self.network(packed_features(views, masks))
         return log_probs.softmax(1).cpu().numpy(), values.cpu().numpy()
 
     def _check(self, rules: Rules) -> None:

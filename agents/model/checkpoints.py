@@ -1,7 +1,6 @@
 """Weights on disk: safetensors, with what they were trained on in the header."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,38 +10,34 @@ import safetensors.torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from agents.model.network import Network
+from agents.model import migrations
+from agents.model.network import INPUTS, Network
 from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
-from romme_env.core.files import check_version, naming
+from romme_env.core.files import check_version, naming, write_whole
 
-# Changes with the features, the network's layers, or the header.
-FILE_VERSION = 1
+# Changes with the network's layers or the header. New inputs need no new version.
+FILE_VERSION = 2
 _HEADER = "romme-env"
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Whenever the process dies, the file is either the old one or the new one."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def save(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]) -> None:
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise FloatingPointError("the weights are not finite")
     versions = {"version": FILE_VERSION, "observation_version": OBSERVATION_VERSION}
-    write_whole(path, safetensors.torch.save(tensors, {_HEADER: json.dumps(versions | header)}))
+    write_whole(
+        path,
+        safetensors.torch.save(
+            tensors, {_HEADER: json.dumps(versions | header | {"inputs": INPUTS})}
+        ),
+    )
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
-    """The tensors and the header. Whatever the block finds missing is blamed on the file."""
+    """The tensors, for today's network, and the header.
+
+    Whatever the block finds missing is blamed on the file.
+    """
     with naming(path):
         try:
             with safe_open(path, "pt") as file:
@@ -56,13 +51,13 @@ def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
                 )
             if not all(tensor.isfinite().all() for tensor in tensors.values()):
                 raise InputError("the weights are not finite")
-            yield tensors, header
+            yield migrations.current(tensors, header), header
         except (SafetensorError, LookupError, TypeError, RuntimeError):
             raise InputError("damaged, or no agent that `romme train` saved") from None
 
 
 def network_of(weights: dict[str, Tensor]) -> Network:
-    network = Network(len(weights["card.weight"]))
+    network = Network(len(weights["cards.weight"]))
     network.load_state_dict(weights)
     return network
 

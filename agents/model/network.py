@@ -4,10 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from agents.model.features import CARD_FEATURES, RULE_FEATURES, SUMMARY_FEATURES, Features
-from agents.model.secrets import SECRET_FEATURES
+from romme_env import FEATURE_NAMES
 from romme_env.core import actions
 from romme_env.core.arrays import Array
+from romme_env.core.features import PRIVILEGED_NAMES, Features
+
+# The layers that read features, with the name of each of their weights' columns.
+INPUTS = FEATURE_NAMES | {"privileged": PRIVILEGED_NAMES}
 
 _CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
 _PLAIN_ACTIONS = (
@@ -24,8 +27,9 @@ class Network(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.width = width
-        self.card = nn.Linear(CARD_FEATURES, width)
-        self.summary = nn.Linear(SUMMARY_FEATURES, 2 * width)
+        self.cards = nn.Linear(len(INPUTS["cards"]), width)
+        self.summary = nn.Linear(len(INPUTS["summary"]), 2 * width)
+        self.rules = nn.Linear(len(INPUTS["rules"]), 2 * width, bias=False)
         self.pool = nn.Linear(width, 2 * width, bias=False)
         self.context = nn.Linear(2 * width, 2 * width)
         self.query = nn.Linear(2 * width, width)
@@ -33,7 +37,8 @@ class Network(nn.Module):
         self.card_head = nn.Linear(width, len(_CARD_ACTIONS))
         self.plain_head = nn.Linear(2 * width, len(_PLAIN_ACTIONS))
         self.value_head = nn.Linear(2 * width, 1)
-        self.critic = nn.Linear(2 * width + SECRET_FEATURES, width)
+        self.critic = nn.Linear(2 * width, width)
+        self.privileged = nn.Linear(len(INPUTS["privileged"]), width, bias=False)
         self.critic_head = nn.Linear(width, 1)
 
     @torch.no_grad()
@@ -44,26 +49,28 @@ class Network(nn.Module):
             else:
                 nn.init.orthogonal_(parameter, 0.01 if "head" in name else 1.0, generator)
         # An option that training never met then adds no noise.
-        self.summary.weight[:, -RULE_FEATURES:] = 0
+        self.rules.weight.zero_()
         # Single marks are many, and random ones ruin a hand, so they start out rare.
         self.card_head.bias[:2] = -4.0
         self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
 
-    def forward(self, features: Features, secrets: Array | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Features, privileged: Array | None = None) -> tuple[Tensor, Tensor]:
         """The log-probability of every action, and the value, for each decision.
 
-        With secrets, the values have two rows: the seat's own, and the informed critic's.
+        With privileged inputs, the values have two rows: the seat's own, and the informed critic's.
         """
-        device, count = self.card.weight.device, len(features.counts)
+        device, count = self.cards.weight.device, len(features.counts)
 
         def tensor(array: object) -> Tensor:
             return torch.as_tensor(array, device=device)
 
         owners = tensor(np.repeat(np.arange(count), features.counts))
-        cards = self.card(tensor(features.tokens)).relu_()
+        cards = self.cards(tensor(features.tokens)).relu_()
         pooled = cards.new_zeros(count, self.width).index_add_(0, owners, cards)
         pooled = pooled * tensor(np.maximum(features.counts[:, None], 1).astype(np.float32) ** -0.5)
-        context = (self.summary(tensor(features.summaries)) + self.pool(pooled)).relu_()
+        rules = self.rules(tensor(features.rules[:, : self.rules.in_features]))
+        context = self.summary(tensor(features.summaries)) + self.pool(pooled)
+        context = (context + rules.index_select(0, tensor(features.rulesets))).relu_()
         context = context + self.context(context).relu_()
         cards = (self.key(cards) + self.query(context).index_select(0, owners)).relu_()
 
@@ -75,7 +82,7 @@ class Network(nn.Module):
         logits = tensor((features.masks == 0) * np.float32(_ILLEGAL))
         logits = logits.view(-1).scatter_add(0, tensor(places), scores).view(logits.shape)
         values = self.value_head(context)[:, 0]
-        if secrets is not None:
-            informed = self.critic(torch.cat([context, tensor(secrets)], 1)).relu_()
+        if privileged is not None:
+            informed = (self.critic(context) + self.privileged(tensor(privileged))).relu_()
             values = torch.stack([values, values.detach() + self.critic_head(informed)[:, 0]])
         return logits.log_softmax(1), values

@@ -12,7 +12,7 @@ from romme_env.core.errors import explain, unknown
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
-from romme_env.players.protocol import BOTS, split_name
+from romme_env.players import BOTS, split_name
 from romme_env.sim.rewards import REWARDS
 
 FILE_VERSION = 1

@@ -9,31 +9,29 @@ from agents.training.config import Config
 from agents.training.rollouts import Target, opponent
 from romme_env import Rules, play_deals, rotations
 from romme_env.core.rounds import people_in
-from romme_env.players.protocol import BOTS
+from romme_env.players import BOTS
+from romme_env.sim.duplicate import ROBBING_SHARE
 
 # About so many rounds make a match that is played to a target.
 _ROUNDS_TO_TARGET = 12
-# Where cards can be robbed, a round takes at least so many times as long.
-_ROBBING_LENGTH = 10
 _BEHAVIOUR_AGAINST = "counter"
 
 
 def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
     """How many episodes are about as much play as so many rounds; fewer in a short run."""
     length = 1 if config.episode == "round" else rules.match_rounds or _ROUNDS_TO_TARGET
-    if rules.table == "rob":
-        length *= _ROBBING_LENGTH
-    return math.ceil(rounds * config.evaluation_share / length)
+    share = config.evaluation_share * (ROBBING_SHARE if rules.table == "rob" else 1)
+    return math.ceil(rounds * share / length)
 
 
 def evaluate(agent: Agent, config: Config, target: Target = None) -> dict[str, float]:
-    """Figures by their TensorBoard tags. The deals are the same each time, to steady the curves."""
+    """Metrics by their TensorBoard tags. The deals are the same each time, to steady the curves."""
     rules = agent.rulesets[0]
     places = people_in(rules, config.players, config.episode)
     seatings = rotations([0] + [1] * (places - 1))
     deals = math.ceil(episodes_for(config.evaluation_rounds, config, rules) / places)
     is_own = np.array(seatings) == 0
-    figures = {}
+    metrics = {}
     for name in dict.fromkeys([*BOTS, *config.opponents]):
         if (other := opponent(name, target)) is None:
             continue
@@ -46,8 +44,8 @@ def evaluate(agent: Agent, config: Config, target: Target = None) -> dict[str, f
             episode=config.episode,
             stream="evaluation",
         )
-        figures[f"margin/{name}"] = result.margins[:, is_own].mean()
-        figures[f"win_rate/{name}"] = result.won[:, is_own].mean()
+        metrics[f"margin/{name}"] = result.margins[:, is_own].mean()
+        metrics[f"win_rate/{name}"] = result.won[:, is_own].mean()
         if name == _BEHAVIOUR_AGAINST:
             opening_turns, went_out = (
                 result.opening_turn[:, is_own],
@@ -55,9 +53,9 @@ def evaluate(agent: Agent, config: Config, target: Target = None) -> dict[str, f
             )
             has_opened = opening_turns >= 0
             if has_opened.any():
-                figures["behaviour/opening_turn"] = opening_turns[has_opened].mean()
-            figures["behaviour/opening_rate"] = has_opened.mean()
-            figures["behaviour/jokers_held"] = result.jokers_held[:, is_own].mean()
-            figures["behaviour/hand_romme_rate"] = (result.hand_romme & went_out).mean()
-            figures["behaviour/turns"] = result.turns.mean()
-    return {tag: float(value) for tag, value in figures.items()}
+                metrics["behaviour/opening_turn"] = opening_turns[has_opened].mean()
+            metrics["behaviour/opening_rate"] = has_opened.mean()
+            metrics["behaviour/jokers_held"] = result.jokers_held[:, is_own].mean()
+            metrics["behaviour/hand_romme_rate"] = (result.hand_romme & went_out).mean()
+            metrics["behaviour/turns"] = result.turns.mean()
+    return {tag: float(value) for tag, value in metrics.items()}

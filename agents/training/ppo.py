@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from agents import ranks
 from agents.model.network import Network
 from agents.training.config import Config
-from agents.training.rollouts import NO_LESSON, Collector, Rollout, Target
+from agents.training.rollouts import NO_TARGET, Collector, Rollout, Target
 from romme_env import Bot, Rules
 
 
@@ -43,12 +43,12 @@ class Learner:
         ]
 
     def iterate(self) -> dict[str, float]:
-        """One rollout and the learning from it. Returns the figures to plot."""
+        """One rollout and the learning from it. Returns the metrics to plot."""
         config = self.config
         snapshot = self.snapshots[self._generator.integers(len(self.snapshots))]
         patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
-        teaching = max(0, 1 - self.steps / config.teacher_steps) ** 2 if config.teacher else 0
-        teacher = Bot(config.teacher) if config.teacher and teaching else None
+        kickstarting = max(0, 1 - self.steps / config.teacher_steps) ** 2 if config.teacher else 0
+        teacher = Bot(config.teacher) if config.teacher and kickstarting else None
         collectors = self._generator.permutation(len(self._collectors) * config.tables_at_once)
         rollout = Rollout.join(
             [
@@ -68,18 +68,18 @@ class Learner:
         # All ranks take the same number of steps, each of at least two decisions.
         fewest = min(ranks.gather(len(usable)))
         minibatches = min(max(1, round(fewest / config.minibatch_size)), fewest // 2)
-        figures = [
-            self._descend(rollout, rows, teaching)
+        metrics = [
+            self._descend(rollout, rows, kickstarting)
             for _ in range(config.epochs if minibatches else 0)
             for rows in np.array_split(self._generator.permutation(usable), minibatches)
         ]
 
         self.steps += config.batch_size * ranks.count()
         self._remember()
-        if not figures:
+        if not metrics:
             return {}
         unexplained = rollout.advantages[usable].var()
-        return {name: float(np.mean([one[name] for one in figures])) for name in figures[0]} | {
+        return {name: float(np.mean([one[name] for one in metrics])) for name in metrics[0]} | {
             "explained_variance": 1 - unexplained / (rollout.returns[usable].var() + 1e-8),
             "learning_rate": learning_rate,
         }
@@ -87,19 +87,20 @@ class Learner:
     def state(self) -> dict[str, Tensor]:
         """With the config and the steps, all that it takes to go on."""
         moments = {
-            f"optimizer.{index}.{name}": tensor
-            for index, tensors in self.optimizer.state_dict()["state"].items()
-            for name, tensor in tensors.items()
+            f"optimizer.{moment}.{name}": tensor
+            for name, parameter in self.network.named_parameters()
+            for moment, tensor in self.optimizer.state.get(parameter, {}).items()
         }
         return self._networks().state_dict() | moments
 
     def restore(self, state: dict[str, Tensor]) -> None:
+        indices = {name: index for index, (name, _) in enumerate(self.network.named_parameters())}
         moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
         weights = {}
         for key, tensor in state.items():
             if key.startswith("optimizer."):
-                _, index, name = key.split(".")
-                moments[int(index)][name] = tensor
+                _, moment, name = key.split(".", 2)
+                moments[indices[name]][moment] = tensor
             else:
                 weights[key] = tensor
         kept = {key.split(".")[1] for key in weights if key.startswith("snapshots.")}
@@ -113,13 +114,13 @@ class Learner:
             {"network": self.network, "average": self.average, "snapshots": snapshots}
         )
 
-    def _descend(self, rollout: Rollout, rows: np.ndarray, teaching: float) -> dict[str, float]:
+    def _descend(self, rollout: Rollout, rows: np.ndarray, kickstarting: float) -> dict[str, float]:
         config = self.config
         actions, old_log_probs, advantages, returns = (
             torch.as_tensor(array[rows], device=config.device)
             for array in (rollout.actions, rollout.log_probs, rollout.advantages, rollout.returns)
         )
-        log_probs, values = self.network(rollout.features[rows], rollout.secrets[rows])
+        log_probs, values = self.network(rollout.features[rows], rollout.privileged[rows])
         log_ratio = log_probs.gather(1, actions[:, None])[:, 0] - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
@@ -129,12 +130,12 @@ class Learner:
         value_loss = 0.5 * (values - returns).square().mean()
         entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
-        if teaching:
-            lessons = torch.as_tensor(rollout.lessons[rows], device=config.device)
+        if kickstarting:
+            targets = torch.as_tensor(rollout.targets[rows], device=config.device)
             misses = nn.functional.nll_loss(
-                log_probs, lessons, ignore_index=NO_LESSON, reduction="none"
+                log_probs, targets, ignore_index=NO_TARGET, reduction="none"
             )
-            loss = loss + teaching * misses.mean()
+            loss = loss + kickstarting * misses.mean()
 
         self.optimizer.zero_grad()
         loss.backward()

@@ -7,20 +7,23 @@ from typing import Self, TypeAlias
 import numpy as np
 import torch
 
-from agents.model.features import Features
 from agents.model.network import Network
-from agents.model.secrets import secrets_of
 from agents.training.config import SELF, SNAPSHOTS, TARGET, Config
-from romme_env import Batch, InputError, Player, Rules, observation_field
+from romme_env import FEATURE_NAMES, Batch, InputError, Player, Rules
 from romme_env.core.actions import DISCARD, PLAY
 from romme_env.core.arrays import Array
-from romme_env.engine.bots.holding import NEARLY_OUT
-from romme_env.engine.observe.plain import HAND_UNIT
-from romme_env.players.protocol import PlayerLike
+from romme_env.core.features import Features
+from romme_env.core.views import packed_features
+from romme_env.players import PlayerLike
+from romme_env.sim.batch import critic_inputs
 
-NOBODY = NO_LESSON = -1
+NOBODY = NO_TARGET = -1
 # Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
 Target: TypeAlias = Callable[[], Player] | None
+_REASONS_TO_OPEN = [
+    FEATURE_NAMES["summary"].index(name)
+    for name in ("counters.opened[0]", "hand.loose_at_most[1]", "end.shortest_at_most[2]")
+]
 
 
 def opponent(name: str, target: Target) -> PlayerLike | None:
@@ -37,13 +40,13 @@ class Rollout:
     """The decisions that the learning network took."""
 
     features: Features
-    secrets: Array  # for the critic alone
+    privileged: Array  # for the critic alone
     actions: Array
     log_probs: Array
     advantages: Array
     returns: Array
     is_usable: Array  # whether the advantage is known
-    lessons: Array  # the teacher's actions
+    targets: Array  # the teacher's actions, to imitate
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -73,6 +76,7 @@ class Collector:
             habit=config.habit,
             opponents=[opponent(name, target) for name in names],
             weights=list(config.opponents.values()),
+            observation="compact",
         )
         self._step = self._batch.reset()
 
@@ -84,13 +88,13 @@ class Collector:
         patient_games: int = 0,
         teacher: Player | None = None,
     ) -> Rollout:
-        """In the first `patient_games`, the learning network waits for a Hand-Rommé."""
+        """Forced exploration: in the first `patient_games`, masks make it wait for a Hand-Rommé."""
         shape = (self._config.rollout_steps, self._config.num_games)
         deciders = np.full(shape, NOBODY)
         values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
         rewards = np.zeros((*shape, self._batch.players), np.float32)
-        seen, secrets, lessons = [], [], np.full(shape, NO_LESSON)
+        seen, privileged, targets = [], [], np.full(shape, NO_TARGET)
         for time in range(shape[0]):
             step = self._step
             has_choice = np.count_nonzero(step.masks, axis=1) > 1
@@ -98,22 +102,22 @@ class Collector:
             own, past = np.flatnonzero(has_choice & ~is_past), np.flatnonzero(has_choice & is_past)
 
             actions[time] = step.masks.argmax(axis=1)
-            seen.append(Features.of(self._rules, step.observations, step.masks, own))
+            views = self._batch.views()
+            own_views, own_masks = views.select(own), step.masks[own]
+            features = packed_features(own_views, own_masks)
             if patient_games:
-                patient = slice(patient_games)
-                waits = _would_open_early(step.observations[patient], step.masks[patient])
-                seen[-1].masks[np.flatnonzero(waits[own[own < patient_games]]), PLAY:DISCARD] = 0
-            hidden = self._batch.hidden_states()
-            secrets.append(secrets_of(self._rules, step.observations, hidden, own))
-            chosen = self._sample(network, seen[-1], secrets[-1])
+                features.masks[(own < patient_games) & would_open_early(features), PLAY:DISCARD] = 0
+            seen.append(features)
+            privileged.append(critic_inputs(self._batch, own_views))
+            chosen = self._sample(network, features, privileged[-1])
             actions[time, own], log_probs[time, own], values[time, own] = chosen
             deciders[time, own] = step.to_move[own]
             if teacher:
-                lessons[time] = np.asarray(teacher.act(self._batch.views(), step.masks))
-                is_allowed = seen[-1].masks[np.arange(len(own)), lessons[time, own]]
-                lessons[time, own[is_allowed == 0]] = NO_LESSON
+                shown = np.asarray(teacher.act(own_views, own_masks))
+                is_allowed = features.masks[np.arange(len(own)), shown]
+                targets[time, own] = np.where(is_allowed, shown, NO_TARGET)
             if len(past):
-                features = Features.of(self._rules, step.observations, step.masks, past)
+                features = packed_features(views.select(past), step.masks[past])
                 actions[time, past] = self._sample(snapshot, features)[0]
             self._step = self._batch.step(actions[time])
             rewards[time], done[time] = self._step.rewards, self._step.done
@@ -122,19 +126,19 @@ class Collector:
         taken = deciders != NOBODY
         return Rollout(
             Features.join(seen),
-            np.concatenate(secrets),
+            np.concatenate(privileged),
             actions[taken],
             log_probs[taken],
             gains[taken],
             (gains + values)[taken],
             is_known[taken],
-            lessons[taken],
+            targets[taken],
         )
 
     def _sample(
-        self, network: Network, features: Features, secrets: Array | None = None
+        self, network: Network, features: Features, privileged: Array | None = None
     ) -> tuple[Array, Array, Array]:
-        log_probs, values = (output.cpu() for output in network(features, secrets))
+        log_probs, values = (output.cpu() for output in network(features, privileged))
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
         totals = log_probs.softmax(1).cumsum(1).numpy()
@@ -148,18 +152,13 @@ class Collector:
         )
 
 
-def _would_open_early(observations: Array, masks: Array) -> Array:
+def would_open_early(features: Features) -> Array:
     """Who has not opened, cannot meld the whole hand, and is free and safe to end the turn.
 
     Waiting to the very end loses as much as it gains, and would teach that it does not pay.
     """
-    hand, melded, opened, present, sizes = (
-        observation_field(observations, name)
-        for name in ("hand", "melded", "opened", "present", "hand_sizes")
-    )
-    is_nearly_out = (present > 0) & (np.rint(sizes * HAND_UNIT) <= NEARLY_OUT)
-    may_wait = ~is_nearly_out[:, 1:].any(axis=1) & masks[:, DISCARD:].any(axis=1)
-    return (opened[:, 0] == 0) & ((hand - melded).sum(axis=1) > 1) & may_wait
+    reasons = features.summaries[:, _REASONS_TO_OPEN].any(axis=1)
+    return np.logical_and(~reasons, features.masks[:, DISCARD:].any(axis=1))
 
 
 def advantages(

@@ -27,9 +27,10 @@ from agents.training.evaluation import evaluate
 from agents.training.ppo import Learner
 from agents.training.rollouts import Target
 from romme_env import InputError, Rules, load_rules
-from romme_env.core.files import naming
+from romme_env.core.files import naming, remove_drafts, write_whole
 
 RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
+RUN_VERSION = 1
 RUNS = Path("runs")
 LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
 _LIBRARIES = ("numba", "numpy", "torch")
@@ -109,6 +110,7 @@ class Run:
             )
         with checkpoints.reading(path) as (state, _):
             run.learner.restore(state)
+        ranks.once(lambda: remove_drafts(run.folder))
         return run
 
     @property
@@ -153,9 +155,9 @@ class Run:
         origin, is_last = time.monotonic() - self.seconds, False
         while not is_last:
             before, began = learner.steps, time.monotonic()
-            figures = {f"training/{name}": value for name, value in learner.iterate().items()}
+            metrics = {f"training/{name}": value for name, value in learner.iterate().items()}
             speed = (learner.steps - before) / (time.monotonic() - began)
-            self._plot(writer, figures | {"training/decisions_per_second": speed})
+            self._plot(writer, metrics | {"training/decisions_per_second": speed})
             # All ranks go by the first one's clock, and a signal to any of them stops all.
             clocks, signals = zip(
                 *ranks.gather((time.monotonic() - origin, stop.is_set())), strict=True
@@ -179,10 +181,10 @@ class Run:
         self.evaluation = ranks.once(lambda: evaluate(self.agent, self.config, self.learner.target))
         self._plot(writer, self.evaluation)
 
-    def _plot(self, writer: SummaryWriter | None, figures: dict[str, float]) -> None:
+    def _plot(self, writer: SummaryWriter | None, metrics: dict[str, float]) -> None:
         if writer is None:
             return
-        for tag, value in figures.items():
+        for tag, value in metrics.items():
             writer.add_scalar(tag, value, self.learner.steps)
 
     def _save(self) -> None:
@@ -205,8 +207,8 @@ class Run:
             checkpoints.save(
                 self.folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header
             )
-            text = json.dumps({"version": checkpoints.FILE_VERSION} | timed, indent=2)
-            checkpoints.write_whole(self.folder / RUN_FILE, f"{text}\n".encode())
+            text = json.dumps({"version": RUN_VERSION} | timed, indent=2)
+            write_whole(self.folder / RUN_FILE, f"{text}\n".encode())
 
 
 def train(

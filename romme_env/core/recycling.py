@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from romme_env.core.observations import Kind
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.observe.plain import OBSERVATION_SIZE, Observation
 
 SPARES_KEPT = 2
 
@@ -15,18 +15,17 @@ SPARES_KEPT = 2
 class ObservationPool:
     """Memory is used again only once its array, and every view of that, is gone."""
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, kind: Kind) -> None:
+        self._count, self._kind = count, kind
         self._spares: deque[bytearray] = deque(maxlen=SPARES_KEPT)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._count,)
+        return type(self), (self._count, self._kind)
 
-    def blank(self) -> tuple[Array, Array]:
-        """As `blank_observations` gives them."""
-        size = self._count * Observation.dtype.itemsize
-        memory = self._spares.pop() if self._spares else bytearray(size)
+    def blank(self) -> Array:
+        count, kind = self._count, self._kind
+        memory = self._spares.pop() if self._spares else bytearray(count * kind.nbytes)
         # Over anything but another array, this array is the one that its views keep alive.
-        observations = np.ndarray((self._count, OBSERVATION_SIZE), np.float32, memory)
+        observations = np.ndarray((count, kind.size), kind.dtype, memory)
         weakref.finalize(observations, self._spares.append, memory)
-        return observations, np.ndarray(self._count, Observation.dtype, observations)
+        return observations

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import one_of, whole_number
+from romme_env.core.features import Features
+from romme_env.core.observations import COMPACT, PLAIN, Kind, as_records, rule_inputs
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.rules import Rules, engine_options
-from romme_env.core.views import blank_observations
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.strategy import Strategy
-from romme_env.engine.cards import KINDS, MAX_SEATS, copy_counts
-from romme_env.engine.compiler.jit import array_of, entry_point, load_engine
+from romme_env.engine.cards import KINDS, MAX_SEATS
+from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe import seat_view
+from romme_env.engine.observe.compact import Compact
 from romme_env.engine.observe.plain import Observation
 from romme_env.engine.state import Round
 
@@ -29,7 +31,8 @@ FIRST = np.zeros(1, np.int64)
 _OUTSIDERS = np.full((1, MAX_SEATS), calls.OUTSIDE, np.int64)
 _NO_BOTS = Strategy.zeros(0)
 _NO_VIEWS = seat_view.View.zeros(0)
-_NO_OBSERVATIONS = Observation.zeros(0)
+_NO_PLAIN = Observation.zeros(0)
+_NO_COMPACT = Compact.zeros(0)
 _ACTIONS = {action: np.array([action]) for action in range(NO_ACTION, ACTIONS)}
 
 
@@ -69,31 +72,34 @@ def step_first(rules: Rules, games: Array, action: int = NO_ACTION) -> None:
 
 
 def observe(
-    rules: Rules, games: Array, chosen: Array, seats: Array, pool: ObservationPool | None = None
+    rules: Rules,
+    games: Array,
+    chosen: Array,
+    seats: Array,
+    kind: Kind = PLAIN,
+    pool: ObservationPool | None = None,
 ) -> Array:
-    observations, records = pool.blank() if pool else blank_observations(len(chosen))
-    calls.look(workspace(rules), games, chosen, seats, _NO_VIEWS, records)
-    return observations
+    rows = pool.blank() if pool else kind.blank(len(chosen))
+    if kind == PLAIN:
+        outputs = _NO_VIEWS, as_records(rows, Observation), _NO_COMPACT
+    elif kind == COMPACT:
+        outputs = _NO_VIEWS, _NO_PLAIN, as_records(rows, Compact)
+    else:
+        masks = np.empty((len(chosen), ACTIONS), np.int8)
+        calls.own_masks(games, chosen, seats, masks)
+        views = look(rules, games, chosen, seats)
+        return Features.of(views, masks, rule_inputs(rules)).spread(rows)
+    calls.look(workspace(rules), games, chosen, seats, *outputs)
+    return rows
 
 
 def look(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
     views = seat_view.View.zeros(len(chosen))
-    calls.look(workspace(rules), games, chosen, seats, views, _NO_OBSERVATIONS)
+    calls.look(workspace(rules), games, chosen, seats, views, _NO_PLAIN, _NO_COMPACT)
     return views
 
 
 def hidden_states(games: Array, chosen: Array, seats: Array) -> Array:
-    """Every hand, clockwise from the seat, and in the last row 1 / depth of each stock card."""
     states = np.zeros((len(chosen), MAX_SEATS + 1, KINDS), np.float32)
-    _reveal(games, np.array(chosen, np.int64), np.array(seats, np.int64), states)
+    calls.reveal(games, np.array(chosen, np.int64), np.array(seats, np.int64), states)
     return states
-
-
-@entry_point(array_of(Round.dtype), array_of(np.int64), array_of(np.int64), array_of(np.float32, 3))
-def _reveal(games: Array, chosen: Array, seats: Array, states: Array) -> None:
-    for row in range(len(chosen)):
-        game = games[chosen[row]]
-        for seat in range(game.seats):
-            copy_counts(game.hands[(seats[row] + seat) % game.seats], states[row, seat])
-        for place in range(game.stock_size):
-            states[row, MAX_SEATS, game.stock[place]] = 1 / (game.stock_size - place)

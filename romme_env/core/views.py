@@ -5,13 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
+from romme_env.core.errors import InputError
+from romme_env.core.features import Features
 from romme_env.core.notation import CARD_NAMES, Meld, cards_in, write_meld
+from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
 from romme_env.core.rules import Rules
-from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
+from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD, NOBODY
+from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.observe.plain import OBSERVATION_SIZE, Observation
+from romme_env.engine.observe.plain import Observation
 from romme_env.engine.state import NEVER, Phase
 
 
@@ -150,19 +154,28 @@ class Views:
         return (View(self.rules, record) for record in self._records)
 
     def select(self, rows: Array | list[int]) -> "Views":
-        return Views(self.rules, self._records[rows], self.slots[rows])
+        # As bytes, because NumPy would copy the records field by field.
+        records = self._records.view((np.void, self._records.itemsize))[rows]
+        return Views(self.rules, records.view(self._records.dtype), self.slots[rows])
 
     @cached_property
     def observations(self) -> Array:
-        observations, records = blank_observations(len(self))
-        calls.observe(workspace(self.rules), self._records, records)
-        return observations
+        load_engine()
+        plain = PLAIN.blank(len(self))
+        calls.observe(self._records, rule_inputs(self.rules), as_records(plain, Observation))
+        return plain
+
+    def features(self, masks: Array) -> Array:
+        """What `observation="features"` would show with these masks."""
+        return packed_features(self, masks).spread(FEATURES.blank(len(self)))
 
 
-def blank_observations(count: int) -> tuple[Array, Array]:
-    """The same memory as rows of floats, and as records for the engine."""
-    observations = np.empty((count, OBSERVATION_SIZE), np.float32)
-    return observations, np.ndarray(count, Observation.dtype, observations)
+def packed_features(views: Views, masks: Array) -> Features:
+    """The features hold a copy of the masks."""
+    masks = np.ascontiguousarray(np.asarray(masks) != 0).view(np.int8)
+    if masks.shape != (len(views), ACTIONS):
+        raise InputError(f"features need a mask of {ACTIONS} for each of {len(views)} views")
+    return Features.of(views._records, masks, rule_inputs(views.rules))
 
 
 def melds_of(table: np.void) -> list[Meld]:

@@ -9,10 +9,10 @@ import numpy as np
 from numba import types
 
 from romme_env.engine import chance, flow
-from romme_env.engine.actions import NO_ACTION
+from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.choose import any_action, choose
 from romme_env.engine.bots.strategy import Kind, Strategy
-from romme_env.engine.cards import NO_CARD, clear_counts
+from romme_env.engine.cards import MAX_SEATS, NO_CARD, clear_counts, copy_counts
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import array_of, compiled, entry_point
@@ -20,6 +20,7 @@ from romme_env.engine.compiler.record import Array, Record, assign
 from romme_env.engine.masks import refusal_of, write_mask
 from romme_env.engine.melds import Table
 from romme_env.engine.observe import determinization, seat_view
+from romme_env.engine.observe.compact import Compact, pack, unpack
 from romme_env.engine.observe.plain import Observation, encode
 from romme_env.engine.observe.rule_inputs import RULE_SLOTS
 from romme_env.engine.observe.seat_view import View
@@ -37,6 +38,7 @@ class Desk(Record):
 
     rule_inputs: Annotated[Array, np.float32, RULE_SLOTS]
     sight: View
+    mask: Annotated[Array, np.int8, ACTIONS]
     work: Workspace
 
 
@@ -46,6 +48,9 @@ VIEWS = array_of(View.dtype)
 BOTS = array_of(Strategy.dtype)
 TABLES = array_of(Table.dtype)
 NUMBERS = array_of(np.int64)
+MASKS = array_of(np.int8, 2)
+PLAIN = array_of(Observation.dtype)
+COMPACT = array_of(Compact.dtype)
 
 
 @entry_point(DESKS, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
@@ -97,25 +102,63 @@ def play(
             action = _ask(desks[0], bots[decider], game)
 
 
-@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, VIEWS, array_of(Observation.dtype))
+@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, VIEWS, PLAIN, COMPACT)
 def look(
-    desks: Array, games: Array, chosen: Array, seats: Array, views: Array, observations: Array
+    desks: Array,
+    games: Array,
+    chosen: Array,
+    seats: Array,
+    views: Array,
+    plain: Array,
+    compact: Array,
 ) -> None:
-    """Writes the views, or else the observations, whichever array is not empty."""
+    """Writes views, or plain or compact observations: whichever array is not empty."""
+    desk = desks[0]
     for index in range(len(chosen)):
-        view = views[index] if len(views) else desks[0].sight
-        seat_view.look(desks[0].work.planner, games[chosen[index]], seats[index], view)
-        if len(observations):
-            encode(view, desks[0].rule_inputs, observations[index])
+        game, seat = games[chosen[index]], seats[index]
+        sight = views[index] if len(views) else desk.sight
+        seat_view.glance(desk.work.planner, game, seat, sight)
+        if len(compact):
+            seat_view.write_own_mask(game, seat, desk.mask)
+            pack(sight, desk.mask, compact[index])
+            continue
+        seat_view.count_cards(sight)
+        if len(plain):
+            encode(sight, desk.rule_inputs, plain[index])
 
 
-@entry_point(DESKS, VIEWS, array_of(Observation.dtype))
-def observe(desks: Array, views: Array, observations: Array) -> None:
+@entry_point(GAMES, NUMBERS, NUMBERS, MASKS)
+def own_masks(games: Array, chosen: Array, seats: Array, masks: Array) -> None:
+    for index in range(len(chosen)):
+        seat_view.write_own_mask(games[chosen[index]], seats[index], masks[index])
+
+
+@entry_point(VIEWS, array_of(np.float32), PLAIN)
+def observe(views: Array, rule_inputs: Array, plain: Array) -> None:
     for index in range(len(views)):
-        encode(views[index], desks[0].rule_inputs, observations[index])
+        encode(views[index], rule_inputs, plain[index])
 
 
-@entry_point(GAMES, NUMBERS, NUMBERS, array_of(np.int64, 3))
+@entry_point(COMPACT, VIEWS, MASKS)
+def unpack_all(compact: Array, views: Array, masks: Array) -> bool:
+    are_sound = True
+    for index in range(len(compact)):
+        are_sound &= unpack(compact[index], views[index], masks[index])
+    return are_sound
+
+
+@entry_point(GAMES, NUMBERS, NUMBERS, array_of(np.float32, 3))
+def reveal(games: Array, chosen: Array, seats: Array, states: Array) -> None:
+    """Every hand, clockwise from the seat, and in the last row 1 / depth of each stock card."""
+    for row in range(len(chosen)):
+        game = games[chosen[row]]
+        for seat in range(game.seats):
+            copy_counts(game.hands[(seats[row] + seat) % game.seats], states[row, seat])
+        for place in range(game.stock_size):
+            states[row, MAX_SEATS, game.stock[place]] = 1 / (game.stock_size - place)
+
+
+@entry_point(GAMES, NUMBERS, NUMBERS, array_of(np.int8, 3))
 def recall(games: Array, chosen: Array, seats: Array, tokens: Array) -> None:
     """Each seat's latest events as (kind, relative seat, card + 1), oldest first, then zeros."""
     for index in range(len(chosen)):
@@ -128,7 +171,7 @@ def recall(games: Array, chosen: Array, seats: Array, tokens: Array) -> None:
             tokens[index, place, 2] = seat_view.seen_card(event, seat) - NO_CARD
 
 
-@entry_point(DESKS, VIEWS, array_of(np.int8, 2), BOTS, NUMBERS)
+@entry_point(DESKS, VIEWS, MASKS, BOTS, NUMBERS)
 def ask_bot(desks: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
     for index in range(len(views)):
         actions[index] = choose(desks[0].work, bots[0], views[index], masks[index])

@@ -9,16 +9,25 @@ from gymnasium import spaces
 from romme_env.core import rounds
 from romme_env.core.errors import InputError, one_of, unknown
 from romme_env.core.history import EVENT_KINDS
+from romme_env.core.observations import kind_of
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.core.views import View
 from romme_env.engine.cards import KINDS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.observe.plain import LIMIT, OBSERVATION_SIZE
 from romme_env.render.text import render_text
 from romme_env.sim.batch import Batch, Final, Step, checked_actions
 from romme_env.sim.rewards import RewardLike
 
-OPTIONS = ("rules", "players", "reward", "episode", "history", "on_illegal", "render_mode")
+OPTIONS = (
+    "rules",
+    "players",
+    "reward",
+    "episode",
+    "observation",
+    "history",
+    "on_illegal",
+    "render_mode",
+)
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 OUTCOMES = ("score", "margin", "won")
@@ -54,6 +63,7 @@ class Tables:
         *,
         reward: RewardLike = "margin",
         episode: str = "round",
+        observation: str = "plain",
         history: int = 0,
         on_illegal: str = "forfeit",
         render_mode: str | None = None,
@@ -72,7 +82,9 @@ class Tables:
             reward=reward,
             opponents=opponents,
             history=history,
+            observation=observation,
         )
+        self.kind = kind_of(observation)
         self.history, self.render_mode = int(history), render_mode
         self.ends: dict[int, End] = {}  # by game, from the latest step
         self._forfeits = on_illegal == "forfeit"
@@ -87,12 +99,13 @@ class Tables:
         return self._masks
 
     def observation_spaces(self) -> dict[str, spaces.Space[Any]]:
+        kind = self.kind
         parts: dict[str, spaces.Space[Any]] = {
-            "observation": spaces.Box(-LIMIT, LIMIT, (OBSERVATION_SIZE,), np.float32)
+            "observation": spaces.Box(*kind.bounds, (kind.size,), kind.dtype)
         }
         if self.history:
             highest = np.tile([len(EVENT_KINDS) - 1, MAX_SEATS - 1, KINDS], (self.history, 1))
-            parts["history"] = spaces.Box(0, highest, dtype=np.int64)
+            parts["history"] = spaces.Box(0, highest, dtype=kind.history_dtype)
         return parts
 
     def reset(self, seed: int | None) -> Step:

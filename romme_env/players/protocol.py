@@ -8,7 +8,7 @@ import numpy as np
 from romme_env.core.errors import InputError, quoted
 from romme_env.core.views import Views
 from romme_env.engine.compiler.record import Array
-from romme_env.players.bots import BOTS, Bot, split_name  # noqa: F401
+from romme_env.players.bots import Bot
 
 
 class Turn(NamedTuple):

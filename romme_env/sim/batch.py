@@ -9,15 +9,18 @@ import numpy as np
 from romme_env.core import rounds
 from romme_env.core.actions import checked_action
 from romme_env.core.errors import IllegalAction, InputError, quoted, whole_number
+from romme_env.core.features import privileged_features
+from romme_env.core.memory import check_memory
+from romme_env.core.observations import Kind, kind_of
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.result import Result
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
 from romme_env.core.views import Views
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
+from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.observe.plain import OBSERVATION_SIZE
-from romme_env.engine.state import EVENTS_KEPT
+from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
 from romme_env.players.habits import habit_number
 from romme_env.players.protocol import PlayerLike, as_player
@@ -34,7 +37,7 @@ class Final:
     """The episodes that ended in a step, before their games were dealt anew."""
 
     games: Array  # (k,) their indices
-    observations: Array  # (k, players, OBSERVATION_SIZE)
+    observations: Array  # (k, players, size of an observation)
     histories: Array | None  # (k, players, history, 3)
     result: Result
     learners: Array
@@ -46,7 +49,7 @@ class Final:
 class Step:
     """The next decision of every game, and what the last actions brought. All arrays are new."""
 
-    observations: Array  # (games, OBSERVATION_SIZE), of the player to move
+    observations: Array  # (games, size of an observation), of the player to move
     masks: Array  # (games, 166)
     histories: Array | None  # (games, history, 3), if the batch was asked for them
     to_move: Array  # (games,)
@@ -80,9 +83,13 @@ class Batch:
         history: int = 0,
         habit: str | None = None,
         stream: str = "training",
+        observation: str = "plain",
     ) -> None:
-        self.rules = load_rules(rules)
+        self.rules, self._kind = load_rules(rules), kind_of(observation)
         self.num_games = whole_number("the number of games", num_games, 1, MOST_GAMES)
+        self._history = whole_number("history", history, 0, EVENTS_KEPT)
+        size = self.num_games * bytes_per_game(self._kind, self._history)
+        check_memory(size, f"{self.num_games:,} games with {observation} observations")
         entries: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         roster = [None, *(None if entry is None else as_player(entry) for entry in entries)]
         self._driver = Driver(
@@ -92,10 +99,9 @@ class Batch:
         self._weights = _shares(weights, len(entries))
         self._reward = Reward(reward, self.rules, self.players, episode)
         self._is_match = episode == "match"
-        self._history = whole_number("history", history, 0, EVENTS_KEPT)
         self._stream = rounds.stream_number(stream)
         self._all = np.arange(self.num_games)
-        self._pool = ObservationPool(self.num_games)
+        self._pool = ObservationPool(self.num_games, self._kind)
         self._learners = np.zeros(self.num_games, np.int64)
         self._opponents = np.zeros(self.num_games, np.int64)
         self._paid = np.zeros((self.num_games, self.players), np.int64)
@@ -237,7 +243,7 @@ class Batch:
         rewards[games] += self._reward.for_endings(result)
         each, people = np.repeat(games, self.players), np.tile(np.arange(self.players), len(games))
         shape = (len(games), self.players)
-        observations = self._observe(each, people).reshape(*shape, OBSERVATION_SIZE)
+        observations = self._observe(each, people).reshape(*shape, self._kind.size)
         histories = self._recall(each, people)
         if histories is not None:
             histories = histories.reshape(*shape, self._history, 3)
@@ -257,7 +263,9 @@ class Batch:
         else:
             seats = games["to_move"].astype(np.int64)
             to_move = self._driver.to_move(self._all) if self._is_match else seats
-            observations = rounds.observe(self.rules, games, self._all, seats, self._pool)
+            observations = rounds.observe(
+                self.rules, games, self._all, seats, self._kind, self._pool
+            )
         self._is_dealt = True
         return Step(
             observations=observations,
@@ -285,7 +293,9 @@ class Batch:
         """A dealer who sits out sees zeros."""
         driver = self._driver
         seats = driver.seat_of(games, people)
-        observations = rounds.observe(self.rules, driver.games, games, seats % driver.seats, pool)
+        observations = rounds.observe(
+            self.rules, driver.games, games, seats % driver.seats, self._kind, pool
+        )
         observations[seats == driver.seats] = 0
         return observations
 
@@ -294,10 +304,21 @@ class Batch:
             return None
         driver = self._driver
         seats = driver.seat_of(games, people)
-        tokens = np.zeros((len(games), self._history, 3), np.int64)
+        tokens = np.zeros((len(games), self._history, 3), np.int8)
         calls.recall(driver.games, games, seats % driver.seats, tokens)
         tokens[seats == driver.seats] = 0
-        return tokens
+        return tokens.astype(self._kind.history_dtype, copy=False)
+
+
+def bytes_per_game(kind: Kind, history: int) -> int:
+    """With the step that is being made, and the two before it that a caller may still hold."""
+    step = kind.nbytes + ACTIONS + history * 3 * np.dtype(kind.history_dtype).itemsize
+    return Round.dtype.itemsize + 3 * step
+
+
+def critic_inputs(batch: Batch, views: Views) -> Array:
+    """The privileged features for some of the batch's current views."""
+    return privileged_features(views._records, batch._driver.games, views.slots // MAX_SEATS)
 
 
 def checked_actions(actions: Any, count: int, chosen: Array) -> Array:

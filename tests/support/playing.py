@@ -2,9 +2,13 @@
 
 import random
 
+import numpy as np
+
 from romme_env import PRESETS, Bot, Game, load_rules
+from romme_env.core import rounds
+from romme_env.core.observations import KINDS_OF_OBSERVATION
 from romme_env.core.random_rules import changed
-from romme_env.players.protocol import BOTS
+from romme_env.players import BOTS
 from tests.support.random_cases import random_rules, table_sizes
 
 PARAMETERS = (
@@ -56,7 +60,11 @@ def played(game, seed):
 
 def appearance(game, seat):
     """All that reaches a seat, but for its history."""
-    return game.observation(seat).tobytes(), game.action_mask(seat).tobytes(), game.render(seat)
+    seen = (
+        rounds.observe(game.rules, game._state, rounds.FIRST, np.array([seat]), kind).tobytes()
+        for kind in KINDS_OF_OBSERVATION.values()
+    )
+    return *seen, game.action_mask(seat).tobytes(), game.render(seat)
 
 
 def appearances(game):

@@ -9,7 +9,7 @@ from enum import IntEnum
 from romme_env.engine.bots.strategy import Strategy
 from romme_env.engine.chance import refills_stock
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.observe.seat_view import View
+from romme_env.engine.observe.seat_view import View, fewest_cards
 from romme_env.engine.planner.mover import Mover
 
 NEARLY_OUT = 3  # cards
@@ -64,12 +64,3 @@ def is_last_turn(view: View) -> bool:
 @compiled
 def stock_is_ending(view: View) -> bool:
     return view.stock_size < view.seats and not refills_stock(view.rules)
-
-
-@compiled
-def fewest_cards(view: View) -> int:
-    """In any opponent's hand."""
-    fewest = view.hand_sizes[1]
-    for seat in range(2, view.seats):
-        fewest = min(fewest, view.hand_sizes[seat])
-    return fewest

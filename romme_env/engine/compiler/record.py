@@ -30,15 +30,34 @@ class Record:
         cls.dtype = np.dtype(fields, align=True)
 
     @classmethod
+    def entries(cls, prefix: str = "") -> dict[str, str]:
+        """The meaning of every single number in the record, by a name such as `runs.outs[2]`."""
+        entries: dict[str, str] = {}
+        for name, kind in cls.__annotations__.items():
+            element, shape, meaning = _parts(kind)
+            if issubclass(element, Record):
+                entries |= element.entries(f"{prefix}{name}.")
+                continue
+            for index in np.ndindex(shape):
+                entries[f"{prefix}{name}{list(index) or ''}"] = meaning
+        return entries
+
+    @classmethod
     def zeros(cls, count: int = 1) -> Array:
         """Python holds records in arrays, which reach compiled code faster than scalars do."""
         return np.zeros(count, cls.dtype)
 
 
 def _field(name: str, kind: Any) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
-    _, element, *shape = get_args(kind) if get_origin(kind) is Annotated else (None, kind)
-    dtype = element.dtype if issubclass(element, Record) else np.dtype(element)
-    return name, dtype, tuple(size for size in shape if not isinstance(size, str))
+    element, shape, _ = _parts(kind)
+    return name, element.dtype if issubclass(element, Record) else np.dtype(element), shape
+
+
+def _parts(kind: Any) -> tuple[Any, tuple[int, ...], str]:
+    """A field's element, shape and meaning."""
+    base, *notes = get_args(kind) if get_origin(kind) is Annotated else (kind,)
+    element, *shape = [note for note in notes if not isinstance(note, str)] or [base]
+    return element, tuple(shape), "".join(note for note in notes if isinstance(note, str))
 
 
 @intrinsic

@@ -61,6 +61,16 @@ def completing(rules: Options, cards: int) -> int:
 
 
 @compiled
+def completing_any_pair(rules: Options, cards: int) -> int:
+    """As `completing`, but also a card among these whose twin would make a set with two others."""
+    once = twice = thrice = 0
+    for suit in range(SUITS):
+        ranks = suit_ranks(cards, suit)
+        once, twice, thrice = once | ranks, twice | (once & ranks), thrice | (twice & ranks)
+    return completing(rules, cards) | thrice * ACES
+
+
+@compiled
 def middles(rules: Options) -> int:
     """The cards that may lie inside a run."""
     return -1 if rules.wrap else ~ACES

@@ -21,27 +21,9 @@ HAND_UNIT, STACK_UNIT = 13, 50  # the cards that make a size of 1
 PLAIN_RULES = sum(one.since == 1 for one in RULE_INPUTS)  # this observation never grows
 
 
-class Observation(Record):
-    hand: Annotated[Array, float32, KINDS, "copies in the hand, marked ones included"]
-    played: Annotated[Array, float32, KINDS, "copies marked to go to the table"]
-    taken: Annotated[Array, float32, KINDS, "copies marked to come from the table"]
-    melded: Annotated[Array, float32, KINDS, "copies in the best new melds within the hand"]
-    table: Annotated[Array, float32, KINDS, "copies on the table"]
-    own_table: Annotated[Array, float32, KINDS, "copies in the observer's own melds"]
-    lay_offs: Annotated[Array, float32, KINDS, "1 if a meld in reach has a place for the card"]
-    swaps: Annotated[Array, float32, KINDS, "1 if the card would free a joker in reach"]
-    pile: Annotated[Array, float32, KINDS, "copies in the pile"]
-    pile_top: Annotated[Array, float32, KINDS, "1 for the top of the pile"]
-    pile_order: Annotated[Array, float32, KINDS, "1 / depth of the highest copy in the pile"]
-    picked: Annotated[Array, float32, KINDS, "1 for the card picked up in this turn"]
-    stock_order: Annotated[Array, float32, KINDS, "1 / depth in a stock that was turned over"]
-    recycled: Annotated[Array, float32, KINDS, "copies that a reshuffled stock may still hold"]
-    unseen: Annotated[Array, float32, KINDS, "copies whose place the observer does not know"]
-    known: Annotated[
-        Array, float32, MAX_SEATS, KINDS, "copies sure to be in each hand; own row: known to all"
-    ]
-    discards: Annotated[Array, float32, MAX_SEATS, KINDS, "times each seat discarded it, up to 9"]
-    refusals: Annotated[Array, float32, MAX_SEATS, KINDS, "times each seat left it, up to 9"]
+class Counters(Record):
+    """What has no axis of cards."""
+
     present: Annotated[Array, float32, MAX_SEATS, "1 for each seat in the round"]
     hand_sizes: Annotated[Array, float32, MAX_SEATS, "cards in each hand / 13"]
     opened: Annotated[Array, float32, MAX_SEATS, "1 if the seat has opened"]
@@ -64,6 +46,30 @@ class Observation(Record):
     is_match: Annotated[float, float32, "1 if the episode is a match"]
     rounds_played: Annotated[float, float32, "finished rounds of the match / 20"]
     last_penalty: Annotated[float, float32, "own penalty in the round before / 100"]
+
+
+class Observation(Record):
+    hand: Annotated[Array, float32, KINDS, "copies in the hand, marked ones included"]
+    played: Annotated[Array, float32, KINDS, "copies marked to go to the table"]
+    taken: Annotated[Array, float32, KINDS, "copies marked to come from the table"]
+    melded: Annotated[Array, float32, KINDS, "copies in the best new melds within the hand"]
+    table: Annotated[Array, float32, KINDS, "copies on the table"]
+    own_table: Annotated[Array, float32, KINDS, "copies in the observer's own melds"]
+    lay_offs: Annotated[Array, float32, KINDS, "1 if a meld in reach has a place for the card"]
+    swaps: Annotated[Array, float32, KINDS, "1 if the card would free a joker in reach"]
+    pile: Annotated[Array, float32, KINDS, "copies in the pile"]
+    pile_top: Annotated[Array, float32, KINDS, "1 for the top of the pile"]
+    pile_order: Annotated[Array, float32, KINDS, "1 / depth of the highest copy in the pile"]
+    picked: Annotated[Array, float32, KINDS, "1 for the card picked up in this turn"]
+    stock_order: Annotated[Array, float32, KINDS, "1 / depth in a stock that was turned over"]
+    recycled: Annotated[Array, float32, KINDS, "copies that a reshuffled stock may still hold"]
+    unseen: Annotated[Array, float32, KINDS, "copies whose place the observer does not know"]
+    known: Annotated[
+        Array, float32, MAX_SEATS, KINDS, "copies sure to be in each hand; own row: known to all"
+    ]
+    discards: Annotated[Array, float32, MAX_SEATS, KINDS, "times each seat discarded it, up to 9"]
+    refusals: Annotated[Array, float32, MAX_SEATS, KINDS, "times each seat left it, up to 9"]
+    counters: Counters
     rules: Annotated[Array, float32, PLAIN_RULES, "every option: choices one-hot, numbers scaled"]
 
 
@@ -76,7 +82,7 @@ def encode(view: View, rule_inputs: Array, seen: Observation) -> None:
     _encode_own_cards(view, seen)
     _encode_middle(view, seen)
     _encode_seats(view, seen)
-    _encode_counters(view, seen)
+    encode_counters(view, seen.counters)
     for index in range(PLAIN_RULES):
         seen.rules[index] = rule_inputs[index]
 
@@ -121,6 +127,12 @@ def _encode_seats(view: View, seen: Observation) -> None:
         copy_counts(view.known[seat], seen.known[seat])
         copy_counts(view.discards[seat], seen.discards[seat])
         copy_counts(view.refusals[seat], seen.refusals[seat])
+
+
+@compiled
+def encode_counters(view: View, seen: Counters) -> None:
+    """Into a record of zeros."""
+    for seat in range(view.seats):
         seen.present[seat] = 1
         seen.hand_sizes[seat] = view.hand_sizes[seat] / HAND_UNIT
         seen.opened[seat] = view.opened_in[seat] != NEVER
@@ -129,9 +141,6 @@ def _encode_seats(view: View, seen: Observation) -> None:
     for person in range(view.people if view.is_match else 0):
         seen.totals[person] = _bounded(view.totals[person] / 500)
 
-
-@compiled
-def _encode_counters(view: View, seen: Observation) -> None:
     rules, mover = view.rules, view.mover
     seen.phase[view.phase] = 1
     seen.is_to_move = view.to_move == 0 and view.phase != Phase.OVER

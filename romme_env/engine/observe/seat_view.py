@@ -1,5 +1,6 @@
 """What one seat may know. Observations, bots, rendering and resampling see nothing else."""
 
+from romme_env.engine.actions import ACTIONS, PASS
 from romme_env.engine.cards import (
     JOKER,
     KINDS,
@@ -73,6 +74,13 @@ class View(Record):
 
 @compiled
 def look(planner: Planner, game: Round, seat: int, view: View) -> None:
+    glance(planner, game, seat, view)
+    count_cards(view)
+
+
+@compiled
+def glance(planner: Planner, game: Round, seat: int, view: View) -> None:
+    """All but what `count_cards` adds."""
     assign(view.rules, game.rules)
     view.seat, view.seats = seat, game.seats
     view.phase, view.turn = game.phase, game.turn
@@ -85,7 +93,23 @@ def look(planner: Planner, game: Round, seat: int, view: View) -> None:
     _look_at_middle(game, seat, view)
     _look_at_seats(game, seat, view)
     _look_at_standing(game, seat, view)
+
+
+@compiled
+def count_cards(view: View) -> None:
+    """Fills in what follows from the rest of the view."""
+    count_table(view.table, view.on_table)
     _count_unseen(view)
+
+
+@compiled
+def write_own_mask(game: Round, seat: int, mask: Array) -> None:
+    """Empty for a seat that waits. After the end it holds `pass`, so that a softmax is defined."""
+    is_to_move = seat == game.to_move and game.phase != Phase.OVER
+    for action in range(ACTIONS):
+        mask[action] = game.mask[action] if is_to_move else 0
+    if game.phase == Phase.OVER:
+        mask[PASS] = 1
 
 
 @compiled
@@ -99,6 +123,15 @@ def relative(game: Round, observer: int, seat: int) -> int:
     if seat == NOBODY:
         return NOBODY
     return seat - observer if seat >= observer else seat - observer + game.seats
+
+
+@compiled
+def fewest_cards(view: View) -> int:
+    """In any opponent's hand."""
+    fewest = view.hand_sizes[1]
+    for seat in range(2, view.seats):
+        fewest = min(fewest, view.hand_sizes[seat])
+    return fewest
 
 
 @compiled
@@ -128,7 +161,6 @@ def _look_at_middle(game: Round, seat: int, view: View) -> None:
     for index in range(game.table.size):
         assign(view.table.melds[index], game.table.melds[index])
         view.table.melds[index].owner = relative(game, seat, game.table.melds[index].owner)
-    count_table(game.table, view.on_table)
 
     view.pile_size, view.stock_size = game.pile_size, game.stock_size
     _copy_stack(game.pile, view.pile, game.pile_size)

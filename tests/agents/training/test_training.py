@@ -12,9 +12,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from agents import load_player, train
 from agents.model.network import Network
 from agents.training.config import Config, load_config
-from agents.training.rollouts import NO_LESSON, Collector
+from agents.training.rollouts import NO_TARGET, Collector
 from agents.training.runs import Run
-from romme_env import PRESETS, Bot, InputError, action_id, load_rules
+from romme_env import FEATURE_NAMES, PRESETS, Bot, InputError, action_id, load_rules
 from romme_lab.cli import main
 from tests.support.full_disk import full_disk
 from tests.support.paths import ROOT, SAMPLES
@@ -82,18 +82,18 @@ def test_one_network_trains_on_several_rulesets():
 def test_a_patient_learner_is_not_taught_to_open():
     config, network = load_config(**TINY), Network(8)
     rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 16, Bot("greedy"))
-    (taught,) = (rollout.lessons != NO_LESSON).nonzero()
-    assert 0 < len(taught) < len(rollout.lessons)
-    assert rollout.features.masks[taught, rollout.lessons[taught]].all()
+    (taught,) = (rollout.targets != NO_TARGET).nonzero()
+    assert 0 < len(taught) < len(rollout.targets)
+    assert rollout.features.masks[taught, rollout.targets[taught]].all()
 
 
-def test_a_teacher_gives_its_own_moves_as_lessons():
+def test_a_teacher_gives_its_own_moves_as_targets():
     config, network = load_config(**TINY), Network(8)
     rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 0, Bot("greedy"))
     masks = rollout.features.masks
-    assert masks[np.arange(len(masks)), rollout.lessons].all()
+    assert masks[np.arange(len(masks)), rollout.targets].all()
     may_lay = masks[:, action_id("play-best")] > 0
-    assert may_lay.any() and (rollout.lessons[may_lay] == action_id("play-best")).all()
+    assert may_lay.any() and (rollout.targets[may_lay] == action_id("play-best")).all()
 
 
 def test_matches_train_with_a_dealer_who_sits_out():
@@ -205,7 +205,7 @@ def test_a_signal_saves_and_resuming_restores_everything(number):
 
     resumed = Run.resume(run.folder, {})
     assert (resumed.learner.steps, len(resumed.learner.snapshots)) == (768, 4)
-    assert resumed.learner.state()["optimizer.0.step"] == 3
+    assert resumed.learner.state()["optimizer.step.cards.weight"] == 3
     assert same(resumed.learner.state(), run.learner.state())
     resumed.train()
     steps = [point.step for point in curves(run.folder)["training/entropy"]]
@@ -224,7 +224,17 @@ def test_resuming_takes_a_new_length_and_no_other_change():
 
 def test_a_version_1_run_resumes():
     shutil.copytree(SAMPLES / "run-v1", "old")
-    Run.resume("old", {"steps": 768}).train()
+    run, stored = Run.resume("old", {"steps": 768}), load_file("old/state.safetensors")
+    state, summary = run.learner.state(), len(FEATURE_NAMES["summary"])
+    for key, new in [
+        ("network.summary.weight", "network"),
+        ("snapshots.1.summary.weight", "snapshots.1"),
+        ("optimizer.2.exp_avg_sq", "optimizer.exp_avg_sq"),
+    ]:
+        columns = torch.cat([state[f"{new}.summary.weight"], state[f"{new}.rules.weight"]], 1)
+        assert columns[:, : summary + 79].equal(stored[key])
+    assert state["optimizer.step.privileged.weight"] == stored["optimizer.16.step"] > 0
+    run.train()
     assert about("old")["steps"] == 768
 
 
@@ -233,7 +243,7 @@ def test_a_nan_stops_the_run_and_keeps_the_last_good_checkpoint():
 
     def spoil():
         if run.learner.steps == 512:
-            run.learner.network.card.bias.data[0] = torch.nan
+            run.learner.network.cards.bias.data[0] = torch.nan
 
     with pytest.raises(InputError, match="diverged after 512 steps"):
         run.train(spoil)

@@ -1,3 +1,4 @@
+import re
 import runpy
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from romme_env.engine import calls
 from romme_env.engine.compiler import jit
 from tests.support.full_disk import full_disk
+from tests.support.paths import ROOT
 
 
 @pytest.fixture
@@ -34,11 +36,19 @@ def test_the_cache_is_keyed_on_the_stamp(engine):
     assert calls.play._cache._cache_file._source_stamp.startswith(jit.source_stamp(engine))
 
 
-def test_compiled_code_is_made_from_stamped_files_only():
-    for path in jit.ENGINE.rglob("*.py"):
-        for line in path.read_text("utf-8").splitlines():
-            if line.startswith(("from romme_env", "import romme_env")):
-                assert line.split()[1].startswith("romme_env.engine"), path
+def test_all_compiled_code_lies_in_the_engine():
+    """The import rules keep the engine from reading anything that the stamp misses."""
+    sources = [
+        path
+        for name in ("romme_env", "agents", "romme_lab")
+        for path in (ROOT / name).rglob("*.py")
+    ]
+    compiling = [
+        path
+        for path in sources
+        if re.search("@compiled|@entry_point|njit", path.read_text("utf-8"))
+    ]
+    assert len(compiling) > 30 and all(path.is_relative_to(jit.ENGINE) for path in compiling)
 
 
 @pytest.fixture

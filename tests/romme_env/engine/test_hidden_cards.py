@@ -4,6 +4,7 @@ import os
 import random
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 import pytest
 
@@ -149,15 +150,17 @@ def test_exchanging_unseen_cards_changes_nothing_for_the_seat(seed):
     assert compared
 
 
-@pytest.mark.parametrize("seed", range(GAMES))
-def test_an_idle_seat_sees_no_marks(seed):
-    for game, _ in moments(seed):
+def test_an_idle_seat_sees_no_marks():
+    marked = 0
+    for game, _ in chain.from_iterable(map(moments, range(GAMES))):
         idle, twin = (game.to_move + 1) % game.seats, game.copy()
         assert not game.action_mask(idle).any()
         if marks := [action for action in game.legal_actions() if PLAY <= action < DISCARD]:
             twin.step(marks[0])
             assert appearance(twin, idle) == appearance(game, idle)
             assert twin.history(idle) == game.history(idle)
+            marked += 1
+    assert marked >= GAMES
 
 
 @pytest.mark.parametrize("seed", range(GAMES))

@@ -54,6 +54,16 @@ def test_pettingzoos_checks(preset, episode):
     api_test(aec_env(preset, episode=episode), num_cycles=20)
 
 
+@pytest.mark.parametrize("history", [0, 8])
+@pytest.mark.parametrize("observation", ["compact", "features"])
+def test_the_libraries_checks_with_the_other_observations(observation, history):
+    options = {"observation": observation, "history": history}
+    check_env(gymnasium.make("Romme-v0", **options).unwrapped)
+    api_test(aec_env(load_rules("ass", turn_limit=14), 3, **options), num_cycles=200)
+    envs = gymnasium.make_vec("Romme-v0", num_envs=3, **options)
+    assert envs.reset(seed=1)[0] in envs.observation_space
+
+
 @pytest.mark.parametrize(
     "opponents", ["counter", Bot("random"), first_legal, ["greedy", first_legal]]
 )

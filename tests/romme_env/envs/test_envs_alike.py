@@ -11,7 +11,15 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
-from romme_env import CARD_NAMES, IllegalAction, aec_env, load_rules, observation_field, sb3_env
+from romme_env import (
+    CARD_NAMES,
+    IllegalAction,
+    aec_env,
+    expand,
+    load_rules,
+    observation_field,
+    sb3_env,
+)
 from tests.support.stepping import an_illegal_action, eager, quick_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore:An illegal action forfeited")
@@ -128,6 +136,23 @@ def test_a_seed_decides_all_episodes(kind):
     assert data_equivalence(trace, play(other, other.reset(5), 100), exact=True)
     assert not data_equivalence(trace, play(env, env.reset(6), 100))
     assert not data_equivalence(kind().reset(), kind().reset())
+
+
+@pytest.mark.parametrize("episode", ["round", "match"])
+def test_every_kind_of_observation_shows_the_same_games(kind, episode):
+    rules, traces = quick_rules(match_rounds=2), {}
+    for name in ("plain", "compact", "features"):
+        env = kind(rules=rules, episode=episode, observation=name, history=4)
+        trace = play(env, env.reset(5), 150)
+        assert any(seen.done for seen in trace)
+        traces[name] = np.stack([seen.observation["observation"] for seen in trace])
+    assert np.array_equal(expand(traces["compact"]), traces["plain"])
+    assert np.array_equal(expand(traces["compact"], "features"), traces["features"])
+    masks = observation_field(traces["features"], "action_mask")
+    assert all(
+        seen.done or np.array_equal(seen.mask, mask)
+        for seen, mask in zip(trace, masks, strict=True)
+    )
 
 
 @pytest.mark.parametrize("preset", ["ass", "raeuber"])

@@ -1,4 +1,7 @@
 import pickle
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -332,3 +335,24 @@ def test_memory_is_used_again_only_when_nothing_looks_at_it():
         places.add(step.observations.ctypes.data)
         step = batch.step(step.masks.argmax(axis=1))
     assert np.array_equal(rows, copies) and len(places) == 5 + 2
+
+
+def test_a_batch_that_cannot_fit_is_refused_with_its_need(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8e9))
+    with pytest.raises(
+        InputError, match=r"1,000,000 games .* \d\d\.\d GB .* only 8\.0 GB are free"
+    ):
+        Batch(num_games=1_000_000)
+    assert Batch(num_games=1000).num_games == 1000
+
+
+def test_a_limit_on_the_process_refuses_a_batch_too():
+    script = """
+import resource, romme_env
+resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
+try:
+    romme_env.Batch(num_games=70_000)
+except romme_env.InputError as error:
+    print(error)
+"""
+    assert "70,000 games" in subprocess.check_output([sys.executable, "-c", script], text=True)
