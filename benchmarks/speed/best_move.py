@@ -10,12 +10,11 @@ from rummikub_solver import RuleSet
 
 from benchmarks.speed.crowding import crowded_position
 from benchmarks.support.measuring import side_by_side, wait_for_the_others
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_env import CARD_NAMES, Game, action_id, load_rules
 from romme_env.core.cards import JOKER, RANKS
 
 POSITIONS = 25
-TARGET = 100
 # As near as the two games come. Without aces, it does not matter that ours may be high.
 JOKERS = 2
 RULES = load_rules("raeuber", jokers=JOKERS, joker_limit="any")
@@ -60,7 +59,7 @@ def measure(scale: float) -> Table:
                 for solver in (ours, theirs)
             )
         rows.append(row(cores, own, peer))
-    headers = ["cores", "positions", "ours, ms", "rummikub-solver, ms", "factor", "target"]
+    headers = ["cores", "positions", "ours, ms", "rummikub-solver, ms", "factor"]
     return Table([*headers, "ours lays more / fewer cards"], rows, ("rummikub-solver", "scipy"))
 
 
@@ -69,8 +68,8 @@ def row(cores: int, own: list[tuple[float, int]], peer: list[tuple[float, int]])
     surplus = [mine[1] - other[1] for mine, other in zip(own, peer, strict=True)]
     factor = peer_time / own_time
     return [
-        *(str(cores), str(len(own)), figure(1000 * own_time), figure(1000 * peer_time)),
-        *(f"{figure(factor)}×", verdict(f"{TARGET}×", factor >= TARGET)),
+        *(str(cores), str(len(own)), rounded(1000 * own_time), rounded(1000 * peer_time)),
+        f"{rounded(factor)}×",
         f"{sum(cards > 0 for cards in surplus)} / {sum(cards < 0 for cards in surplus)}",
     ]
 

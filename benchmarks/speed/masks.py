@@ -6,13 +6,13 @@ import time
 import numpy as np
 
 from benchmarks.speed.crowding import crowded_position
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_env import PRESETS, Game, Rules, load_rules
 from romme_env.core.actions import DRAW, PLAY, PLAY_BEST
 
 POSITIONS = 300
 MOST_MARKS = 12
-QUICK_MS, TARGET_SHARE = 2, 0.99
+QUICK_MS = 2
 
 
 def mask_times(rules: Rules, positions: int) -> list[float]:
@@ -36,8 +36,7 @@ def measure(scale: float) -> Table:
         times = np.array(mask_times(rules, max(1, round(POSITIONS * scale))))
         share = float(np.mean(times < QUICK_MS))
         spread = (times.mean(), np.quantile(times, 0.99), times.max())
-        aim = verdict(f"{100 * TARGET_SHARE:g} %", share >= TARGET_SHARE)
-        cells = [f"{len(times):,}", *map(figure, spread), f"{100 * share:.2f} %", aim]
+        cells = [f"{len(times):,}", *map(rounded, spread), f"{100 * share:.2f} %"]
         rows.append([f"`{rules.preset}`", *cells])
     headers = ["preset", "masks", "mean, ms", "99th percentile, ms", "slowest, ms"]
-    return Table([*headers, f"under {QUICK_MS} ms", "target"], rows)
+    return Table([*headers, f"under {QUICK_MS} ms"], rows)

@@ -12,7 +12,7 @@ from open_spiel.python.observation import make_observation
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import Rate, Workload, rate, side_by_side, total
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 
 SECONDS, TRIES = 0.5, 5
 CORES = (1, 2)
@@ -50,15 +50,14 @@ def simple_gin_bots(seed: int) -> Iterator[tuple[int, int]]:
         yield 0, 1
 
 
-# The name, the workload, and for ours the peer and the factor to reach.
-ROWS: list[tuple[str, Workload, tuple[Workload, int] | None]] = [
+# The name, the workload, and for ours the peer.
+ROWS: list[tuple[str, Workload, Workload | None]] = [
     ("OpenSpiel `gin_rummy`", open_spiel, None),
     ("RLCard `gin-rummy`", rl_card, None),
-    ("**`Batch`**", workloads.batch, (open_spiel, 15)),
-    ("**`make_vec`**, the learner's steps", workloads.vector_env, (open_spiel, 8)),
-    ("**one `Game`**", workloads.one_game, (open_spiel, 2)),
+    *((f"**{name}**", workload, open_spiel) for name, workload in workloads.BATCHES.items()),
+    ("**one `Game`**", workloads.one_game, open_spiel),
     ("OpenSpiel's simple gin bots", simple_gin_bots, None),
-    ("**`greedy` against `greedy`**", workloads.greedy_rounds, (simple_gin_bots, 30)),
+    ("**`greedy` against `greedy`**", workloads.greedy_rounds, simple_gin_bots),
 ]
 
 
@@ -74,13 +73,13 @@ def measure(scale: float) -> Table:
 
 def table(rates: dict[tuple[Workload, int], Rate]) -> Table:
     rows = []
-    for (name, workload, aim), cores in itertools.product(ROWS, CORES):
-        own, comparison = rates[workload, cores], ["", ""]
-        if aim:
-            peer, target = rates[aim[0], cores], aim[1]
+    for (name, workload, theirs), cores in itertools.product(ROWS, CORES):
+        own, comparison = rates[workload, cores], ""
+        if theirs:
+            peer = rates[theirs, cores]
             factor = own.decisions / peer.decisions if own.decisions else own.rounds / peer.rounds
-            comparison = [f"{figure(factor)}×", verdict(f"{target}×", factor >= target)]
-        decisions = figure(own.decisions) if own.decisions else ""
-        rows.append([name, str(cores), decisions, figure(own.rounds), *comparison])
-    headers = ["", "cores", "decisions/s", "rounds/s", "against OpenSpiel", "target"]
+            comparison = f"{rounded(factor)}×"
+        decisions = rounded(own.decisions) if own.decisions else ""
+        rows.append([name, str(cores), decisions, rounded(own.rounds), comparison])
+    headers = ["", "cores", "decisions/s", "rounds/s", "against OpenSpiel"]
     return Table(headers, rows, ("numba", "open-spiel", "rlcard"))

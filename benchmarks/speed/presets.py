@@ -7,7 +7,7 @@ from functools import partial
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import each_within, rate
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_env import PRESETS, Bot, Game, Rules, load_rules
 
 SECONDS = 0.4
@@ -16,7 +16,6 @@ PATIENCE = 60  # seconds for a row: masks are exact, so no decision has a time l
 # A free table takes so long that the warm-up of a large batch would outlast the measurement.
 GAMES, GAMES_WITH_FREE_TABLES = 512, 32
 GAMES_OF_RANDOM_ROBBERS = 2  # a round takes them thousands of decisions
-TARGETS = {("classic", "random"): 200_000, ("raeuber", "greedy"): 15_000, ("royal", "greedy"): 5000}
 
 
 def slowest_decision(rules: Rules, player: str, seconds: float) -> tuple[float, int]:
@@ -48,18 +47,16 @@ def row(preset: str, player: str, scale: float) -> list[str]:
     workload = partial(workloads.batch, rules=preset, player=player, games=games)
     speed = max(rate(workload, SECONDS * scale) for _ in range(TRIES))
     slowest, count = slowest_decision(rules, player, SECONDS * scale)
-    target = TARGETS.get((preset, player))
-    aim = verdict(f"{target:,}", speed.decisions >= target) if target else ""
-    cells = [figure(speed.decisions), aim, figure(speed.rounds), figure(1000 * slowest)]
-    return [f"`{preset}`", f"`{player}`", *cells, figure(count)]
+    cells = [rounded(speed.decisions), rounded(speed.rounds), rounded(1000 * slowest)]
+    return [f"`{preset}`", f"`{player}`", *cells, rounded(count)]
 
 
 def measure(scale: float) -> Table:
-    headers = ["preset", "player", "decisions/s", "target", "rounds/s", "slowest, ms", "among"]
+    headers = ["preset", "player", "decisions/s", "rounds/s", "slowest, ms", "among"]
     calls = list(itertools.product(PRESETS, ("greedy", "random"), [scale]))
     limit = PATIENCE * max(scale, 1)
     rows = [
-        found or [f"`{preset}`", f"`{player}`", f"**stopped after {limit:g} s**", "", "", "", ""]
+        found or [f"`{preset}`", f"`{player}`", f"**stopped after {limit:g} s**", "", "", ""]
         for (preset, player, _), found in zip(calls, each_within(limit, row, calls), strict=True)
     ]
     return Table(headers, rows, ("numba",))

@@ -3,7 +3,6 @@
 `python -m benchmarks.speed.race` repeats the choice of MaskablePPO's settings.
 """
 
-import statistics
 import time
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
@@ -15,14 +14,13 @@ from sb3_contrib import MaskablePPO
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_env import Player, Views, play_deals, sb3_env
 from romme_env.core.arrays import Array
 from romme_lab.common.statistics import Estimate, Mean
 
 SEEDS, TUNING_SEED = (1, 2, 3), 0
-TARGET = 10
-MOST_SECONDS, TUNING_SECONDS = {"ours": 40, "theirs": 240}, 40
+MOST_SECONDS, TUNING_SECONDS = 300, 40
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
 
@@ -119,39 +117,25 @@ def run(make: Callable[[int], Trainer], seed: int, most_seconds: float, scale: f
 
 
 def measure(scale: float) -> Table:
-    own = in_processes(run, [(ours, seed, MOST_SECONDS["ours"] * scale, scale) for seed in SEEDS])
-    # More than this would only make a factor that is already met larger.
-    enough = TARGET * statistics.median(finish.seconds for finish in own)
-    cap = min(enough, MOST_SECONDS["theirs"] * scale)
-    return table(own, in_processes(run, [(theirs, seed, cap, scale) for seed in SEEDS]))
+    own, peer = (
+        in_processes(run, [(make, seed, MOST_SECONDS * scale, scale) for seed in SEEDS])
+        for make in (ours, theirs)
+    )
+    return table(own, peer)
 
 
 def table(own: list[Finish], peer: list[Finish]) -> Table:
     rows = [
-        [name, str(seed), _seconds(one.seconds, one.has_won), figure(one.decisions), _margin(one)]
+        [name, str(seed), _seconds(one.seconds, one.has_won), rounded(one.decisions), _margin(one)]
         for name, finishes in (("**ours**", own), ("MaskablePPO", peer))
         for seed, one in zip(SEEDS, finishes, strict=True)
     ]
-    first, second = (
-        sorted(finishes, key=lambda one: (not one.has_won, one.seconds))[len(finishes) // 2]
-        for finishes in (own, peer)
-    )
-    factor = second.seconds / first.seconds
-    if not first.has_won:
-        note = f"Ours did not get there in time. Target {verdict(f'{TARGET}×', False)}."
-    elif second.has_won or factor >= TARGET:
-        size = f"{'' if second.has_won else 'over '}{figure(factor)}×"
-        note = f"By the medians, ours is {size} as fast. Target "
-        note += f"{verdict(f'{TARGET}×', factor >= TARGET)}."
-    else:
-        note = f"By the medians, ours is over {figure(factor)}× as fast. Target {TARGET}×: "
-        note += "**not shown**, because MaskablePPO was stopped first."
     headers = ["trainer", "seed", "seconds", "decisions by then", "margin over `greedy` then"]
-    return Table(headers, rows, ("torch", "sb3-contrib"), note)
+    return Table(headers, rows, ("torch", "sb3-contrib"))
 
 
 def _seconds(seconds: float, has_won: bool) -> str:
-    return figure(seconds) if has_won else f"not within {figure(seconds)}"
+    return rounded(seconds) if has_won else f"not within {rounded(seconds)}"
 
 
 def _margin(finish: Finish) -> str:

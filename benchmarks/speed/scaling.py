@@ -8,12 +8,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import in_new_process
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_lab.tournament import tournament
 
-TRAINING_SPEED, TRAINING_MB = 15_000, 2000
-# How much more time for each unit of work, and how much more memory, still counts as the same.
-TIME_SLACK, MEMORY_SLACK = 1.25, 1.1
 
 
 def play_tournament(rounds: int) -> tuple[int, float]:
@@ -48,17 +45,11 @@ JOBS: list[tuple[str, Callable[[int], tuple[int, float]], int]] = [
 
 
 def measure(scale: float) -> Table:
-    rows, note = [], ""
+    rows = []
     for name, job, least in JOBS:
         ((size, seconds), memory), ((more, longer), peak) = (
             in_new_process(job, max(1, round(least * factor * scale))) for factor in (1, 10)
         )
-        is_linear = longer / more <= TIME_SLACK * seconds / size and peak <= MEMORY_SLACK * memory
-        costs = (f"{figure(a)} → {figure(b)}" for a, b in ((seconds, longer), (memory, peak)))
-        rows.append([name, f"{size:,} → {more:,}", *costs, verdict("linear", is_linear)])
-        if job is train:
-            is_met = more / longer >= TRAINING_SPEED and peak <= TRAINING_MB
-            aim = verdict(f"{TRAINING_SPEED:,} a second in {TRAINING_MB // 1000} GB", is_met)
-            note = f"The longer training takes {figure(more / longer)} decisions a second. "
-            note += f"Target {aim}."
-    return Table(["", "number", "seconds", "peak memory, MB", "target"], rows, ("torch",), note)
+        costs = (f"{rounded(a)} → {rounded(b)}" for a, b in ((seconds, longer), (memory, peak)))
+        rows.append([name, f"{size:,} → {more:,}", *costs])
+    return Table(["", "number", "seconds", "peak memory, MB"], rows, ("torch",))

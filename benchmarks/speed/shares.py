@@ -9,17 +9,14 @@ from unittest.mock import patch
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import Workload
 from benchmarks.support.page import Table
+from romme_env.core import rounds
 from romme_env.engine import calls
 
 SECONDS = 1.0
 SHARES = {
     "moves and masks": (calls, "play"),
-    "observations": (calls, "look"),
+    "observations": (rounds, "observe"),
     "choosing at random": (workloads, "any_legal"),
-}
-ROWS: dict[str, Workload] = {
-    "`Batch`": workloads.batch,
-    "`make_vec`": workloads.vector_env,
 }
 
 
@@ -53,6 +50,6 @@ def shares(workload: Workload, seconds: float) -> list[float]:
 def measure(scale: float) -> Table:
     rows = [
         [name, *(f"{part:.2f}" for part in shares(workload, SECONDS * scale))]
-        for name, workload in ROWS.items()
+        for name, workload in workloads.BATCHES.items()
     ]
     return Table(["µs a decision", *SHARES, "the rest, mostly Python"], rows)

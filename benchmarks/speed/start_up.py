@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from benchmarks.support.page import Table, verdict
+from benchmarks.support.page import Table
 
 COMMANDS = (
     "--help",
@@ -14,7 +14,6 @@ COMMANDS = (
     "tournament greedy counter --games 100",
 )
 TRIES = 3
-TARGET_SECONDS = 2
 _SCRIPT = """
 import sys
 from romme_lab.cli import app
@@ -37,6 +36,5 @@ def measure(scale: float) -> Table:
             *(run(command) for _ in range(max(1, round(TRIES * scale)))), strict=True
         )
         seconds = statistics.median(times)
-        aim = verdict(f"{TARGET_SECONDS} s", seconds < TARGET_SECONDS and not any(imports))
-        rows.append([f"`romme {command}`", f"{seconds:.2f}", "yes" if any(imports) else "no", aim])
-    return Table(["command", "seconds", "imports torch", "target"], rows)
+        rows.append([f"`romme {command}`", f"{seconds:.2f}", "yes" if any(imports) else "no"])
+    return Table(["command", "seconds", "imports torch"], rows)

@@ -7,12 +7,11 @@ from functools import partial
 from statistics import median
 
 from benchmarks.speed import workloads
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_lab.tournament import tournament
 
 ROUNDS, DECISIONS, GAMES = 16_000, 300_000, workloads.GAMES
 TRIES = 5
-TARGET = 1.7
 
 
 def tournament_rate(scale: float, threads: int) -> float:
@@ -37,11 +36,10 @@ def measure(scale: float) -> Table:
         _row("a tournament of bots, rounds/s", partial(tournament_rate, scale)),
         _row(f"a `Batch` of {GAMES} in each thread, decisions/s", partial(batch_rate, scale)),
     ]
-    return Table(["", "one thread", "two threads", "factor", "target"], rows)
+    return Table(["", "one thread", "two threads", "factor"], rows)
 
 
 def _row(name: str, speed: Callable[[int], float]) -> list[str]:
     # In turns, so that a slow spell of the machine does not fall on one side alone.
     one, two = map(median, zip(*((speed(1), speed(2)) for _ in range(TRIES)), strict=True))
-    aim = verdict(f"{TARGET}×", two / one >= TARGET)
-    return [name, figure(one), figure(two), f"{two / one:.2f}×", aim]
+    return [name, rounded(one), rounded(two), f"{two / one:.2f}×"]

@@ -3,10 +3,12 @@
 import itertools
 import random
 from collections.abc import Iterator
+from functools import partial
 
 import gymnasium
 import numpy as np
 
+from benchmarks.support.measuring import Workload
 from romme_env import ACTIONS, Batch, Bot, Game, load_rules, play_deals
 from romme_env.core.arrays import Array
 
@@ -23,10 +25,10 @@ def any_legal(masks: Array, generator: np.random.Generator) -> Array:
 
 
 def batch(
-    seed: int, rules: str = "classic", player: str = "random", games: int = GAMES
+    seed: int, rules: str = "classic", player: str = "random", games: int = GAMES, observation: str = "plain",
 ) -> Iterator[tuple[int, int]]:
-    tables, generator = Batch(rules, num_games=games, seed=seed), np.random.default_rng(seed)
-    bot, step = Bot(player), tables.reset()
+    tables = Batch(rules, num_games=games, seed=seed, observation=observation)
+    bot, generator, step = Bot(player), np.random.default_rng(seed), tables.reset()
 
     def advance() -> int:
         nonlocal step
@@ -46,8 +48,8 @@ def batch(
         yield games, advance()
 
 
-def vector_env(seed: int, games: int = GAMES) -> Iterator[tuple[int, int]]:
-    envs = gymnasium.make_vec("Romme-v0", num_envs=games, opponents="random")
+def vector_env(seed: int, games: int = GAMES, observation: str = "plain") -> Iterator[tuple[int, int]]:
+    envs = gymnasium.make_vec("Romme-v0", num_envs=games, opponents="random", observation=observation)
     generator, infos = np.random.default_rng(seed), envs.reset(seed=seed)[1]
     finished = ended = 0
     while True:
@@ -76,3 +78,10 @@ def greedy_rounds(seed: int) -> Iterator[tuple[int, int]]:
     for first in itertools.count(0, DEALS_AT_ONCE):
         play_deals(["greedy"], [[0, 0]], range(first, first + DEALS_AT_ONCE), seed=seed)
         yield 0, DEALS_AT_ONCE
+
+
+BATCHES: dict[str, Workload] = {
+    f"`{name}`, {kind}": partial(workload, observation=kind)
+    for name, workload in {"Batch": batch, "make_vec": vector_env}.items()
+    for kind in ("compact", "plain", "features")
+}

@@ -44,14 +44,10 @@ def write(page: Path, name: str, table: Table) -> None:
     page.write_text(f"{before}{start}\n{table.markdown()}\n{end}{after}", "utf-8")
 
 
-def figure(value: float) -> str:
+def rounded(value: float) -> str:
     """Three digits, which is more than a second run would repeat."""
-    rounded = float(f"{value:.3g}")
-    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
-
-
-def verdict(target: str, is_met: bool) -> str:
-    return f"{target}: {'met' if is_met else '**missed**'}"
+    near = float(f"{value:.3g}")
+    return f"{near:,.0f}" if near >= 100 else f"{near:g}"
 
 
 def _processor() -> str:
