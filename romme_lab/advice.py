@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from agents.players.own_players import let_decide
+from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
 from agents.search import Search
 from romme_env import Game, InputError, Match, Player, action_name
 from romme_env.core import actions
@@ -21,8 +23,6 @@ from romme_env.sim.playouts import play_out
 from romme_lab.common.narration import is_mark, narrate_line
 from romme_lab.common.output import provenance
 from romme_lab.common.statistics import Mean
-from romme_lab.players.own_players import let_decide
-from romme_lab.players.resolving import PRETRAINED, PlayerSpec, resolve_player
 
 Line = tuple[int, ...]
 

@@ -12,7 +12,6 @@ from benchmarks.support.page import Table, rounded
 from romme_lab.tournament import tournament
 
 
-
 def play_tournament(rounds: int) -> tuple[int, float]:
     """Each job gives the size that it really had, and its seconds without start-up."""
     tournament(["greedy", "counter"], games=4, workers=1)

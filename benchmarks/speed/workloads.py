@@ -14,6 +14,7 @@ from romme_env.core.arrays import Array
 
 GAMES = 4096
 DEALS_AT_ONCE = 512
+KINDS = ("compact", "plain", "features")
 
 
 def any_legal(masks: Array, generator: np.random.Generator) -> Array:
@@ -25,7 +26,11 @@ def any_legal(masks: Array, generator: np.random.Generator) -> Array:
 
 
 def batch(
-    seed: int, rules: str = "classic", player: str = "random", games: int = GAMES, observation: str = "plain",
+    seed: int,
+    rules: str = "classic",
+    player: str = "random",
+    games: int = GAMES,
+    observation: str = "plain",
 ) -> Iterator[tuple[int, int]]:
     tables = Batch(rules, num_games=games, seed=seed, observation=observation)
     bot, generator, step = Bot(player), np.random.default_rng(seed), tables.reset()
@@ -48,8 +53,12 @@ def batch(
         yield games, advance()
 
 
-def vector_env(seed: int, games: int = GAMES, observation: str = "plain") -> Iterator[tuple[int, int]]:
-    envs = gymnasium.make_vec("Romme-v0", num_envs=games, opponents="random", observation=observation)
+def vector_env(
+    seed: int, games: int = GAMES, observation: str = "plain"
+) -> Iterator[tuple[int, int]]:
+    envs = gymnasium.make_vec(
+        "Romme-v0", num_envs=games, opponents="random", observation=observation
+    )
     generator, infos = np.random.default_rng(seed), envs.reset(seed=seed)[1]
     finished = ended = 0
     while True:
@@ -81,7 +90,6 @@ def greedy_rounds(seed: int) -> Iterator[tuple[int, int]]:
 
 
 BATCHES: dict[str, Workload] = {
-    f"`{name}`, {kind}": partial(workload, observation=kind)
-    for name, workload in {"Batch": batch, "make_vec": vector_env}.items()
-    for kind in ("compact", "plain", "features")
+    **{f"`Batch`, {kind}": partial(batch, observation=kind) for kind in KINDS},
+    **{f"`make_vec`, {kind}": partial(vector_env, observation=kind) for kind in KINDS},
 }

@@ -48,10 +48,10 @@ def play(
     Type moves as you would say them: `draw`, `meld 7h 8h 9h`, `Herz Dame`. `help` lists them.
     The game is saved as you go.
     """
+    from agents.players.resolving import PRETRAINED, resolve_player
     from romme_env import InputError
     from romme_env.core.rules import DEFAULT_PRESET
     from romme_lab.common.output import save_record
-    from romme_lab.players.resolving import PRETRAINED, resolve_player
     from romme_lab.playing.party import Party
     from romme_lab.playing.screen import Screen
 

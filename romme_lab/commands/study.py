@@ -150,8 +150,8 @@ def _list_studies(as_json: bool) -> None:
 
 
 def _swept(text: str) -> tuple[str, list[Any]]:
+    from agents.players.own_players import read_value
     from romme_env import InputError
-    from romme_lab.players.own_players import read_value
 
     option, _, listed = text.partition("=")
     values = [read_value(value.strip()) for value in listed.split(",") if value.strip()]

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
+from agents.players.resolving import resolve_player
 from romme_env import Game, InputError, Match, Player, View, action_name
 from romme_env.game.reasons import opening_needs
 from romme_lab.advice import own_line
 from romme_lab.common.narration import ending_in_words, narrate, narrate_line
-from romme_lab.players.resolving import resolve_player
 from romme_lab.playing.draft import Draft, Laid
 from romme_lab.playing.party import Party
 from romme_lab.playing.screen import Screen

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from agents.players.own_players import let_decide
+from agents.players.resolving import PRETRAINED, resolve_player
 from romme_env import Game, InputError, Match, Player, load_rules
 from romme_env.core.errors import quoted, whole_number
 from romme_env.core.files import naming, read_json
@@ -12,10 +14,8 @@ from romme_env.core.rounds import people_in
 from romme_env.core.rules import RulesLike
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
+from romme_lab.common.assessing import Assessments, assessment, attach_assessments, can_assess
 from romme_lab.common.narration import told_apart
-from romme_lab.players.assessing import Assessments, assessment, attach_assessments, can_assess
-from romme_lab.players.own_players import let_decide
-from romme_lab.players.resolving import PRETRAINED, resolve_player
 
 YOU = "you"
 

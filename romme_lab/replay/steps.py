@@ -7,8 +7,8 @@ from romme_env import Game, InputError, Match, View, action_id, action_name
 from romme_env.core.files import naming
 from romme_env.game.match import replay_either
 from romme_env.game.records import RoundRecord, read_record
+from romme_lab.common.assessing import by_seat
 from romme_lab.common.narration import ending_in_words, is_mark, narrate, told_apart
-from romme_lab.players.assessing import by_seat
 
 MOST_TURNS = 20_000
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.players.resolving import resolve_player
 from romme_env import Player, Result, Rules, WithHabit, play_deals
 from romme_env.core.arrays import Array
 from romme_env.core.rounds import people_in
-from romme_lab.players.resolving import resolve_player
 
 Samples = dict[str, Array]
 

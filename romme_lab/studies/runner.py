@@ -11,14 +11,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from agents import ranks
+from agents.players.own_players import seeded_globals
+from agents.players.resolving import is_file
 from romme_env import PlayerError, __version__
 from romme_env.core.files import naming, read_json
 from romme_env.core.rules import stored_options
 from romme_env.players import BOTS
 from romme_lab.common.output import save_text
 from romme_lab.common.parallel import chunks, in_order
-from romme_lab.players.own_players import seeded_globals
-from romme_lab.players.resolving import is_file
 from romme_lab.studies.cells import Cell, Samples
 from romme_lab.studies.tally import Tally
 from romme_lab.tournament.running import save_fault

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.players.resolving import resolve_player
 from romme_env import InputError, Player, Turn, View, Views, observation_field
 from romme_env.core import actions
 from romme_env.core.actions import checked_action
@@ -11,7 +12,6 @@ from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, MAX_SEATS
 from romme_env.core.notation import meld_cards, read_meld
 from romme_env.players import name_of
-from romme_lab.players.resolving import resolve_player
 from romme_lab.studies.cells import Cell, Samples
 
 # Where each bin starts. Turns are the subject's own, from 1.

@@ -14,18 +14,8 @@ from typing import Any
 import numpy as np
 
 from agents import ranks
-from romme_env import InputError, PlayerError, Rules, load_rules, play_deals
-from romme_env.core.arrays import Array
-from romme_env.core.errors import quoted, whole_number
-from romme_env.core.files import naming
-from romme_env.core.rounds import LARGEST_SEED, people_in
-from romme_env.core.rules import DEFAULT_PRESET, RulesLike
-from romme_env.sim.duplicate import Records
-from romme_lab.common.output import csv_file, provenance, save_record
-from romme_lab.common.parallel import chunks, in_order, worker_count
-from romme_lab.players.assessing import add_assessments
-from romme_lab.players.own_players import seeded_globals
-from romme_lab.players.resolving import (
+from agents.players.own_players import seeded_globals
+from agents.players.resolving import (
     PlayerSpec,
     is_file,
     is_object,
@@ -33,6 +23,16 @@ from romme_lab.players.resolving import (
     resolve_player,
     runs_of,
 )
+from romme_env import InputError, PlayerError, Rules, load_rules, play_deals
+from romme_env.core.arrays import Array
+from romme_env.core.errors import quoted, whole_number
+from romme_env.core.files import naming
+from romme_env.core.rounds import LARGEST_SEED, people_in
+from romme_env.core.rules import DEFAULT_PRESET, RulesLike
+from romme_env.sim.duplicate import Records
+from romme_lab.common.assessing import add_assessments
+from romme_lab.common.output import csv_file, provenance, save_record
+from romme_lab.common.parallel import chunks, in_order, worker_count
 from romme_lab.tournament.schedule import Schedule
 from romme_lab.tournament.standings import PLAYER_METRICS, Standings, metrics_by_deal
 

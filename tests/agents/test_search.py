@@ -144,7 +144,7 @@ def test_search_on_a_bot_imports_no_torch():
     script = """
 import sys
 from romme_env import Game
-from romme_lab.players.resolving import resolve_player
+from agents.players.resolving import resolve_player
 Game(seed=0).step_with(resolve_player("search:playouts=50"))
 print("torch" in sys.modules)
 """

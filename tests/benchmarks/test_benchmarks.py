@@ -51,7 +51,9 @@ def test_a_part_fills_its_table(part):
 
 
 def test_presets_and_jobs_do_what_they_count():
-    assert all(float(cell.replace(",", "")) > 0 for cell in presets.row("raeuber", "greedy", TINY)[2:])
+    assert all(
+        float(cell.replace(",", "")) > 0 for cell in presets.row("raeuber", "greedy", TINY)[2:]
+    )
     assert scaling.play_tournament(10)[0] == 10
     assert scaling.step_batch(300)[0] == workloads.GAMES
 

@@ -18,7 +18,7 @@ from romme_env import (
     play_deals,
     rotations,
 )
-from romme_lab.players.assessing import add_assessments
+from romme_lab.common.assessing import add_assessments
 from romme_lab.replay.page import replay_page
 from romme_lab.replay.steps import read_game
 from romme_lab.tournament import tournament

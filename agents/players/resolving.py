@@ -4,12 +4,11 @@ import os
 import re
 from typing import Any, TypeAlias
 
-import agents
+from agents.players.own_players import load_class, read_value, seat_class
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
 from romme_env import Bot, InputError, Player
 from romme_env.core.errors import unknown
 from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
-from romme_lab.players.own_players import load_class, read_value, seat_class
 
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
 
@@ -33,11 +32,11 @@ def resolve_player(spec: PlayerSpec) -> Player:
     if isinstance(spec, str) and _kind(text) == PRETRAINED:
         if split_name(text)[1]:
             raise InputError(f"{text}: {PRETRAINED} takes no parameters")
-        return agents.load_player(PRETRAINED)  # imports torch
+        return _agent(PRETRAINED)
     if isinstance(spec, str) and _kind(text) == SEARCH:
         return _search(text)
     if os.path.isdir(text) or text.endswith(".safetensors"):
-        return agents.load_player(spec)
+        return _agent(spec)
     if found := _FILE.fullmatch(text):
         if not found["kind"]:
             raise InputError(f"{text}: name the class too, as in {found['path']}:MyBot")
@@ -79,6 +78,12 @@ def is_file(spec: PlayerSpec) -> bool:
 def is_object(spec: PlayerSpec) -> bool:
     """Whether it lives in this process alone, and may keep state that threads must not share."""
     return not isinstance(spec, str | os.PathLike | Bot)
+
+
+def _agent(path: str | os.PathLike[str]) -> Player:
+    from agents.model.agent import load_player  # here, because it imports torch
+
+    return load_player(path)
 
 
 def _search(text: str) -> Search:

@@ -2,8 +2,8 @@
 
 import pytest
 
+from agents.players.resolving import resolve_player
 from romme_env import InputError
-from romme_lab.players.resolving import resolve_player
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Players by name, and users' own. Only an agent imports torch."""

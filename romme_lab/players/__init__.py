@@ -1,1 +1,0 @@
-"""The players that users name: bots, runs, and their own classes."""
