@@ -5,7 +5,7 @@ Set ROMME_POSITIONS for a longer run.
 
 import os
 import random
-from functools import cached_property
+from functools import cache, cached_property
 
 import pytest
 
@@ -43,6 +43,7 @@ class Case:
         self.turns = legal_turns(position, self.options)
         self.starts = starts(position)
         self.starts.pop("super-romme", None)
+        assert self.starts and all(self.turns[first] for first in self.starts), position
 
     @cached_property
     def tables(self):
@@ -128,9 +129,14 @@ def finished(game, outcome):
     return after(with_marks(game, outcome), f"discard {outcome[2]}" if outcome[2] else "end")
 
 
+@cache
+def case_of(seed):
+    return Case(random_position(seed, is_free=seed % 3 == 0))
+
+
 @pytest.fixture(scope="module", params=range(POSITIONS))
 def case(request):
-    return Case(random_position(request.param, is_free=request.param % 3 == 0))
+    return case_of(request.param)
 
 
 @pytest.fixture
@@ -156,10 +162,20 @@ def test_the_laid_table_is_legal_and_pure_where_it_can_be(case):
             assert is_pure == case.could_be_pure(first, outcome), (table, where)
 
     for first in case.starts:
-        endings(case.starts[first], check)
+        assert endings(case.starts[first], check) == case.turns[first], case.position
 
 
-def test_the_laid_table_does_not_betray_the_unmarked_cards(case, rng):
+def test_the_laid_table_does_not_betray_the_unmarked_cards(rng):
+    compared = 0
+    for seed in range(POSITIONS):
+        for table, twin_table, where in tables_with_other_unmarked_cards(case_of(seed), rng):
+            assert table == twin_table, where
+            compared += 1
+    assert compared >= POSITIONS / 2
+
+
+def tables_with_other_unmarked_cards(case, rng):
+    """Many positions have no turn that lays a card and keeps one, and yield nothing."""
     position, seat = case.position, case.position["to_move"]
     for first, game in case.starts.items():
         for outcome in some({end for end in case.turns[first] if any(end[:2])}, 3, rng):
@@ -173,9 +189,11 @@ def test_the_laid_table_does_not_betray_the_unmarked_cards(case, rng):
             for own, other in zip((c for c in unmarked if c not in telling), others, strict=False):
                 hands[seat][hands[seat].index(own)] = other
                 hands[seat - 1][hands[seat - 1].index(other)] = own
+            if sorted(hands[seat]) == sorted(position["hands"][seat].split()):
+                continue
             twin = starts(position | {"hands": [" ".join(hand) for hand in hands]})[first]
             tables = [finished(one, outcome).view(seat).table for one in (game, twin)]
-            assert tables[0] == tables[1], (position, hands, first, outcome)
+            yield *tables, (position, hands, first, outcome)
 
 
 def test_play_best_leaves_the_fewest_cards_then_points(case, rng):
@@ -211,7 +229,7 @@ def test_play_best_leaves_the_fewest_cards_then_points(case, rng):
 
 def test_play_turn_accepts_exactly_the_legal_tables(case, rng):
     for first, start in case.starts.items():
-        before = start._state.view("u1").tobytes(), start.record()
+        before, accepted = (start._state.view("u1").tobytes(), start.record()), 0
         for table, outcome in proposals(case, first, rng):
             game, where = start.copy(), (case.position, first, table, outcome)
             try:
@@ -226,8 +244,10 @@ def test_play_turn_accepts_exactly_the_legal_tables(case, rng):
             if game.winner is not None and not case.has_opened and outcome[0]:
                 is_pure = case.keeps_old_melds(table) and case.could_be_pure(first, outcome)
                 assert (game.ending == "pure_hand_romme") == is_pure, where
-            if rng.random() < 0.2:
+            if not accepted or rng.random() < 0.1:
                 assert Game.from_record(game.record()).record() == game.record(), where
+            accepted += 1
+        assert accepted, (case.position, first)
 
 
 def proposals(case, first, rng):
@@ -238,15 +258,26 @@ def proposals(case, first, rng):
             for table in some(tables, 10, rng):
                 yield list(table), rng.choice(sorted(tables[table]))
         return
+    for outcome in some(case.turns[first], 1, rng):  # since a random split may never be legal
+        yield finished(case.starts[first], outcome).view().table, outcome
     for outcomes in (case.turns[first], legal_turns(opened, case.options | LAX)[first]):
         for outcome in some(outcomes, 6, rng):
             yield any_split(case.cards_after(outcome), case.options, rng), outcome
 
 
+def test_the_proposals_hold_forbidden_tables_both_fixed_and_free(rng):
+    kinds = {
+        case.is_fixed
+        for case in map(case_of, range(60))
+        for first in case.starts
+        if not all(case.allows(first, *proposal) for proposal in proposals(case, first, rng))
+    }
+    assert kinds == {False, True}
+
+
 def test_the_positions_reach_the_hard_corners():
     reached = set()
-    for seed in range(60):
-        case = Case(random_position(seed, is_free=seed % 3 == 0))
+    for case in map(case_of, range(120)):
         hand = case.position["hands"][case.position["to_move"]].split()
         for played, taken, _ in set().union(*case.turns.values()):
             reached |= {(case.options["table"], case.has_opened)} if played else set()
