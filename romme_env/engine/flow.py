@@ -5,7 +5,8 @@ from romme_env.engine.cards import KINDS, NO_CARD, NOBODY, total
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import assign
 from romme_env.engine.melds import keeps_melds
-from romme_env.engine.options import EmptyStock, Knocking, Pickup
+from romme_env.engine.options import EmptyStock, Knocking
+from romme_env.engine.pile import may_pick_up
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import pick_up, ready, set_hand
 from romme_env.engine.scoring import score_round
@@ -132,7 +133,7 @@ def _choose_stock(game: Round) -> None:
         chance.collect_tax(game, previous_seat(game), game.on_turn)
         _begin_marking(game)
         return
-    if game.pile_size > 0 and game.rules.pickup != Pickup.NONE:
+    if game.pile_size > 0 and may_pick_up(game.rules, game.mover.opened):
         moves.refuse(game, game.on_turn)
     was_discarded = game.turn > 0 and game.pile_size > 0
     if (

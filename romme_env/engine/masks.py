@@ -6,7 +6,8 @@ from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, assign
 from romme_env.engine.moves import update_melded
-from romme_env.engine.options import LastCardPickup, Options, Pickup, TableRule
+from romme_env.engine.options import LastCardPickup, Options, TableRule
+from romme_env.engine.pile import may_pick_up
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import (
     Choices,
@@ -172,8 +173,10 @@ def _pickup_refusal(game: Round) -> Refusal:
     rules = game.rules
     if game.stock_size > 0 and flow.tax_is_due(game):
         return Refusal.TAX_DUE
-    if game.pile_size == 0 or rules.pickup == Pickup.NONE:
+    if game.pile_size == 0:
         return Refusal.NO_PILE
+    if not may_pick_up(rules, game.mover.opened):
+        return Refusal.PILE_LOCKED
     if rules.last_card_pickup == LastCardPickup.NEVER and total(game.mover.hand) == 1:
         return Refusal.LAST_CARD_PICKUP
     return Refusal.NONE

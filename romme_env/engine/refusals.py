@@ -19,6 +19,7 @@ class Refusal(IntEnum):
     STOCK_EMPTY = auto()
     TAX_DUE = auto()
     NO_PILE = auto()
+    PILE_LOCKED = auto()
     LAST_CARD_PICKUP = auto()
     NO_SUPER_ROMME = auto()
     ALREADY_OPENED = auto()

@@ -10,6 +10,7 @@ from romme_env.core.workspaces import workspace
 from romme_env.engine import actions, calls
 from romme_env.engine.cards import JOKER, KINDS
 from romme_env.engine.compiler.record import Array
+from romme_env.engine.options import Pickup
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
 
@@ -26,6 +27,7 @@ REFUSALS = {
     Refusal.STOCK_EMPTY: "the stock is empty, so the pile must be picked up",
     Refusal.TAX_DUE: "a tax is due, which leaves only draw",
     Refusal.NO_PILE: "there is no pile to pick up from",
+    Refusal.PILE_LOCKED: "{pickup_rule}",
     Refusal.LAST_CARD_PICKUP: "a player with one card may not pick up",
     Refusal.NO_SUPER_ROMME: "these rules have no Super-Rommé",
     Refusal.ALREADY_OPENED: "it needs a player who has not opened",
@@ -44,6 +46,7 @@ REFUSALS = {
     Refusal.REDISCARD: "the card just picked up may not be discarded",
     Refusal.JOKER_DISCARD: "a joker may be discarded only as the last card",
 }
+_PICKUP_RULES = {rule.value: rule.meaning.lower().rstrip(".") for rule in Pickup}
 _BEFORE_MARKS = (
     Refusal.ROUND_OVER,
     Refusal.KNOCK_UNANSWERED,
@@ -74,8 +77,9 @@ def refusal_of(games: Array, action: int) -> Refusal:
 def in_words(refusal: Refusal, games: Array, action: int) -> str:
     mover, card = mover_of(games), _card_of(action)
     further = "further " if mover.played[card] else ""
+    pickup_rule = _PICKUP_RULES[games["rules"]["pickup"][0]]
     return REFUSALS[refusal].format(
-        card=_name(card), further=further, picked=CARD_NAMES[mover.picked]
+        card=_name(card), further=further, picked=CARD_NAMES[mover.picked], pickup_rule=pickup_rule
     )
 
 

@@ -45,7 +45,7 @@ READINGS = (
     ),
     Reading(
         "Where a pickup is worth nothing in an opening, a twin that was already held still counts.",
-        lambda r: not r.opening_pickup_counts,
+        lambda r: _is_in_force("opening_pickup_counts", "false", r),
     ),
     Reading(
         "Where lay-offs count towards an opening, it still needs one new meld.",

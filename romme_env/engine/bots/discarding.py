@@ -23,8 +23,9 @@ from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.hand.patterns import completing, neighbours, partners, steps_away
 from romme_env.engine.melds import SMALLEST_MELD
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.options import FinalDiscard, Pickup, Scoring
+from romme_env.engine.options import FinalDiscard, Scoring
 from romme_env.engine.penalties import card_penalty
+from romme_env.engine.pile import may_pick_up
 from romme_env.engine.planner.mover import cards_left, has_marks
 from romme_env.engine.scoring import melded_points
 from romme_env.engine.state import NEVER
@@ -135,7 +136,7 @@ def _live(view: View, cards: int) -> int:
 @compiled
 def _wanted_by_next(bot: Strategy, view: View) -> tuple[int, int]:
     """Cards that the next player is sure to use, and cards close to their known ones."""
-    if bot.kind == Kind.GREEDY or view.rules.pickup == Pickup.NONE:
+    if bot.kind == Kind.GREEDY or not may_pick_up(view.rules, view.opened_in[1] != NEVER):
         return 0, 0
     known = naturals_with(view.known[1], 1) if bot.watch else 0
     feeds = completing(view.rules, known)

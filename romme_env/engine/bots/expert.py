@@ -49,8 +49,9 @@ from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.hand.patterns import completing, neighbours
 from romme_env.engine.melds import SMALLEST_MELD, Table, card_at, in_reach
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.options import OpeningJokers, Pickup, Scoring
+from romme_env.engine.options import OpeningJokers, Scoring
 from romme_env.engine.penalties import penalty_of
+from romme_env.engine.pile import may_pick_up
 from romme_env.engine.planner import turns
 from romme_env.engine.planner.mover import Mover, has_marks
 from romme_env.engine.scoring import melded_points
@@ -150,7 +151,7 @@ def choose_discard(work: Workspace, bot: Strategy, view: View, mask: Array) -> i
         worth -= CLEAN_RUN_OUT * clean_run_outs_lost(view, card)
         if not opened and view.melded[card] == mover.hand[card]:
             worth -= weights.breaks_meld
-        if view.rules.pickup != Pickup.NONE:
+        if may_pick_up(view.rules, view.opened_in[1] != NEVER):
             worth -= _danger(work.appraisal, bot, view, bit, fits, swaps)
         if worth > best:
             chosen, best = card, worth

@@ -15,6 +15,7 @@ from romme_env.engine.options import (
     Pickup,
     TableRule,
 )
+from romme_env.engine.pile import must_use_pickup
 from romme_env.engine.refusals import Refusal
 
 
@@ -74,9 +75,7 @@ def pick_up(mover: Mover, rules: Options, card: int, pile_size: int) -> None:
     mover.picked = card
     mover.owes_first_meld = rules.pickup == Pickup.WHOLE_PILE
     mover.cards_to_come = pile_size - 1 if mover.owes_first_meld else 0
-    mover.must_use = rules.pickup != Pickup.FREE
-    if rules.pickup == Pickup.TO_OPEN:
-        mover.must_use = not mover.opened
+    mover.must_use = must_use_pickup(rules, mover.opened)
 
 
 @compiled

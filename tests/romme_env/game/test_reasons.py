@@ -42,6 +42,7 @@ def test_no_legal_action_is_refused_and_each_other_has_a_reason(seed):
         ("schmidt", "2C 9D", True, "draw, take 4H", "no card but a swapped joker"),
         ("schmidt", "2C 9D", True, "draw, end", "ends with a discard"),
         ("schmidt", "2C 3C 4C 9D", True, "draw, play 2C, end", "do not form melds"),
+        ("royal", "2C 9D", True, "pickup", "nobody picks up from the pile"),
         ("royal", "2C 9D", True, "draw, discard 2C", "no discards in this game"),
         ("royal", "2C 9D", True, "draw, play-best, play-best", "once a turn"),
         ("pik-dame", "7C 7S 9D", True, "pickup, end", "one new meld with 7H"),
