@@ -116,6 +116,7 @@ class Pickup(Choice):
         "A player who at once makes a new meld of the pile's top card and hand cards takes the "
         "rest of the pile too.",
     )
+    AFTER_OPENING = (5, "Only a player who opened in an earlier turn may pick up.", 2)
 
 
 class LastCardPickup(Choice):
@@ -267,7 +268,7 @@ class Options(Record):
         default=True,
         true="A card picked up in this turn counts towards the opening.",
         false="A card picked up in this turn is worth nothing in the opening.",
-        needs=[_THRESHOLD, _PICKUPS],
+        needs=[_THRESHOLD, is_not("pickup", "none", "after_opening")],
     )
     opening_lay_offs_count: Flag = flag(
         Topic.OPENING,
@@ -319,6 +320,9 @@ class Options(Record):
         Topic.DRAWING,
         Pickup.FREE,
         refuses={"whole_pile": [is_not("knocking", "never"), _THRESHOLD]},
+        readings={
+            "after_opening": "A pile that is locked until the opening is no bar to knocking."
+        },
     )
     last_card_pickup: Int8 = choice(Topic.DRAWING, LastCardPickup.ALLOWED, needs=[_PICKUPS])
     rediscard: Flag = flag(

@@ -6,7 +6,7 @@ from romme_env.engine.options import Options, Pickup
 
 @compiled
 def may_pick_up(rules: Options, opened: bool) -> bool:
-    return rules.pickup != Pickup.NONE
+    return opened if rules.pickup == Pickup.AFTER_OPENING else rules.pickup != Pickup.NONE
 
 
 @compiled

@@ -25,6 +25,7 @@ def first_actions(position: dict, options: dict) -> list[str]:
     seat = position["to_move"]
     holds_one_card = len(position["hands"][seat].split()) == 1
     must_draw = holds_one_card and options["last_card_pickup"] == "never"
+    must_draw |= options["pickup"] == "after_opening" and not position["opened"][seat]
     actions = ["draw"]
     if position["pile"] and options["pickup"] != "none" and not must_draw:
         actions.append("pickup")

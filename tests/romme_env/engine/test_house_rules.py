@@ -9,7 +9,7 @@ from romme_env.engine.partition.answers import CARD_COST
 from romme_env.engine.planner.plan import CARD_VALUE
 from romme_env.engine.scoring import deck_points
 from tests.support.outcomes import endings
-from tests.support.positions_by_hand import at, do
+from tests.support.positions_by_hand import at, do, late
 
 
 def drawn(preset, hand, options, **keys):
@@ -139,3 +139,42 @@ def test_a_bot_discards_the_dearer_card(bot, ace, discard):
 def test_one_card_outweighs_the_points_of_any_deck():
     dearest = {name: OPTIONS[name].within[1] for name in ("ace_penalty", "joker_penalty")}
     assert deck_points(engine_values(load_rules(**dearest))) < min(CARD_VALUE, CARD_COST)
+
+
+LOCKED = {"pickup": "after_opening"}
+
+
+def test_the_pile_is_locked_even_for_a_card_that_would_open():
+    game = at("schmidt", ["AC AS 9D", "2S"], LOCKED, pile="AH")
+    with pytest.raises(IllegalAction, match="only a player who opened in an earlier turn"):
+        game.step("pickup")
+    assert do(game, "draw").view().refusals == [[], []]
+
+
+def test_the_pile_is_free_from_the_turn_after_the_opening():
+    game = at("schmidt", ["AC AS AH 9D", "2S"], LOCKED, stock="KD 5C")
+    do(game, "draw, play-best, discard KD, draw, discard 5C, pickup, discard 9D")
+    assert game.view(0).hand == ["5C"]
+
+
+def test_a_locked_pile_may_be_knocked_for():
+    game = at("ass", ["2C", "2S", "3S"], LOCKED, pile="AH")
+    assert "AH" in do(game, "draw, knock").view(1).hand
+
+
+@pytest.mark.parametrize(("opened", "ending"), [(False, "empty_stock"), (True, None)])
+def test_a_locked_pile_cannot_stand_in_for_the_stock(opened, ending):
+    options = LOCKED | {"empty_stock": "pickup_or_end"}
+    game = late("schmidt", ["2C 9D", "2S"], "", "AH", options, opened=[opened, True])
+    assert game.ending == ending
+
+
+@pytest.mark.parametrize("bot", ["counter", "expert"])
+def test_a_bot_fears_to_feed_only_a_player_who_may_pick_up(bot):
+    def discard(options):
+        keys = {"known": [["", "KC KS"], ["", ""]], "opened": [True, False], "stock": "KD"}
+        game = do(at("schmidt", ["8H", "KC KS 2S 4D 7C"], options, **keys), "draw")
+        game.step_with(bot)
+        return game.view().pile
+
+    assert (discard({}), discard(LOCKED)) == (["8H"], ["KD"])
