@@ -203,6 +203,11 @@ class Scoring(Choice):
         "Each player scores their cards on the table minus those in hand: ♠Q 100, aces and jokers "
         "20, 10 to king 10, and 2 to 9 five each.",
     )
+    TRANSFER = (
+        6,
+        "Each player scores minus the points left in the hand, and the winner gets them all.",
+        2,
+    )
 
 
 _FIXED_TABLE = is_("table", "fixed")
@@ -372,7 +377,13 @@ class Options(Record):
         false="There is no Super-Rommé.",
     )
     scoring: Int8 = choice(
-        Topic.SCORING, Scoring.PENALTY, refuses={"melded": [is_("lay_off_on", "any"), _FREE_TABLE]}
+        Topic.SCORING,
+        Scoring.PENALTY,
+        refuses={"melded": [is_("lay_off_on", "any"), _FREE_TABLE]},
+        readings={
+            "transfer": "Under scoring = transfer, a round without a winner costs each player "
+            "their hand."
+        },
     )
     joker_penalty: Int16 = number(
         Topic.SCORING,
@@ -408,8 +419,8 @@ class Options(Record):
     )
     match_target: Int32 = number(
         Topic.SCORING,
-        "A match ends with the round in which a total reaches {} (or minus that, where hands "
-        "count against), and the best total wins.",
+        "A match ends with the round in which a total reaches {} (minus that under the scorings "
+        "penalty and ass_anlegen), and the best total wins.",
         default=None,
         within=(1, 1_000_000),
         unit=500,

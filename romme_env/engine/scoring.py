@@ -22,7 +22,12 @@ FIRST_OPENER_PAYS = 20
 LARGEST_REFUND = 40
 # No rulebook has this cap, but players who never score would play to a target for ever.
 LONGEST_MATCH = 10_000
-_USUAL_MARGINS: dict[int, float] = {Scoring.DROV: 4.0, Scoring.DSKV: 100.0, Scoring.MELDED: 250.0}
+_USUAL_MARGINS: dict[int, float] = {
+    Scoring.DROV: 4.0,
+    Scoring.DSKV: 100.0,
+    Scoring.MELDED: 250.0,
+    Scoring.TRANSFER: 100.0,
+}
 
 
 @compiled
@@ -63,6 +68,8 @@ def widest_gap(rules: Options) -> int:
     if rules.scoring == Scoring.DSKV:
         return deck_points(rules) + 160  # the same with a Super-Rommé, times ten
     factor = 2 if rules.hand_romme_doubles else 1
+    if rules.scoring == Scoring.TRANSFER:
+        return 2 * deck_points(rules) * factor  # what one loses, the other wins
     return (deck_points(rules) + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
 
 
@@ -86,12 +93,12 @@ def _score(game: Round, seat: int) -> int:
 
     is_hand_romme = Ending.HAND_ROMME <= game.ending <= Ending.SUPER_ROMME
     factor = 2 if is_hand_romme and game.rules.hand_romme_doubles else 1
-    if scoring == Scoring.WINNER_TAKES:
+    if scoring == Scoring.WINNER_TAKES or (scoring == Scoring.TRANSFER and won):
         taken = 0
         for other in range(game.seats):
             taken += game.hand_points[other]
         return factor * taken if won else 0
-    if scoring == Scoring.PENALTY:
+    if scoring == Scoring.PENALTY or scoring == Scoring.TRANSFER:
         return -factor * in_hand
     if won:
         return min(game.standing.last_penalties[person_at(game.standing, seat)], LARGEST_REFUND)

@@ -77,6 +77,8 @@ def scores(
                 return -factor * in_hand[seat]
             case "winner_takes":
                 return factor * sum(in_hand) if won else 0
+            case "transfer":
+                return factor * (sum(in_hand) if won else -in_hand[seat])
             case "ass_anlegen":
                 penalty = 0 if hands[seat].split() == ["*"] else in_hand[seat]
                 return -factor * (penalty + (20 if seat == first_opener and not won else 0))

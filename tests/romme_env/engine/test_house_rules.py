@@ -2,7 +2,7 @@
 
 import pytest
 
-from romme_env import IllegalAction, action_id, load_rules, observation_field, play_deals
+from romme_env import IllegalAction, Match, action_id, load_rules, observation_field, play_deals
 from romme_env.core.rules import engine_values
 from romme_env.engine.options import OPTIONS
 from romme_env.engine.partition.answers import CARD_COST
@@ -178,3 +178,29 @@ def test_a_bot_fears_to_feed_only_a_player_who_may_pick_up(bot):
         return game.view().pile
 
     assert (discard({}), discard(LOCKED)) == (["8H"], ["KD"])
+
+
+TRANSFER = {"scoring": "transfer"}
+HAND_ROMME = {"hand": "JD QD KD AD", "opened": (False, True, False)}
+
+
+@pytest.mark.parametrize(
+    ("preset", "keys", "expected"),
+    [
+        ("classic", {}, [30, -21, -9]),
+        ("classic", HAND_ROMME, [60, -42, -18]),
+        ("schmidt", HAND_ROMME, [30, -21, -9]),
+        ("classic", {"turn": 400}, [-6, -21, -9]),
+    ],
+)
+def test_the_losers_pay_their_hands_to_the_winner(preset, keys, expected):
+    assert scores(preset, TRANSFER, **keys) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_match_of_transfers_ends_at_plus_the_target(seed):
+    match = Match(load_rules("schmidt", match_target=150, **TRANSFER), 4, seed)
+    while not match.is_over:
+        assert max(match.totals()) < 150
+        match.step_with("greedy")
+    assert max(match.totals()) >= 150 and sum(match.totals()) == 0
