@@ -453,6 +453,21 @@ class Options(Record):
         needs=[is_not("scoring", "melded")],
         since=2,
     )
+    unopened_penalty: Int16 = number(
+        Topic.SCORING,
+        "A player who has not opened counts {} in place of the hand.",
+        default=0,
+        within=(0, 1000),
+        unit=100,
+        usual=(0, 0, 50, 100),
+        special={0: "A hand counts its cards, whether or not its player has opened."},
+        needs=[is_("scoring", "penalty", "winner_takes", "transfer")],
+        readings={
+            "N": "A Hand-Rommé that doubles the scores also doubles the penalty for not having "
+            "opened. A winner never pays it."
+        },
+        since=2,
+    )
 
 
 OPTIONS = {name: one for name, one in vars(Options).items() if isinstance(one, Option)}

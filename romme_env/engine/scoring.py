@@ -13,6 +13,7 @@ from romme_env.engine.cards import (
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import Options, Scoring
 from romme_env.engine.penalties import card_penalty, hand_penalty
@@ -46,6 +47,13 @@ def score_round(game: Round) -> None:
 
 
 @compiled
+def hand_cost(rules: Options, hand: Array, opened: bool) -> int:
+    """What a hand counts if the round ends now, before any doubling."""
+    is_fined = not opened and _fines_unopened(rules) and total(hand) > 0
+    return rules.unopened_penalty if is_fined else hand_penalty(rules, hand)
+
+
+@compiled
 def melded_points(card: int) -> int:
     if card == QUEEN_OF_SPADES:
         return 100
@@ -68,9 +76,11 @@ def widest_gap(rules: Options) -> int:
     if rules.scoring == Scoring.DSKV:
         return deck_points(rules) + 160  # the same with a Super-Rommé, times ten
     factor = 2 if rules.hand_romme_doubles else 1
+    fines = (rules.max_players - 1) * rules.unopened_penalty if _fines_unopened(rules) else 0
+    all_hands = deck_points(rules) + fines
     if rules.scoring == Scoring.TRANSFER:
-        return 2 * deck_points(rules) * factor  # what one loses, the other wins
-    return (deck_points(rules) + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
+        return 2 * all_hands * factor  # what one loses, the other wins
+    return (all_hands + FIRST_OPENER_PAYS) * factor + LARGEST_REFUND
 
 
 def deck_points(rules: Options) -> int:
@@ -96,15 +106,29 @@ def _score(game: Round, seat: int) -> int:
     if scoring == Scoring.WINNER_TAKES or (scoring == Scoring.TRANSFER and won):
         taken = 0
         for other in range(game.seats):
-            taken += game.hand_points[other]
+            taken += _cost_of_seat(game, other)
         return factor * taken if won else 0
     if scoring == Scoring.PENALTY or scoring == Scoring.TRANSFER:
-        return -factor * in_hand
+        return -factor * _cost_of_seat(game, seat)
     if won:
         return min(game.standing.last_penalties[person_at(game.standing, seat)], LARGEST_REFUND)
     lone_joker = game.hands[seat, JOKER] == 1 and total(game.hands[seat]) == 1
     extra = FIRST_OPENER_PAYS if seat == game.first_opener else 0
     return -factor * ((0 if lone_joker else in_hand) + extra)
+
+
+@compiled
+def _fines_unopened(rules: Options) -> bool:
+    return rules.unopened_penalty > 0 and (
+        rules.scoring == Scoring.PENALTY
+        or rules.scoring == Scoring.WINNER_TAKES
+        or rules.scoring == Scoring.TRANSFER
+    )
+
+
+@compiled
+def _cost_of_seat(game: Round, seat: int) -> int:
+    return hand_cost(game.rules, game.hands[seat], game.opened_in[seat] != NEVER)
 
 
 @compiled

@@ -68,6 +68,12 @@ def scores(
     hand_romme, pure = hand_romme or super_romme, pure or super_romme
     factor = 2 if hand_romme and options["hand_romme_doubles"] else 1
     in_hand = [hand_points(hand, options) for hand in hands]
+    fine = options["unopened_penalty"]
+    if fine and options["scoring"] in ("penalty", "winner_takes", "transfer"):
+        in_hand = [
+            points if opened[seat] or seat == winner else fine
+            for seat, points in enumerate(in_hand)
+        ]
     contested = any(has_opened for seat, has_opened in enumerate(opened) if seat != winner)
 
     def score(seat: int) -> int:

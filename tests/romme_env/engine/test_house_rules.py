@@ -7,7 +7,7 @@ from romme_env.core.rules import engine_values
 from romme_env.engine.options import OPTIONS
 from romme_env.engine.partition.answers import CARD_COST
 from romme_env.engine.planner.plan import CARD_VALUE
-from romme_env.engine.scoring import deck_points
+from romme_env.engine.scoring import deck_points, widest_gap
 from tests.support.outcomes import endings
 from tests.support.positions_by_hand import at, do, late
 
@@ -204,3 +204,36 @@ def test_a_match_of_transfers_ends_at_plus_the_target(seed):
         assert max(match.totals()) < 150
         match.step_with("greedy")
     assert max(match.totals()) >= 150 and sum(match.totals()) == 0
+
+
+FINED = {"unopened_penalty": 100}
+
+
+@pytest.mark.parametrize(
+    ("preset", "options", "keys", "expected"),
+    [
+        ("classic", {}, {}, [0, -21, -100]),
+        ("classic", {"unopened_penalty": 5}, {}, [0, -21, -5]),
+        ("classic", {}, HAND_ROMME, [0, -42, -200]),
+        ("classic", {}, {"turn": 400}, [-6, -21, -100]),
+        ("schmidt", {}, {}, [121, 0, 0]),
+        ("schmidt", TRANSFER, {}, [121, -21, -100]),
+        ("schmidt", {"scoring": "ass_anlegen"}, {}, [0, -41, -9]),
+        ("dskv", {}, {}, [50, -1, -9]),
+    ],
+)
+def test_a_player_who_has_not_opened_counts_the_penalty(preset, options, keys, expected):
+    assert scores(preset, FINED | options, **keys) == expected
+
+
+def test_a_winner_who_never_opened_pays_no_penalty():
+    game = at("ass", ["5C", "9D"], FINED | TRANSFER, turn=0)
+    assert do(game, "discard 5C").scores() == [100, -100]
+
+
+@pytest.mark.parametrize("scoring", ["penalty", "winner_takes", "transfer"])
+def test_the_bound_on_scores_holds_the_dearest_penalties(scoring):
+    options = {"unopened_penalty": 1000, "scoring": scoring}
+    game = at("classic", ["JD QD KD AD", "2S", "3S", "4S", "5S", "6S"], options, stock="2C")
+    found = do(game, "draw, play-best, discard 2C").scores()
+    assert 2000 <= max(found) - min(found) <= widest_gap(engine_values(game.rules))
