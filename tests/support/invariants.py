@@ -6,7 +6,7 @@ from functools import cache
 from romme_env.core.rules import engine_values
 from romme_env.engine.scoring import widest_gap
 from romme_env.game.positions import write_position
-from tests.referee import is_meld, scores
+from tests.referee import is_meld, match_leaders, scores
 from tests.referee.cards import NAMES
 
 
@@ -61,3 +61,14 @@ def check_scores(game):
     )
     assert game.scores() == expected, state
     assert max(0, *expected) - min(0, *expected) <= widest_gap(engine_values(game.rules)), state
+
+
+def check_match(match):
+    """That a finished match ended with the right round, and with the right winners."""
+    sheet, options = match.score_sheet(), options_of(match.rules)
+    *earlier, leaders = (match_leaders(options, sheet[: n + 1]) for n in range(len(sheet)))
+    assert leaders and not any(earlier), sheet
+    if match.rules.scoring == "drov":
+        assert len(match.winners) == 1 and match.winners[0] in leaders, sheet
+    else:
+        assert match.winners == leaders, sheet

@@ -3,6 +3,7 @@
 import pytest
 
 from romme_env import Game, IllegalAction, Match, load_rules
+from tests.support.invariants import check_match
 from tests.support.playing import played
 from tests.support.positions_by_hand import at, do
 
@@ -96,6 +97,7 @@ def finished(preset, players, seed, **options):
     while not match.is_over:
         match.step_with("greedy")
     assert match.totals() == [sum(column) for column in zip(*match.score_sheet(), strict=True)]
+    check_match(match)
     return match
 
 
