@@ -22,6 +22,7 @@ FILE_VERSION = 1
 DEFAULT_PRESET = "classic"
 _PRESET_FOLDER = Path(__file__).parent / "rulesets"
 PRESETS = tuple(sorted(path.stem for path in _PRESET_FOLDER.glob("*.toml")))
+_MATCH_ENDS = ("match_rounds", "match_target")  # giving only one clears the other
 _PLAIN_LETTERS = str.maketrans({"ä": "ae", "é": "e", "_": "-", " ": "-"})
 
 
@@ -71,13 +72,12 @@ class Rules(_Options):
         return seats
 
     def overrides(self) -> dict[str, Any]:
-        """The options that differ from the preset."""
-        base = load_rules(self.preset).model_dump()
-        return {
-            name: value
-            for name, value in self.model_dump(exclude_none=True).items()
-            if value != base[name]
-        }
+        """What `load_rules` needs to make these rules of their preset."""
+        base = load_rules(self.preset)
+        changed = {name for name in OPTIONS if getattr(self, name) != getattr(base, name)}
+        if changed.intersection(_MATCH_ENDS):
+            changed.update(_MATCH_ENDS)
+        return self.model_dump(include=changed, exclude_none=True)
 
 
 RulesLike: TypeAlias = str | os.PathLike[str] | Rules
@@ -170,8 +170,8 @@ def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
         for setting in option.refuses.get(getattr(rules, name), ()):
             if setting.holds(rules):
                 yield name, setting.option
-    if (rules.match_rounds is None) == (rules.match_target is None):
-        yield "match_rounds", "match_target"
+    if rules.match_rounds is None and rules.match_target is None:
+        yield _MATCH_ENDS
 
 
 def _load(name: str) -> Rules:
@@ -199,8 +199,8 @@ def _preset(name: str) -> Rules:
 
 def _override(base: Rules, overrides: dict[str, Any]) -> Rules:
     options = base.model_dump()
-    if overrides.get("match_rounds") or overrides.get("match_target"):
-        options |= {"match_rounds": None, "match_target": None}
+    if any(map(overrides.get, _MATCH_ENDS)):
+        options |= dict.fromkeys(_MATCH_ENDS)
     for name, value in overrides.items():
         if name not in options:
             raise unknown("option", name, options)

@@ -153,7 +153,13 @@ READINGS = (
         lambda r: r.match_target and r.preset != "pik-dame",
     ),
     Reading(
-        "A match to a target stops after 10,000 rounds at the latest.", lambda r: r.match_target
+        "A match to a target stops after 10,000 rounds at the latest.",
+        lambda r: not r.match_rounds,
+    ),
+    Reading(
+        "A match with both a number of rounds and a target ends at whichever comes first. Once the "
+        "rounds are up, no tie is played off.",
+        lambda r: r.match_rounds and r.match_target,
     ),
     Reading(
         "A tie after a fixed number of rounds is shared, except under scoring = drov.",

@@ -3,7 +3,7 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from romme_env import InputError, load_rules, play_deals
+from romme_env import Game, InputError, Match, load_rules, play_deals
 from romme_env.engine.declaring import settings_in
 from romme_env.engine.options import OPTIONS, Options
 from tests.support.paths import ROOT
@@ -27,7 +27,7 @@ SAMPLE = ROOT / "tests/samples/rules-v1.toml"
         ("ass-anlegen", {"table": "rob"}, "opening_lay_offs_count"),
         ("drov", {"start": "dealer_extra_card"}, "dealer_sits_out"),
         ("drov", {"min_players": 5}, "max_players"),
-        ("ass", {"match_rounds": 3, "match_target": 100}, "match_target"),
+        ("ass", {"match_rounds": None}, "match_target"),
         ("ass", {"hand_size": 55}, "jokers"),
     ],
 )
@@ -81,3 +81,18 @@ def test_a_declaration_fits_its_field_and_names_only_what_exists(name):
     settings = chain(*map(settings_in, option.needs), *option.refuses.values())
     for other, values in [(name, option.refuses), *(setting[:2] for setting in settings)]:
         assert OPTIONS[other].within or set(values) <= set(OPTIONS[other].usual)
+
+
+@pytest.mark.parametrize("preset", ["classic", "schmidt"])
+@pytest.mark.parametrize(("rounds", "target"), [(20, 500), (3, 500), (20, 80)])
+def test_both_ends_of_a_match_survive_every_round_trip(tmp_path, preset, rounds, target):
+    """Also the one that the preset already has."""
+    ends, file = {"match_rounds": rounds, "match_target": target}, tmp_path / "ours.toml"
+    file.write_text(f'extends = "{preset}"\nmatch_rounds = {rounds}\nmatch_target = {target}')
+    rules = load_rules(preset, **ends)
+    assert rules.overrides() == ends and load_rules(file) == rules
+    assert load_rules(file, jokers=4).overrides() == ends | {"jokers": 4}
+    assert Game.from_position(Game(rules).position()).rules == rules
+    assert Match.from_record(Match(rules).record()).rules == rules
+    assert load_rules(file, match_rounds=rounds).match_target is None
+    assert load_rules(file, match_target=target).match_rounds is None

@@ -1,5 +1,7 @@
 """House rules that no preset has, with the outcomes worked out from their wording."""
 
+import random
+
 import pytest
 
 from romme_env import IllegalAction, Match, action_id, load_rules, observation_field, play_deals
@@ -8,8 +10,10 @@ from romme_env.engine.options import OPTIONS
 from romme_env.engine.partition.answers import CARD_COST
 from romme_env.engine.planner.plan import CARD_VALUE
 from romme_env.engine.scoring import deck_points, widest_gap
+from tests.support.invariants import check_match
 from tests.support.outcomes import endings
 from tests.support.positions_by_hand import at, do, late
+from tests.support.random_cases import random_rules
 
 
 def drawn(preset, hand, options, **keys):
@@ -237,3 +241,18 @@ def test_the_bound_on_scores_holds_the_dearest_penalties(scoring):
     game = at("classic", ["JD QD KD AD", "2S", "3S", "4S", "5S", "6S"], options, stock="2C")
     found = do(game, "draw, play-best, discard 2C").scores()
     assert 2000 <= max(found) - min(found) <= widest_gap(engine_values(game.rules))
+
+
+def test_a_match_ends_by_rounds_or_target_under_random_rules():
+    ends = set()
+    for seed in range(40):
+        options = {"match_rounds": 3, "match_target": 15, "hand_size": 1, "turn_limit": 2}
+        rules = load_rules(random_rules(random.Random(seed)), **options)
+        match = Match(rules, seed=seed)
+        while not match.is_over:
+            match.step_with("greedy")
+        check_match(match)
+        assert Match.from_record(match.record()).winners == match.winners
+        is_shared = len(match.winners) > 1
+        ends.add("shared" if is_shared else "rounds" if len(match.score_sheet()) == 3 else "target")
+    assert ends == {"rounds", "target", "shared"}
