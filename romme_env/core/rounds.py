@@ -9,7 +9,7 @@ from romme_env.core.errors import one_of, whole_number
 from romme_env.core.features import Features
 from romme_env.core.observations import COMPACT, PLAIN, Kind, as_records, rule_inputs
 from romme_env.core.recycling import ObservationPool
-from romme_env.core.rules import Rules, engine_options
+from romme_env.core.rules import Rules, engine_options, right_of_dealer
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
@@ -58,6 +58,13 @@ def new_rounds(rules: Rules, seats: int, count: int = 1) -> Array:
     games = Round.zeros(count)
     games["rules"] = engine_options(rules)
     games["seats"] = games["standing"]["people"] = seats
+    return games
+
+
+def rounds_to_deal(rules: Rules, players: int | None, count: int = 1) -> Array:
+    """New rounds that know where the dealer sits, which the number of seats does not tell."""
+    games = new_rounds(rules, rules.seats(players), count)
+    games["right_of_dealer"] = right_of_dealer(rules, players or rules.min_players)
     return games
 
 

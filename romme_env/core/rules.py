@@ -114,6 +114,11 @@ def playing(rules: Rules, players: int) -> int:
     return players - 1 if rules.dealer_sits_out and players >= 4 else players
 
 
+def right_of_dealer(rules: Rules, players: int) -> int:
+    """Seat 0 begins. The dealer has that seat, or else is the last player, with a seat or not."""
+    return players - 1 if rules.start == "dealer_extra_card" else players - 2
+
+
 def table_sizes(rules: Rules) -> dict[int, int]:
     """For each number of seats that a round can have, the fewest players who make it."""
     counts = range(rules.max_players, rules.min_players - 1, -1)

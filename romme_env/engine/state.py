@@ -84,6 +84,7 @@ class Round(Record):
     standing: Standing
     key: Int64  # decides every chance event
     seats: Int8
+    right_of_dealer: Int8  # a seat
     phase: Int8
     turn: Int32  # finished turns
     on_turn: Int8

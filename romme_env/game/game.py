@@ -41,7 +41,7 @@ class Game(LoggedRound):
         self, rules: RulesLike = DEFAULT_PRESET, players: int | None = None, seed: int | None = None
     ) -> None:
         rules = load_rules(rules)
-        state = rounds.new_rounds(rules, rules.seats(players))
+        state = rounds.rounds_to_deal(rules, players)
         deal(rules, state, Deal("play", rounds.checked_seed(seed)))
         self._begin(rules, state)
 

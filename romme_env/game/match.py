@@ -125,7 +125,7 @@ class Match:
     def _begin(self, rules: Rules, players: int | None, source: Deal) -> None:
         self.rules, self._source = rules, source
         self.players = rounds.people_in(rules, players, "match")
-        state = rounds.new_rounds(rules, rules.seats(players))
+        state = rounds.rounds_to_deal(rules, players)
         state["standing"]["people"], state["standing"]["is_match"] = self.players, True
         self._games = [self._deal(state)]
 

@@ -59,7 +59,7 @@ class Driver:
         self.rules = rules
         self.roster = roster = [None if one is None else without_habit(one) for one in roster]
         self.people, self.seats = rounds.people_in(rules, players, episode), rules.seats(players)
-        self.games = rounds.new_rounds(rules, self.seats, size)
+        self.games = rounds.rounds_to_deal(rules, players, size)
         self.fresh_standing = self.games["standing"][:1].copy()
         self.fresh_standing["people"] = self.people
         self.fresh_standing["is_match"] = self.fresh_standing["deals_on"] = episode == "match"

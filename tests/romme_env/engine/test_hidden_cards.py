@@ -96,7 +96,7 @@ def exchanged(game, seat, rng):
         name = histories[actor][index].card
         if kind in ("deal", "draw"):
             hands[actor].append(stock.pop(0))
-            seen.update(hands[actor][-1:] if actor == seat else ())
+            seen.update(hands[actor][-1:] if histories[seat][index].card else ())
         elif kind == "upcard":
             pile.append(stock.pop(0))
         elif kind in ("pickup", "knock"):
