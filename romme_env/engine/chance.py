@@ -1,4 +1,4 @@
-"""The deal, the shuffled pile and the tax. Each is a hash of the round's key, not a stream."""
+"""The cut, the deal, the shuffled pile and the tax. Each is a hash of the round's key."""
 
 from enum import IntEnum
 
@@ -31,6 +31,7 @@ class Purpose(IntEnum):
     NOISE = 4
     LOT = 5
     DETERMINIZATION = 6
+    CUT = 7
 
 
 @compiled
@@ -51,7 +52,7 @@ def refills_stock(rules: Options) -> bool:
 
 @compiled
 def clear(game: Round) -> None:
-    """An empty round. The rules, the standing, the key and the seats stay."""
+    """An empty round. The rules, the standing, the key, the seats and the cut stay."""
     game.phase = Phase.BETWEEN_TURNS.value
     game.turn = game.on_turn = game.to_move = game.event_count = 0
     game.table.size = game.pile_size = game.stock_size = 0
@@ -82,7 +83,29 @@ def shuffle_deck(game: Round, scratch: Array) -> None:
     game.key = derive(game.standing.key, Purpose.ROUND, game.standing.rounds)
     clear(game)
     new_deck(game)
-    shuffle(game.stock, game.stock_size, derive(game.key, Purpose.DECK, 0), scratch)
+    game.kept_jokers = _cut(game)
+    others = game.stock_size - game.kept_jokers  # a new deck ends with its jokers
+    shuffle(game.stock, others, derive(game.key, Purpose.DECK, 0), scratch)
+    _slip_in_kept_jokers(game)
+
+
+@compiled
+def _cut(game: Round) -> int:
+    """How many jokers are kept of `cut_cards` random cards."""
+    found = 0
+    for seen in range(game.rules.cut_cards):
+        place = derive(game.key, Purpose.CUT, seen) % (game.stock_size - seen)
+        found += place < game.rules.jokers - found
+    return min(found, game.rules.hand_size)
+
+
+@compiled
+def _slip_in_kept_jokers(game: Round) -> None:
+    """From the top of the deck down to where the hand of their keeper begins."""
+    for place in range(game.right_of_dealer * game.rules.hand_size):
+        upper = game.stock_size - 1 - place
+        lower = upper - game.kept_jokers
+        game.stock[upper], game.stock[lower] = game.stock[lower], game.stock[upper]
 
 
 @compiled
@@ -100,7 +123,11 @@ def shuffle(cards: Array, size: int, key: int, scratch: Array) -> None:
 def deal(game: Round) -> None:
     """Whole hands one after the other, so that a small change to the deck stays small."""
     for seat in range(game.seats):
-        for _ in range(game.rules.hand_size):
+        kept = game.kept_jokers if seat == game.right_of_dealer else 0
+        game.stock_size -= kept
+        for _ in range(kept):
+            moves.gain(game, EventKind.DEAL, seat, JOKER, moves.EVERYONE)
+        for _ in range(game.rules.hand_size - kept):
             moves.draw(game, EventKind.DEAL, seat)
     if starts_with_extra_card(game.rules):
         moves.draw(game, EventKind.DEAL, 0)

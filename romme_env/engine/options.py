@@ -468,6 +468,22 @@ class Options(Record):
         },
         since=2,
     )
+    cut_cards: Int8 = number(
+        Topic.DEALING,
+        "Before the deal, the player on the dealer's right sees {} of the deck's cards at random, "
+        "and keeps the jokers among them in place of as many dealt cards. Everyone sees those.",
+        default=0,
+        within=(0, 3),
+        unit=3,
+        usual=(0, 0, 1, 3),
+        special={0: "Nobody cuts for jokers."},
+        needs=[is_not("jokers", 0)],
+        readings={
+            "N": "Cards that are seen at the cut and not kept are shuffled back. Nobody keeps more "
+            "jokers than a hand has cards."
+        },
+        since=2,
+    )
 
 
 OPTIONS = {name: one for name, one in vars(Options).items() if isinstance(one, Option)}

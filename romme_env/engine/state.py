@@ -85,6 +85,7 @@ class Round(Record):
     key: Int64  # decides every chance event
     seats: Int8
     right_of_dealer: Int8  # a seat
+    kept_jokers: Int8  # at the cut; they are the first cards dealt to that seat
     phase: Int8
     turn: Int32  # finished turns
     on_turn: Int8

@@ -118,6 +118,9 @@ class Match:
                     raise InputError(f"no round can follow, since {cause}")
                 if (played.rules, played.people) != (rules, dealt.seats):
                     raise InputError("its rules or seats are not those of the match")
+                cutter = played.start["right_of_dealer"].item()
+                if played.start["kept_jokers"].item() and cutter != match._cutter:
+                    raise InputError(f"cut: seat {cutter} is not on the dealer's right")
                 standing = dealt._start["standing"]
                 match._games[-1] = replay(Game, played, _in_round(number, watch), standing)
         return match
@@ -127,6 +130,7 @@ class Match:
         self.players = rounds.people_in(rules, players, "match")
         state = rounds.rounds_to_deal(rules, players)
         state["standing"]["people"], state["standing"]["is_match"] = self.players, True
+        self._cutter = state["right_of_dealer"].item()
         self._games = [self._deal(state)]
 
     @property
@@ -134,6 +138,7 @@ class Match:
         return self._games[-1]._state["standing"]
 
     def _deal(self, state: Array) -> Game:
+        state["right_of_dealer"] = self._cutter  # which a replayed round may not know
         deal(self.rules, state, self._source)
         return Game._around(self.rules, state)
 

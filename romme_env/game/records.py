@@ -20,13 +20,16 @@ from romme_env.core.rules import (
     full_deck,
     load_preset,
     load_rules,
+    playing,
+    right_of_dealer,
     stored_options,
 )
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.cards import NO_CARD
+from romme_env.engine.cards import JOKER, NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import Table
+from romme_env.engine.moves import EVERYONE
 from romme_env.engine.scoring import LARGEST_REFUND, LONGEST_MATCH
 from romme_env.engine.state import EventKind, Phase
 from romme_env.game.dealing import Deal
@@ -66,6 +69,13 @@ class RecordedTurn(BaseModel):
     shuffled_stock: str | None = None
 
 
+class _Cut(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    seat: int
+    jokers: int = Field(ge=1)
+
+
 class _RoundJson(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -75,6 +85,7 @@ class _RoundJson(BaseModel):
     options: dict[str, Any]
     seats: int
     deck: str | None = None
+    cut: _Cut | None = None
     position: dict[str, Any] | None = None
     seed: int = Field(0, ge=0, le=LARGEST_SEED)  # for chance after the last recorded turn
     refunds: list[Annotated[int, Field(ge=0, le=LARGEST_REFUND)]] | None = None
@@ -186,6 +197,8 @@ def _check_names(players: list[str] | None, count: int) -> None:
 
 def _start(given: _RoundJson, rules: Rules) -> Array:
     if given.position is not None and given.deck is None:
+        if given.cut is not None:
+            raise InputError("cut: it belongs to a deck, and not to a position")
         with naming("position"):
             written = given.position | {"rules": given.rules, "options": given.options}
             state = set_up(read_position(written))
@@ -195,6 +208,10 @@ def _start(given: _RoundJson, rules: Rules) -> Array:
             deck = read_cards(given.deck)
             check_same_cards(deck, full_deck(rules), rules)
         state = new_rounds(rules, given.seats)
+        if given.cut is not None:
+            with naming("cut"):
+                _check_cut(given.cut, rules, given.seats, deck)
+            state["right_of_dealer"], state["kept_jokers"] = given.cut.seat, given.cut.jokers
         calls.arrange_deck(state, np.array(deck[::-1], np.int8), True)
         state["key"] = given.seed
         step_first(rules, state)
@@ -209,6 +226,17 @@ def _start(given: _RoundJson, rules: Rules) -> Array:
     return state
 
 
+def _check_cut(cut: _Cut, rules: Rules, seats: int, deck: list[int]) -> None:
+    sizes = range(rules.min_players, rules.max_players + 1)
+    if cut.seat not in [right_of_dealer(rules, n) for n in sizes if playing(rules, n) == seats]:
+        raise InputError(f"seat {cut.seat} is not on the dealer's right")
+    if cut.jokers > rules.cut_cards:
+        raise InputError(f"jokers = {cut.jokers}, but cut_cards = {rules.cut_cards}")
+    hand = deck[cut.seat * rules.hand_size :][: rules.hand_size]
+    if hand[: cut.jokers] != [JOKER] * cut.jokers:
+        raise InputError(f"in the deck, the hand of seat {cut.seat} must begin with what it kept")
+
+
 def write_record(rules: Rules, start: Array, log: Log, now: Array) -> dict[str, Any]:
     seats = int(start["seats"][0])
     record: dict[str, Any] = {
@@ -220,9 +248,11 @@ def write_record(rules: Rules, start: Array, log: Log, now: Array) -> dict[str, 
         "seed": int(start["key"][0]),
     }
     if start["event_count"][0] and start["turn"][0] == 0 and _was_dealt(log):
-        dealt = [event.card for event in read_events(log.earlier)]
+        events = read_events(log.earlier)
         stock = start["stock"][0, : start["stock_size"][0]].tolist()
-        record["deck"] = write_cards(dealt + stock[::-1])
+        record["deck"] = write_cards([event.card for event in events] + stock[::-1])
+        if kept := [e for e in events if e.kind == EventKind.DEAL and e.seen_by == EVERYONE]:
+            record["cut"] = {"seat": kept[0].seat, "jokers": len(kept)}
     else:
         record["position"] = write_position(rules, start)
     standing = start["standing"][0]
