@@ -10,7 +10,7 @@ from romme_env.engine.hand.distance import Outlook, appraise, as_sets, loose_poi
 from romme_env.engine.observe.features.survey import Survey
 from romme_env.engine.observe.features.table import DRAWS_AHEAD
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.scoring import hand_penalty
+from romme_env.engine.scoring import hand_cost
 from romme_env.engine.state import NEVER, Phase, Round
 
 
@@ -22,11 +22,11 @@ def describe_hidden(view: View, game: Round, survey: Survey, seats: Array) -> No
         seen = seats[other]
         hand = game.hands[(view.seat + other) % view.seats] if other else survey.kept[:]
         once, twice, jokers = as_sets(hand)
-        outlook, points = appraise(work, rules, once, twice, jokers), hand_penalty(rules, hand)
+        outlook, opened = appraise(work, rules, once, twice, jokers), view.opened_in[other] != NEVER
         seen.nearness, seen.is_nearly_out = 1 - outlook.distance / 3, outlook.distance <= 1
         seen.loose_points, seen.jokers = loose_points(outlook) / 40, jokers
-        seen.points = points / 60
-        seen.unopened_points = seen.points if view.opened_in[other] == NEVER else 0
+        seen.points = hand_cost(rules, hand, opened) / 60
+        seen.unopened_points = 0 if opened else seen.points
 
         melded = _melded(outlook)
         first_draw = (other - (view.phase == Phase.PLAY)) % view.seats

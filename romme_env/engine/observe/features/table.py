@@ -143,6 +143,6 @@ class Privileged(Record):
     is_nearly_out: Annotated[float, float32, "1 if those are at most 1"]
     loose_points: Annotated[float, float32, "points outside melds / 40"]
     jokers: Annotated[float, float32, "jokers in the hand"]
-    points: Annotated[float, float32, "points in the hand / 60"]
+    points: Annotated[float, float32, "what the hand counts if the round ends now / 60"]
     unopened_points: Annotated[float, float32, "the same, until the seat has opened"]
     draws: Annotated[Array, float32, DRAWS_AHEAD, "melded cards that its next draws add / 3"]
