@@ -1,14 +1,15 @@
-"""The processes that `torchrun` starts. All run the same program, and the first one writes.
+"""The processes that `torchrun` or `workers` starts. All do the same, and the first one writes.
 
 Outside `joined()` there is one rank, and nothing here imports torch.
 """
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ Value = TypeVar("Value")
 
 # A rank waits this long for a slow one. One that has died is noticed at once.
 PATIENCE = timedelta(days=1)
+_LOOPBACKS = {"linux": "lo", "darwin": "lo0"}
 
 
 class _Place(NamedTuple):
@@ -39,8 +41,10 @@ def count() -> int:
     return _place.get().total
 
 
-def on_this_machine() -> int:
-    return _place.get().on_this_machine
+def cores() -> int:
+    """Those that this process may use, or a rank's share of them."""
+    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, usable // _place.get().on_this_machine)
 
 
 def is_first() -> bool:
@@ -54,20 +58,19 @@ def joined() -> Iterator[None]:
         yield
         return
     import torch
-    from torch import distributed
 
-    if os.environ["MASTER_ADDR"] in ("127.0.0.1", "localhost") and sys.platform == "linux":
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
-    with _talking():
-        distributed.init_process_group("gloo", timeout=PATIENCE)
     sizes = (int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"))
-    try:
-        with _at(_Place(*sizes)):
-            yield
-    finally:
-        distributed.destroy_process_group()
+    with _in_group(_Place(*sizes), None, os.environ["MASTER_ADDR"] in ("127.0.0.1", "localhost")):
+        yield
+
+
+@contextmanager
+def meeting_at(file: Path, number: int, total: int) -> Iterator[None]:
+    """Processes of this machine become ranks, and find each other through a new file."""
+    with _in_group(_Place(number, total, total), file.as_uri(), True):
+        yield
 
 
 def gather(value: Value) -> list[Value]:
@@ -104,19 +107,39 @@ def once(work: Callable[[], Value]) -> Value:
     return next(each(work if is_first() else lambda: None))  # type: ignore[return-value]
 
 
-def average(tensors: Sequence["Tensor"]) -> None:
-    """Replaces each tensor by its mean over the ranks."""
-    if count() == 1:
-        return
-    import torch
+def alone(work: Callable[[], Value]) -> Value:
+    """Every rank works alone and keeps its own result, but all raise the first error."""
+    results = []
+    for _ in each(lambda: results.append(work())):
+        pass
+    return results[0]
+
+
+def average(tensor: "Tensor") -> None:
+    """Replaces it by its mean over the ranks."""
+    if count() > 1:
+        from torch import distributed
+
+        with _talking():
+            distributed.all_reduce(tensor)
+        tensor /= count()
+
+
+@contextmanager
+def _in_group(place: _Place, meeting: str | None, is_local: bool) -> Iterator[None]:
     from torch import distributed
 
-    flat = torch.cat([tensor.flatten() for tensor in tensors])  # one message, not one for each
+    if is_local and sys.platform in _LOOPBACKS:
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", _LOOPBACKS[sys.platform])
+    hook = sys.excepthook  # PyTorch puts the rank before each line of any later traceback
     with _talking():
-        distributed.all_reduce(flat)
-    means = (flat / count()).split([tensor.numel() for tensor in tensors])
-    for tensor, mean in zip(tensors, means, strict=True):
-        tensor.copy_(mean.view_as(tensor))
+        distributed.init_process_group("gloo", meeting, PATIENCE, place.total, place.rank)
+    try:
+        with _at(place):
+            yield
+    finally:
+        distributed.destroy_process_group()
+        sys.excepthook = hook
 
 
 @contextmanager

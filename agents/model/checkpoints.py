@@ -57,7 +57,9 @@ def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
 
 
 def network_of(weights: dict[str, Tensor]) -> Network:
-    network = Network(len(weights["cards.weight"]))
+    network = Network(
+        len(weights["cards.weight"]), sum(key.endswith("inner.bias") for key in weights)
+    )
     network.load_state_dict(weights)
     return network
 

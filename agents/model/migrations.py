@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor
 
-from agents.model.network import INPUTS
+from agents.model.network import BELIEFS, INPUTS, READERS
 from romme_env import InputError
 from romme_env.core.errors import quoted
 from romme_env.core.files import read_json
@@ -21,8 +21,10 @@ def current(tensors: dict[str, Tensor], header: dict[str, Any]) -> dict[str, Ten
         tensors, header = _from_version_1(tensors, **described), described
     for key, tensor in tensors.items():
         layer, parameter = key.split(".")[-2:]
-        if layer in INPUTS and parameter == "weight" and tensor.ndim:
-            tensors[key] = _by_name(tensor, header["inputs"][layer], INPUTS[layer])
+        if layer in READERS and parameter == "weight" and tensor.ndim:
+            tensors[key] = _by_name(
+                tensor, header["inputs"][READERS[layer]], INPUTS[READERS[layer]]
+            )
     return tensors
 
 
@@ -38,7 +40,10 @@ def _by_name(stored: Tensor, known: list[str], wanted: tuple[str, ...]) -> Tenso
 def _from_version_1(
     tensors: dict[str, Tensor], inputs: dict[str, list[str]], parameters: list[str]
 ) -> dict[str, Tensor]:
-    """The last columns of its summary read the rules, and of its critic the privileged inputs."""
+    """The last columns of its summary read the rules, and of its critic the privileged inputs.
+
+    It had no FiLM and no belief, for which zeros stand.
+    """
     migrated: dict[str, Tensor] = {}
     for key, tensor in tensors.items():
         if key.startswith("optimizer."):
@@ -54,4 +59,13 @@ def _from_version_1(
             if tensor.ndim:
                 parts = {layer: tensor[:, :-width].contiguous(), last: tensor[:, -width:]}
         migrated |= {".".join([*owner, name, parameter]): part for name, part in parts.items()}
+        if (layer, parameter) == ("context", "bias") and "optimizer" not in owner:
+            shapes = {
+                "film.weight": (2 * len(tensor), len(inputs["rules"])),
+                "belief_head.weight": (BELIEFS, len(tensor)),
+                "belief_head.bias": (BELIEFS,),
+            }
+            migrated |= {
+                ".".join([*owner, name]): tensor.new_zeros(shapes[name]) for name in shapes
+            }
     return migrated

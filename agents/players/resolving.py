@@ -4,20 +4,32 @@ import os
 import re
 from typing import Any, TypeAlias
 
+from pydantic import BaseModel, ConfigDict
+
+from agents.model.shipped import SHIPPED
 from agents.players.own_players import load_class, read_value, seat_class
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
 from romme_env import Bot, InputError, Player
-from romme_env.core.errors import unknown
+from romme_env.core.errors import unknown, validated
+from romme_env.core.files import naming
 from romme_env.players import BOTS, PlayerLike, as_player, name_of, split_name
 
 PlayerSpec: TypeAlias = PlayerLike | os.PathLike[str] | type
 
 PRETRAINED, SEARCH = "pretrained", "search"
-NAMES = (*BOTS, PRETRAINED, SEARCH)
+NAMES = (*BOTS, *SHIPPED, SEARCH)
 
 _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
+_WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing)\s*=.*)")
 _PLAYOUTS = re.compile(r"[:,]\s*playouts\s*=([^:,]*)")
 _JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
+
+
+class _AgentParameters(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    sample: bool = False
+    standing: bool = True
 
 
 def resolve_player(spec: PlayerSpec) -> Player:
@@ -29,14 +41,14 @@ def resolve_player(spec: PlayerSpec) -> Player:
     text = os.fspath(spec)
     if isinstance(spec, str) and _kind(text) in BOTS:
         return Bot(text)
-    if isinstance(spec, str) and _kind(text) == PRETRAINED:
-        if split_name(text)[1]:
-            raise InputError(f"{text}: {PRETRAINED} takes no parameters")
-        return _agent(PRETRAINED)
+    if isinstance(spec, str) and _kind(text) in SHIPPED:
+        return _agent(_kind(text), text, text.partition(":")[2])
     if isinstance(spec, str) and _kind(text) == SEARCH:
         return _search(text)
     if os.path.isdir(text) or text.endswith(".safetensors"):
-        return _agent(spec)
+        return _agent(spec, text)
+    if (found := _WITH_PARAMETERS.fullmatch(text)) and not _FILE.fullmatch(text):
+        return _agent(found["path"], text, found["parameters"])
     if found := _FILE.fullmatch(text):
         if not found["kind"]:
             raise InputError(f"{text}: name the class too, as in {found['path']}:MyBot")
@@ -70,9 +82,19 @@ def runs_of(entrant: Any) -> list[PlayerSpec]:
     return [part.strip() for part in _JOIN.split(entrant)]
 
 
+def is_name(text: str) -> bool:
+    """Whether it stands for a player of the package, and so is no path."""
+    return _kind(text) in NAMES
+
+
 def is_file(spec: PlayerSpec) -> bool:
     """Whether users' Python code plays, which holds the GIL."""
     return isinstance(spec, str | os.PathLike) and bool(_FILE.fullmatch(os.fspath(spec)))
+
+
+def runs_code(text: str) -> bool:
+    """Also as the base of search."""
+    return is_file(text) or (_kind(text) == SEARCH and ".py" in text)
 
 
 def is_object(spec: PlayerSpec) -> bool:
@@ -80,10 +102,14 @@ def is_object(spec: PlayerSpec) -> bool:
     return not isinstance(spec, str | os.PathLike | Bot)
 
 
-def _agent(path: str | os.PathLike[str]) -> Player:
+def _agent(path: str | os.PathLike[str], name: str, parameters: str = "") -> Player:
     from agents.model.agent import load_player  # here, because it imports torch
 
-    return load_player(path)
+    with naming(name):
+        checked = validated(_AgentParameters, split_name(f":{parameters}")[1], "parameter")
+    agent = load_player(path, **checked.model_dump())
+    agent.name = name if parameters else agent.name
+    return agent
 
 
 def _search(text: str) -> Search:

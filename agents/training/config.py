@@ -7,7 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from romme_env import HABITS, Bot
+from agents.model.shipped import SHIPPED
+from agents.players.resolving import NAMES, is_name
+from romme_env import HABITS, Bot, InputError
 from romme_env.core.errors import explain, unknown
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
@@ -20,7 +22,9 @@ SELF, SNAPSHOTS = "self", "snapshots"
 TARGET = "target"  # the frozen player of `romme exploit`, which is given as an object
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
-_CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS, "teacher": BOTS}
+_PATH_MARKS = {".", "/", "\\"}
+MOST_WORKERS = 1024
+_CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS}
 
 
 class Also(BaseModel):
@@ -40,6 +44,9 @@ class Config(BaseModel):
     rules: str = DEFAULT_PRESET
     players: int | None = None
     also: list[Also] = []
+    random_rules: float = Field(0.0, ge=0, le=1)
+    random_changes: list[Annotated[int, Field(ge=0)]] = Field([1, 2, 4, 8, 16], min_length=1)
+    match_share: float = Field(0.0, ge=0, le=1)
     episode: str = "round"
     reward: str = "margin"
     habit: str | None = None
@@ -50,25 +57,30 @@ class Config(BaseModel):
         "counter": 0.2,
         "counter:wait_for_hand_romme=true": 0.1,
     }
+    hardness: float = Field(0.0, ge=0, le=100)
 
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
     seed: int = Field(0, ge=0, le=LARGEST_SEED)
     init: str | None = None
     device: Literal["cpu", "cuda"] = "cpu"
+    workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
 
     width: int = Field(32, ge=4, le=1024)
-    num_games: int = Field(512, ge=1, le=65_536)
+    blocks: int = Field(0, ge=0, le=16)
+    num_games: int = Field(1024, ge=1, le=65_536)
     tables_at_once: int = Field(1, ge=1, le=64)
     rollout_steps: int = Field(32, ge=8, le=4096)
     epochs: int = Field(1, ge=1, le=1000)
-    minibatch_size: int = Field(512, ge=2)
+    minibatch_size: int = Field(1024, ge=2)
     learning_rate: float = Field(2e-3, gt=0)
     decay_steps: int = Field(1_000_000, ge=1)
     gae_lambda: float = Field(0.85, ge=0, le=1)
     clip_coef: float = Field(0.2, gt=0)
     ent_coef: float = Field(0.01, ge=0)
     vf_coef: float = Field(1.0, ge=0)
+    kl_coef: float = Field(0.0, ge=0)
+    belief_coef: float = Field(0.0, ge=0)
     max_grad_norm: float = Field(1.0, gt=0)
     average_over: float = Field(0.08, gt=0, le=1)
     teacher: str | None = None
@@ -78,7 +90,7 @@ class Config(BaseModel):
 
     snapshot_every: int = Field(200_000, ge=1)
     snapshots_kept: int = Field(8, ge=1, le=1000)
-    evaluate_every: int = Field(500_000, ge=1)
+    evaluate_every: int = Field(2_000_000, ge=1)
     evaluation_rounds: int = Field(400, ge=1, le=1_000_000)
 
     @property
@@ -102,12 +114,25 @@ class Config(BaseModel):
     @classmethod
     def _are_players(cls, weights: dict[str, float]) -> dict[str, float]:
         for name in [name for name in weights if name not in (SELF, SNAPSHOTS, TARGET)]:
-            if split_name(name)[0] not in BOTS:
-                raise unknown("opponent", name, (SELF, SNAPSHOTS, *BOTS))
-            Bot(name)
+            _check_player(name, "opponent", (SELF, SNAPSHOTS, *NAMES))
         if not any(weights.values()):
             raise ValueError("give at least one a weight above 0")
         return weights
+
+    @field_validator("teacher")
+    @classmethod
+    def _is_a_player(cls, name: str | None) -> str | None:
+        if name is not None:
+            _check_player(name, "teacher", NAMES)
+        return name
+
+
+def _check_player(name: str, role: str, names: tuple[str, ...]) -> None:
+    """What may be a path is judged when the run starts."""
+    if split_name(name.partition(":")[0])[0] in BOTS:
+        Bot(name)
+    elif not (is_name(name) or _PATH_MARKS & set(name)):
+        raise InputError(f"{unknown(role, name, names)} (Write a folder as ./{name}.)")
 
 
 def load_config(path: str | os.PathLike[str] | None = None, /, **overrides: Any) -> Config:
@@ -126,11 +151,19 @@ def read_config(path: Path) -> dict[str, Any]:
         """A file's paths count from its own folder, and presets are no paths."""
         return os.fspath(path.parent / rules) if rules.lower().endswith(".toml") else rules
 
+    def beside(player: str) -> str:
+        is_no_path = is_name(player) or player in (SELF, SNAPSHOTS, TARGET)
+        return player if is_no_path else os.path.join(path.parent, player)
+
     for table in [values, *values.get("also", [])]:
         if "rules" in table:
             table["rules"] = located(table["rules"])
-    if values.get("init", "pretrained") != "pretrained":
+    if "init" in values and values["init"] not in SHIPPED:
         values["init"] = os.fspath(path.parent / values["init"])
+    if "teacher" in values:
+        values["teacher"] = beside(values["teacher"])
+    if "opponents" in values:
+        values["opponents"] = {beside(name): one for name, one in values["opponents"].items()}
     return values
 
 

@@ -1,18 +1,26 @@
-"""Masked PPO against a mix of itself, its past and the bots."""
+"""Masked PPO against a mix of itself, its past and other players."""
 
 from collections import defaultdict
 from copy import deepcopy
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from agents import ranks
-from agents.model.network import Network
+from agents.model.network import Network, Policy
+from agents.players.own_players import seeded_globals
 from agents.training.config import Config
-from agents.training.rollouts import NO_TARGET, Collector, Rollout, Target
-from romme_env import Bot, Rules
+from agents.training.opponents import Opponents, Target
+from agents.training.rollouts import Collector, Rollout
+from agents.training.tables import Tables
+from agents.training.teaching import NO_TARGET, Teacher
+from romme_env import Rules
+from romme_env.core.arrays import Array
+from romme_env.core.features import Features
+
+# The KL penalty needs a second network's pass, so it is estimated on this share of a minibatch.
+KL_SHARE = 0.25
 
 
 class Learner:
@@ -33,49 +41,43 @@ class Learner:
         self.average = deepcopy(self.network)
         self.snapshots = [deepcopy(self.network)]
         self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+        self._gradient = _shared_gradient(self.network)
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
-        sizes: list[list[Any]] = [[config.players], *(one.players for one in config.also)]
-        self._collectors = [
-            Collector(config, rules, players, int(self._generator.integers(2**63)), target)
-            for rules, table_sizes in zip(rulesets, sizes, strict=True)
-            for players in table_sizes
-        ]
+        # Workers share out the games and the minibatches, where torchrun's ranks each add their own.
+        self._workers = config.workers or 1
+        games = len(range(ranks.rank() % self._workers, config.num_games, self._workers))
+        self._opponents = Opponents(config, target)
+        self._tables = Tables(config, rulesets, self._opponents, games, self._generator)
+        is_taught = steps < config.teacher_steps
+        self._teacher = (
+            Teacher(config.teacher, config.device) if config.teacher and is_taught else None
+        )
+        for agent in self._opponents.agents.values():
+            agent.network.to(config.device)
 
     def iterate(self) -> dict[str, float]:
         """One rollout and the learning from it. Returns the metrics to plot."""
         config = self.config
-        snapshot = self.snapshots[self._generator.integers(len(self.snapshots))]
-        patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
-        kickstarting = max(0, 1 - self.steps / config.teacher_steps) ** 2 if config.teacher else 0
-        teacher = Bot(config.teacher) if config.teacher and kickstarting else None
-        collectors = self._generator.permutation(len(self._collectors) * config.tables_at_once)
-        rollout = Rollout.join(
-            [
-                self._collectors[index].collect(
-                    self.network,
-                    snapshot,
-                    round(patient * config.num_games),
-                    teacher,
-                )
-                for index in collectors[: config.tables_at_once] % len(self._collectors)
-            ]
-        )
+        kickstarting = max(0, 1 - self.steps / config.teacher_steps) ** 2 if self._teacher else 0
+        rollout = ranks.alone(lambda: self._collect(self._teacher if kickstarting else None))
         usable = np.flatnonzero(rollout.is_usable)
 
         learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
         self.optimizer.param_groups[0]["lr"] = learning_rate
         # All ranks take the same number of steps, each of at least two decisions.
-        fewest = min(ranks.gather(len(usable)))
-        minibatches = min(max(1, round(fewest / config.minibatch_size)), fewest // 2)
+        sizes = ranks.gather(len(usable))
+        wanted = round(self._workers * np.mean(sizes) / config.minibatch_size)
+        minibatches = min(max(1, wanted), min(sizes) // 2)
         metrics = [
             self._descend(rollout, rows, kickstarting)
             for _ in range(config.epochs if minibatches else 0)
             for rows in np.array_split(self._generator.permutation(usable), minibatches)
         ]
 
-        self.steps += config.batch_size * ranks.count()
-        self._remember()
+        taken = config.batch_size * max(1, ranks.count() // self._workers)
+        self.steps += taken
+        self._remember(taken)
         if not metrics:
             return {}
         unexplained = rollout.advantages[usable].var()
@@ -104,7 +106,7 @@ class Learner:
             else:
                 weights[key] = tensor
         kept = {key.split(".")[1] for key in weights if key.startswith("snapshots.")}
-        self.snapshots = [deepcopy(self.network) for _ in kept]
+        self.snapshots = [deepcopy(self.average) for _ in kept]
         self._networks().load_state_dict(weights)
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
 
@@ -114,49 +116,103 @@ class Learner:
             {"network": self.network, "average": self.average, "snapshots": snapshots}
         )
 
-    def _descend(self, rollout: Rollout, rows: np.ndarray, kickstarting: float) -> dict[str, float]:
-        config = self.config
-        actions, old_log_probs, advantages, returns = (
-            torch.as_tensor(array[rows], device=config.device)
-            for array in (rollout.actions, rollout.log_probs, rollout.advantages, rollout.returns)
+    def _collect(self, teacher: Teacher | None) -> Rollout:
+        config, generator = self.config, self._generator
+        snapshot = self.snapshots[generator.integers(len(self.snapshots))]
+        patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
+        collector = Collector(
+            config, generator, self._opponents, self.network, snapshot, patient, teacher
         )
-        log_probs, values = self.network(rollout.features[rows], rollout.privileged[rows])
-        log_ratio = log_probs.gather(1, actions[:, None])[:, 0] - old_log_probs
+        with seeded_globals(int(generator.integers(2**32))):
+            return collector.collect(self._tables.draw())
+
+    def _descend(self, rollout: Rollout, rows: Array, kickstarting: float) -> dict[str, float]:
+        config, network, features = self.config, self.network, rollout.features[rows]
+        gains = rollout.advantages[rows]
+        old_log_probs, advantages, returns = (
+            torch.as_tensor(array, device=config.device)
+            for array in (
+                rollout.log_probs[rows],
+                (gains - gains.mean()) / (gains.std() + 1e-8),
+                rollout.returns[rows],
+            )
+        )
+        policy: Policy = network(features)
+        log_ratio = _at(policy, policy.starts()[:-1] + rollout.ranks[rows]) - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        values = network.values(policy.context)
+        informed = network.informed_values(policy.context, values, rollout.privileged[rows])
 
-        policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
-        value_loss = 0.5 * (values - returns).square().mean()
-        entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
-        loss = policy_loss + config.vf_coef * value_loss - config.ent_coef * entropy
-        if kickstarting:
-            targets = torch.as_tensor(rollout.targets[rows], device=config.device)
-            misses = nn.functional.nll_loss(
-                log_probs, targets, ignore_index=NO_TARGET, reduction="none"
-            )
-            loss = loss + kickstarting * misses.mean()
-
-        self.optimizer.zero_grad()
-        loss.backward()
-        ranks.average([one.grad for one in self.network.parameters() if one.grad is not None])
-        norm = nn.utils.clip_grad_norm_(self.network.parameters(), config.max_grad_norm)
-        if not norm.isfinite():
-            raise FloatingPointError("the gradient is not finite")
-        self.optimizer.step()
-        return {
-            "policy_loss": policy_loss.item(),
-            "value_loss": value_loss.item(),
-            "entropy": entropy.item(),
-            "approx_kl": (ratio - 1 - log_ratio).mean().item(),
-            "clip_fraction": (ratio != clipped).float().mean().item(),
+        terms = {
+            "policy_loss": -torch.minimum(ratio * advantages, clipped * advantages).mean(),
+            "value_loss": 0.5 * (torch.stack([values, informed]) - returns).square().mean(),
+            "entropy": -policy.log_probs.exp().dot(policy.log_probs) / len(rows),
         }
+        loss = (
+            terms["policy_loss"]
+            + config.vf_coef * terms["value_loss"]
+            - config.ent_coef * terms["entropy"]
+        )
+        if config.kl_coef:
+            terms["kl_to_average"] = self._kl_to_average(policy, features)
+            loss = loss + config.kl_coef * terms["kl_to_average"]
+        if config.belief_coef:
+            terms["belief_loss"] = self._belief_loss(policy, rollout.hidden[rows])
+            loss = loss + config.belief_coef * terms["belief_loss"]
+        if kickstarting:
+            taught = np.flatnonzero(policy.actions == rollout.targets[rows][policy.owners])
+            loss = loss - kickstarting * _at(policy, taught).sum() / len(rows)
+
+        self._gradient.zero_()
+        loss.backward()
+        ranks.average(self._gradient)
+        norm = self._gradient.norm().item()
+        if not np.isfinite(norm):
+            raise FloatingPointError("the gradient is not finite")
+        if norm > config.max_grad_norm:
+            self._gradient *= config.max_grad_norm / norm
+        self.optimizer.step()
+        with torch.no_grad():
+            terms["approx_kl"] = (ratio - 1 - log_ratio).mean()
+            terms["clip_fraction"] = (ratio != clipped).float().mean()
+        return {name: term.item() for name, term in terms.items()}
+
+    def _kl_to_average(self, policy: Policy, features: Features) -> Tensor:
+        """A pull towards its own recent past damps the circling of self-play."""
+        count = max(1, round(KL_SHARE * len(features)))
+        with torch.no_grad():
+            magnet = self.average(features.first(count)).log_probs
+        own = policy.log_probs[: len(magnet)]
+        return own.exp().dot(own - magnet) / count
+
+    def _belief_loss(self, policy: Policy, hidden: Array) -> Tensor:
+        classes = torch.as_tensor(hidden, dtype=torch.int64, device=self.config.device)
+        distances, jokers = (
+            nn.functional.nll_loss(belief, classes[:, index], ignore_index=NO_TARGET)
+            for index, belief in enumerate(self.network.beliefs(policy.context))
+        )
+        return distances + jokers
 
     @torch.no_grad()
-    def _remember(self) -> None:
-        config, taken = self.config, self.config.batch_size * ranks.count()
+    def _remember(self, taken: int) -> None:
+        config = self.config
         share = min(1.0, taken / (config.average_over * self.steps))
         for mean, latest in zip(self.average.parameters(), self.network.parameters(), strict=True):
             mean.lerp_(latest, share)
         if self.steps % config.snapshot_every < taken:
             self.snapshots = [*self.snapshots, deepcopy(self.average)][-config.snapshots_kept :]
+
+
+def _at(policy: Policy, places: Array) -> Tensor:
+    return policy.log_probs.index_select(0, torch.as_tensor(places, device=policy.log_probs.device))
+
+
+def _shared_gradient(network: Network) -> Tensor:
+    """All gradients in one tensor, which is averaged, clipped and cleared in one operation each."""
+    parameters = list(network.parameters())
+    sizes = [parameter.numel() for parameter in parameters]
+    gradient = parameters[0].new_zeros(sum(sizes))
+    for parameter, part in zip(parameters, gradient.split(sizes), strict=True):
+        parameter.grad = part.view_as(parameter)
+    return gradient

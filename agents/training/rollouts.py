@@ -1,38 +1,28 @@
 """Playing for experience, and the advantages of each seat's own decisions."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeAlias
 
 import numpy as np
 import torch
 
-from agents.model.network import Network
-from agents.training.config import SELF, SNAPSHOTS, TARGET, Config
-from romme_env import FEATURE_NAMES, Batch, InputError, Player, Rules
+from agents.model.network import DISTANCES, JOKER_COUNTS, Network
+from agents.training.config import SNAPSHOTS, Config
+from agents.training.opponents import Opponents
+from agents.training.teaching import NO_TARGET, Teacher
+from romme_env import ACTIONS, FEATURE_NAMES
 from romme_env.core.actions import DISCARD, PLAY
 from romme_env.core.arrays import Array
-from romme_env.core.features import Features
-from romme_env.core.views import packed_features
-from romme_env.players import PlayerLike
-from romme_env.sim.batch import critic_inputs
+from romme_env.core.cards import MAX_SEATS
+from romme_env.core.features import HIDDEN_NAMES, PRIVILEGED_NAMES, Features, privileged_features
+from romme_env.sim.episodes import Episodes
+from romme_env.sim.lockstep import Lockstep
+from romme_env.sim.rewards import WinChance
 
-NOBODY = NO_TARGET = -1
-# Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
-Target: TypeAlias = Callable[[], Player] | None
+NOBODY = -1
 _REASONS_TO_OPEN = [
     FEATURE_NAMES["summary"].index(name)
     for name in ("counters.opened[0]", "hand.loose_at_most[1]", "end.shortest_at_most[2]")
 ]
-
-
-def opponent(name: str, target: Target) -> PlayerLike | None:
-    """Who an entry of `opponents` stands for. None is one of the trainer's own networks."""
-    if name != TARGET:
-        return None if name in (SELF, SNAPSHOTS) else name
-    if target is None:
-        raise InputError(f"only `romme exploit` can play against the opponent {TARGET!r}")
-    return target()
 
 
 @dataclass(frozen=True)
@@ -41,115 +31,120 @@ class Rollout:
 
     features: Features
     privileged: Array  # for the critic alone
+    hidden: Array  # (decisions, 2, opponents): the classes that the belief should have named
     actions: Array
+    ranks: Array  # of each action among its decision's legal ones
     log_probs: Array
+    targets: Array  # the teacher's actions, to imitate
     advantages: Array
     returns: Array
     is_usable: Array  # whether the advantage is known
-    targets: Array  # the teacher's actions, to imitate
-
-    @classmethod
-    def join(cls, parts: list[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        features, *arrays = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(Features.join(list(features)), *map(np.concatenate, arrays))
 
 
+@dataclass(frozen=True)
 class Collector:
-    """Keeps a batch of games going from one rollout to the next."""
+    """One rollout's players.
 
-    def __init__(
-        self, config: Config, rules: Rules, players: int | None, seed: int, target: Target = None
-    ) -> None:
-        names = list(config.opponents)
-        self._config, self._rules = config, rules
-        self._snapshot_entry = names.index(SNAPSHOTS) if SNAPSHOTS in names else NOBODY
-        self._generator = np.random.default_rng(seed)
-        self._batch = Batch(
-            rules,
-            players,
-            config.num_games,
-            seed=seed,
-            episode=config.episode,
-            reward=config.reward,
-            habit=config.habit,
-            opponents=[opponent(name, target) for name in names],
-            weights=list(config.opponents.values()),
-            observation="compact",
-        )
-        self._step = self._batch.reset()
+    Forced exploration: in a `patient` share of each table's games, masks make the learner wait
+    for a Hand-Rommé.
+    """
+
+    config: Config
+    generator: np.random.Generator
+    opponents: Opponents
+    network: Network
+    snapshot: Network
+    patient: float = 0.0
+    teacher: Teacher | None = None
 
     @torch.inference_mode()
-    def collect(
-        self,
-        network: Network,
-        snapshot: Network,
-        patient_games: int = 0,
-        teacher: Player | None = None,
-    ) -> Rollout:
-        """Forced exploration: in the first `patient_games`, masks make it wait for a Hand-Rommé."""
-        shape = (self._config.rollout_steps, self._config.num_games)
-        deciders = np.full(shape, NOBODY)
-        values, log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-        actions, done = np.zeros(shape, np.int64), np.zeros(shape, bool)
-        rewards = np.zeros((*shape, self._batch.players), np.float32)
-        seen, privileged, targets = [], [], np.full(shape, NO_TARGET)
-        for time in range(shape[0]):
-            step = self._step
-            has_choice = np.count_nonzero(step.masks, axis=1) > 1
-            is_past = (step.opponents == self._snapshot_entry) & (step.to_move != step.learners)
-            own, past = np.flatnonzero(has_choice & ~is_past), np.flatnonzero(has_choice & is_past)
-
-            actions[time] = step.masks.argmax(axis=1)
-            views = self._batch.views()
-            own_views, own_masks = views.select(own), step.masks[own]
-            features = packed_features(own_views, own_masks)
-            if patient_games:
-                features.masks[(own < patient_games) & would_open_early(features), PLAY:DISCARD] = 0
-            seen.append(features)
-            privileged.append(critic_inputs(self._batch, own_views))
-            chosen = self._sample(network, features, privileged[-1])
-            actions[time, own], log_probs[time, own], values[time, own] = chosen
-            deciders[time, own] = step.to_move[own]
-            if teacher:
-                shown = np.asarray(teacher.act(own_views, own_masks))
-                is_allowed = features.masks[np.arange(len(own)), shown]
-                targets[time, own] = np.where(is_allowed, shown, NO_TARGET)
-            if len(past):
-                features = packed_features(views.select(past), step.masks[past])
-                actions[time, past] = self._sample(snapshot, features)[0]
-            self._step = self._batch.step(actions[time])
-            rewards[time], done[time] = self._step.rewards, self._step.done
-
-        gains, is_known = advantages(deciders, values, rewards, done, self._config.gae_lambda)
-        taken = deciders != NOBODY
-        return Rollout(
-            Features.join(seen),
-            np.concatenate(privileged),
-            actions[taken],
-            log_probs[taken],
-            gains[taken],
-            (gains + values)[taken],
-            is_known[taken],
-            targets[taken],
+    def collect(self, tables: list[Episodes]) -> Rollout:
+        games = Lockstep(tables)
+        shape = (self.config.rollout_steps, games.size)
+        deciders, values = np.full(shape, NOBODY), np.zeros(shape, np.float32)
+        rewards, done = np.zeros((*shape, games.most_players), np.float32), np.zeros(shape, bool)
+        is_patient = np.concatenate(
+            [one.all < round(self.patient * len(one.all)) for one in tables]
         )
+        # This reward already holds what a round does to the rest of its match.
+        ends_with_round = np.concatenate(
+            [np.full(len(one.all), isinstance(one.reward, WinChance)) for one in tables]
+        )
+        steps = []
+        for time in range(shape[0]):
+            actions, own = self._others_actions(games)
+            features = games.features(own)
+            if self.patient:
+                features.masks[is_patient[own] & would_open_early(features), PLAY:DISCARD] = 0
+            privileged, hidden = self._hidden(games, own)
+            actions[own], ranks, log_probs, values[time, own] = self._sample(features, privileged)
+            deciders[time, own] = games.to_move[own]
+            targets = (
+                self.teacher.targets(games, own, features)
+                if self.teacher
+                else np.full(len(own), NO_TARGET)
+            )
+            steps.append((features, privileged, hidden, actions[own], ranks, log_probs, targets))
 
-    def _sample(
-        self, network: Network, features: Features, privileged: Array | None = None
-    ) -> tuple[Array, Array, Array]:
-        log_probs, values = (output.cpu() for output in network(features, privileged))
+            entries, learners = games.opponents.copy(), games.learners.copy()
+            rewards[time], scored, done[time] = games.step(actions)
+            done[time, scored] |= ends_with_round[scored]
+            self.opponents.note(entries[scored], rewards[time, scored, learners[scored]])
+
+        gains, is_known = advantages(deciders, values, rewards, done, self.config.gae_lambda)
+        seen, *arrays = zip(*steps, strict=True)
+        outcomes = (one[deciders != NOBODY] for one in (gains, gains + values, is_known))
+        return Rollout(Features.join(list(seen)), *map(np.concatenate, arrays), *outcomes)
+
+    def _others_actions(self, games: Lockstep) -> tuple[Array, Array]:
+        """Forced moves and those of other networks, and the rows that are left for the learner."""
+        owners, legal = np.divmod(np.flatnonzero(games.masks.view(bool)), ACTIONS)
+        actions = np.empty(games.size, np.int64)
+        actions[owners] = legal
+        is_left = np.bincount(owners) > 1
+        entries = np.where(is_left & (games.to_move != games.learners), games.opponents, NOBODY)
+        for entry, name in enumerate(self.opponents.names):
+            agent = self.opponents.agents.get(entry)
+            if (agent or name == SNAPSHOTS) and len(rows := np.flatnonzero(entries == entry)):
+                features, is_left[rows] = games.features(rows), False
+                if agent:
+                    actions[rows] = agent.choose(features, games.noise(rows))
+                else:
+                    policy = self.snapshot(features)
+                    actions[rows] = policy.actions[policy.draw(self.generator.random(len(rows)))]
+        return actions, np.flatnonzero(is_left)
+
+    def _sample(self, features: Features, privileged: Array) -> tuple[Array, Array, Array, Array]:
+        network = self.network
+        policy = network(features)
+        values = network.informed_values(policy.context, network.values(policy.context), privileged)
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
-        totals = log_probs.softmax(1).cumsum(1).numpy()
-        # Above 0 and at most the last total, so that it never lands on an illegal action.
-        drawn = (1 - self._generator.random((len(totals), 1), np.float32)) * totals[:, -1:]
-        actions = (totals >= drawn).argmax(axis=1)
+        places = policy.draw(self.generator.random(len(features)))
+        log_probs = policy.log_probs.cpu().numpy()[places]
         return (
-            actions,
-            log_probs.numpy()[np.arange(len(actions)), actions],
-            np.atleast_2d(values.numpy())[-1],
+            policy.actions[places],
+            places - policy.starts()[:-1],
+            log_probs,
+            values.cpu().numpy(),
         )
+
+    def _hidden(self, games: Lockstep, rows: Array) -> tuple[Array, Array]:
+        privileged = np.empty((len(rows), len(PRIVILEGED_NAMES)), np.float32)
+        classes, start = np.full((len(rows), 2, MAX_SEATS - 1), NO_TARGET, np.int8), 0
+        for hands in games.hidden_hands(rows):
+            part, start = slice(start, start + len(hands)), start + len(hands)
+            privileged[part] = privileged_features(hands)
+            if self.config.belief_coef:
+                classes[part, :, : hands.shape[1] - 1] = belief_classes(hands[:, 1:])
+        return privileged, classes
+
+
+def belief_classes(hands: Array) -> Array:
+    """By row, distance or jokers, and hand."""
+    nearness, jokers = (hands[..., HIDDEN_NAMES.index(name)] for name in ("nearness", "jokers"))
+    distances = np.rint(3 * (1 - nearness)).clip(0, DISTANCES - 1)
+    return np.stack([distances, jokers.clip(0, JOKER_COUNTS - 1)], axis=1)
 
 
 def would_open_early(features: Features) -> Array:

@@ -1,40 +1,34 @@
-"""A training run: its folder, its clock, and when it evaluates, saves and stops."""
+"""A training run: its clock, and when it evaluates, saves and stops."""
 
-import itertools
-import json
 import math
 import os
-import platform
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from importlib import metadata
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-import romme_env
-from agents import ranks
+from agents import ranks, workers
 from agents.model import checkpoints
-from agents.model.agent import AGENT_FILE, Agent, load_player
+from agents.model.agent import Agent, load_player
 from agents.model.network import Network
+from agents.players.resolving import runs_code
+from agents.training import folders, guards
 from agents.training.config import Config, checked, load_config, with_overrides
 from agents.training.evaluation import evaluate
+from agents.training.folders import STATE_FILE
+from agents.training.opponents import Target
 from agents.training.ppo import Learner
-from agents.training.rollouts import Target
+from agents.training.sizing import fitted
 from romme_env import InputError, Rules, load_rules
-from romme_env.core.files import naming, remove_drafts, write_whole
+from romme_env.core.files import remove_drafts
 
-RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
-RUN_VERSION = 1
-RUNS = Path("runs")
-LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
-_LIBRARIES = ("numba", "numpy", "torch")
-_FREE_ON_RESUMING = ("minutes", "steps", "device")
+_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers")
 
 
 class Run:
@@ -49,41 +43,43 @@ class Run:
             learner,
             learner.config,
         )
-        self.agent = Agent(learner.average, rulesets, str(folder), self.config.habit)
+        self.agent = Agent(
+            learner.average, rulesets, str(folder), self.config.habit, self.config.random_rules > 0
+        )
         self.seconds = seconds
         self.evaluation: dict[str, float] = {}  # the newest
 
     @classmethod
     def start(
-        cls, config: Config, out: str | os.PathLike[str] | None = None, target: Target = None
+        cls,
+        config: Config,
+        out: str | os.PathLike[str] | None = None,
+        target: Target = None,
+        on_all_cores: bool = False,
     ) -> Self:
         rules = load_rules(config.rules)
         rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
-        _check_device(config)
-        _check_size(config)
-        if config.init is None:
-            network = Network(config.width)
-            with _one_thread():
-                network.initialise(torch.Generator().manual_seed(config.seed))
-        else:
-            network = load_player(config.init).network
-            if "width" in config.model_fields_set and config.width != network.width:
-                raise InputError(f"width = {config.width}, but {config.init} has {network.width}")
+        network = _first_network(config)
         resolved = {
             "width": network.width,
+            "blocks": len(network.blocks),
             "players": rules.min_players if config.players is None else config.players,
         }
-        config = config.model_copy(update=resolved)
+        config = fitted(config.model_copy(update=resolved), on_all_cores)
         network.load_state_dict(ranks.once(network.state_dict))
         learner = Learner(config, rulesets, network, target=target)
         folder = ranks.once(
-            lambda: _fresh_folder(rules) if out is None else _unused_folder(Path(out))
+            lambda: folders.fresh_folder(rules) if out is None else folders.unused_folder(Path(out))
         )
         return cls(folder, rulesets, learner)
 
     @classmethod
     def resume(
-        cls, folder: str | os.PathLike[str], changes: dict[str, Any], target: Target = None
+        cls,
+        folder: str | os.PathLike[str],
+        changes: dict[str, Any],
+        target: Target = None,
+        on_all_cores: bool = False,
     ) -> Self:
         """Among the changes, `minutes` are further ones, and `steps` is the run's new total."""
         path = Path(folder, STATE_FILE)
@@ -101,8 +97,14 @@ class Run:
                 )
         if config.minutes and changes.get("minutes"):
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
-        _check_device(config)
-        learner = Learner(config, rulesets, Network(config.width), steps, target)
+        for key, names in (("opponents", [*config.opponents]), ("teacher", [config.teacher or ""])):
+            if key not in changes and (code := next(filter(runs_code, names), None)):
+                raise InputError(
+                    f"the run plays with {code}, and a stored run never runs code by itself; "
+                    "name its config again: romme train CONFIG --resume --out RUN"
+                )
+        config = fitted(config, on_all_cores)
+        learner = Learner(config, rulesets, Network(config.width, config.blocks), steps, target)
         run = cls(Path(folder), rulesets, learner, seconds)
         if run.progress >= 1:
             raise InputError(
@@ -131,13 +133,19 @@ class Run:
             else nullcontext()
         )
         with (
-            _failed_writes(self.folder),
-            _one_thread(),
-            _deferred_signals() as stop,
+            guards.failed_writes(self.folder),
+            guards.one_thread(),
+            guards.deferred_signals() as stop,
             curves as writer,
         ):
             try:
-                self._loop(writer, stop, report)
+                ranks.once(self._save)
+                with self._workers():
+                    self._loop(writer, stop, report)
+            except ConnectionError as error:
+                raise ConnectionError(
+                    f"{error}. The last checkpoint is kept in {self.folder} for --resume"
+                ) from None
             except FloatingPointError as error:
                 raise InputError(
                     f"training diverged after {self.learner.steps:,} steps: {error}. The last good "
@@ -148,7 +156,6 @@ class Run:
         self, writer: SummaryWriter | None, stop: threading.Event, report: Callable[[], None]
     ) -> None:
         learner = self.learner
-        ranks.once(self._save)
         # This also compiles whatever is left to compile, before the clock starts.
         self._evaluate(writer)
         report()
@@ -178,7 +185,7 @@ class Run:
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
     def _evaluate(self, writer: SummaryWriter | None) -> None:
-        self.evaluation = ranks.once(lambda: evaluate(self.agent, self.config, self.learner.target))
+        self.evaluation = evaluate(self.agent, self.config, self.learner.target)
         self._plot(writer, self.evaluation)
 
     def _plot(self, writer: SummaryWriter | None, metrics: dict[str, float]) -> None:
@@ -188,27 +195,17 @@ class Run:
             writer.add_scalar(tag, value, self.learner.steps)
 
     def _save(self) -> None:
-        steps, weights = self.learner.steps, self.learner.average.state_dict()
-        versions = {"romme-env": romme_env.__version__, "python": platform.python_version()}
-        header = {
-            "config": self.config.model_dump(),
-            "rulesets": [
-                {"rules": rules.preset, "options": rules.model_dump()}
-                for rules in self.agent.rulesets
-            ],
-            "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
-            "steps": steps,
-        }
-        timed = header | {"seconds": self.seconds}
-        with naming(self.folder):
-            checkpoints.save(self.folder / STATE_FILE, self.learner.state(), timed)
-            checkpoints.save(self.folder / AGENT_FILE, weights, header)
-            (self.folder / CHECKPOINTS).mkdir(exist_ok=True)
-            checkpoints.save(
-                self.folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header
-            )
-            text = json.dumps({"version": RUN_VERSION} | timed, indent=2)
-            write_whole(self.folder / RUN_FILE, f"{text}\n".encode())
+        folders.save(self.folder, self.learner, self.agent.rulesets, self.seconds)
+
+    def _workers(self) -> AbstractContextManager[None]:
+        config, learner = self.config, self.learner
+        if config.workers in (None, 1):
+            return nullcontext()
+        state = {key: tensor.cpu() for key, tensor in learner.state().items()}
+        job = partial(
+            _work_along, config, self.agent.rulesets, learner.steps, state, learner.target
+        )
+        return workers.joined_by(job, config.workers)
 
 
 def train(
@@ -224,85 +221,33 @@ def train(
     return run.folder
 
 
-def _check_device(config: Config) -> None:
-    if config.device == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            f"device cuda: PyTorch {torch.__version__} finds no CUDA GPU here; use cpu"
-        )
+def _first_network(config: Config) -> Network:
+    """Further blocks than `init` has start out by changing nothing."""
+    base = None if config.init is None else load_player(config.init).network
+    if base and "width" in config.model_fields_set and config.width != base.width:
+        raise InputError(f"width = {config.width}, but {config.init} has {base.width}")
+    if base and "blocks" in config.model_fields_set and config.blocks < len(base.blocks):
+        raise InputError(f"blocks = {config.blocks}, but {config.init} has {len(base.blocks)}")
+    network = (
+        Network(base.width, max(config.blocks, len(base.blocks)))
+        if base
+        else Network(config.width, config.blocks)
+    )
+    with guards.one_thread():
+        network.initialise(torch.Generator().manual_seed(config.seed))
+    network.load_state_dict(base.state_dict() if base else {}, strict=False)
+    return network
 
 
-def _check_size(config: Config) -> None:
-    if config.batch_size > LARGEST_BATCH:
-        raise InputError(
-            f"tables_at_once × num_games × rollout_steps = {config.batch_size:,} decisions for one "
-            f"update, but the limit is {LARGEST_BATCH:,}"
-        )
-
-
-def _fresh_folder(rules: Rules) -> Path:
-    with naming(RUNS):
-        RUNS.mkdir(exist_ok=True)
-        for number in itertools.count(1):
-            folder = RUNS / f"{rules.preset}-{number}"
-            with suppress(FileExistsError):
-                folder.mkdir()
-                break
-    return folder
-
-
-def _unused_folder(folder: Path) -> Path:
-    with naming(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise InputError("the folder is not empty; choose another, or go on with --resume")
-        # Claims the folder against a run that starts in the same moment.
-        (folder / CHECKPOINTS).mkdir()
-    return folder
-
-
-@contextmanager
-def _failed_writes(folder: Path) -> Iterator[None]:
-    """TensorBoard's thread prints a traceback, and its next call raises the same error here."""
-    former = threading.excepthook
-    threading.excepthook = lambda fault: isinstance(fault.exc_value, OSError) or former(fault)
-    try:
-        yield
-    except ConnectionError:
-        raise
-    except OSError as error:
-        raise InputError(
-            f"{folder}: {error.strerror or error}. The last checkpoint is kept for --resume"
-        ) from None
-    finally:
-        threading.excepthook = former
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Sums then round alike whatever the number of cores, and the network is too small for more."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[threading.Event]:
-    """The first signal only sets the event, so that an update is never saved half done."""
-    stop = threading.Event()
-
-    def handle(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    is_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    former = {number: signal.signal(number, handle) for number in signals}
-    try:
-        yield stop
-    finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)
+def _work_along(
+    config: Config,
+    rulesets: list[Rules],
+    steps: int,
+    state: dict[str, torch.Tensor],
+    target: Target,
+) -> None:
+    """What a further worker does. It writes nothing, and goes by the first one's clock."""
+    learner = Learner(config, rulesets, Network(config.width, config.blocks), steps, target)
+    learner.restore(state)
+    with guards.one_thread(), guards.deferred_signals() as stop, suppress(FloatingPointError):
+        Run(Path(), rulesets, learner)._loop(None, stop, lambda: None)

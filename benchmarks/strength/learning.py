@@ -3,7 +3,7 @@
 from tempfile import TemporaryDirectory
 
 import agents
-from agents.training.runs import CHECKPOINTS
+from agents.training.folders import CHECKPOINTS
 from benchmarks.strength.duels import duel
 from benchmarks.support.page import Table
 from romme_env import PRESETS, load_rules

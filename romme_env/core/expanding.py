@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import InputError, one_of, quoted
-from romme_env.core.features import Features
+from romme_env.core.features import Decisions, Features, previews_of
 from romme_env.core.observations import (
     COMPACT,
     FEATURES,
@@ -16,12 +16,13 @@ from romme_env.core.observations import (
     observation_field,
     rule_inputs,
 )
-from romme_env.core.rules import load_rules
+from romme_env.core.rules import Rules, load_rules
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.jit import load_engine
-from romme_env.engine.compiler.record import Array
+from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.compact import COMPACT_VERSION, Compact
+from romme_env.engine.observe.features.best_turn import Preview
 from romme_env.engine.observe.plain import PLAIN_RULES, Observation
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.options import OPTIONS, Options
@@ -55,43 +56,39 @@ def _expand(rows: Array, as_features: bool) -> Array:
     if not len(rows):
         return (FEATURES if as_features else PLAIN).blank(0)
     load_engine()
-    rules, rulesets = _rules_in(rows)
+    records = as_records(rows, Compact)
+    for version in set(np.unique(records["version"]).tolist()) - {COMPACT_VERSION}:
+        raise InputError(
+            f"compact observations of version {version} are unknown; "
+            f"this romme-env reads version {COMPACT_VERSION}"
+        )
     views, masks = View.zeros(len(rows)), np.empty((len(rows), ACTIONS), np.int8)
-    if not calls.unpack_all(as_records(rows, Compact), views, masks):
+    if not calls.unpack_all(records, views, masks):
         raise InputError(_DAMAGED)
+    stored = records["rules"].view((np.void, Options.dtype.itemsize))
+    distinct, rulesets = np.unique(stored, return_inverse=True)
+    all_rules = [_rules_of(one.tobytes()) for one in distinct]
+    inputs = np.array([rule_inputs(rules) for rules in all_rules])
     if as_features:
-        return Features.of(views, masks, rules, rulesets).spread(FEATURES.blank(len(rows)))
+        previews = Preview.zeros(len(rows))
+        for index, rules in enumerate(all_rules):
+            is_own = rulesets == index
+            previews[is_own] = previews_of(rules, taken(views, is_own), masks[is_own])
+        decisions = Decisions(views, masks, previews, rulesets, inputs)
+        return Features.of(decisions).spread(FEATURES.blank(len(rows)))
     plain = PLAIN.blank(len(rows))
-    calls.observe(views, rules[0], as_records(plain, Observation))
-    if len(rules) > 1:
-        observation_field(plain, "rules")[:] = rules[rulesets, :PLAIN_RULES]
+    calls.observe(views, inputs[0], as_records(plain, Observation))
+    if len(inputs) > 1:
+        observation_field(plain, "rules")[:] = inputs[rulesets, :PLAIN_RULES]
     return plain
 
 
-def _rules_in(rows: Array) -> tuple[Array, Array]:
-    """The inputs of each ruleset among the rows, and which of them each row has."""
-    records = as_records(rows, Compact)
-    for version in np.unique(records["version"]).tolist():
-        if version != COMPACT_VERSION:
-            raise InputError(
-                f"compact observations of version {version} are unknown; "
-                f"this romme-env reads version {COMPACT_VERSION}"
-            )
-    stored = records["rules"].view((np.void, Options.dtype.itemsize))
-    distinct, which = np.unique(stored, return_inverse=True)
-    return np.array([_inputs_of(one.tobytes()) for one in distinct]), which
-
-
 @lru_cache(maxsize=1024)
-def _inputs_of(stored: bytes) -> Array:
-    """Loading the rules also checks them."""
+def _rules_of(stored: bytes) -> Rules:
     options = dict(zip(OPTIONS, np.frombuffer(stored, Options.dtype).item(), strict=True))
     for name, option in OPTIONS.items():
         if option.choices:
-            options[name] = dict(enumerate(option.choices)).get(options[name])
+            options[name] = list(option.choices)[options[name]]
         elif option.default is None:
             options[name] = options[name] or None
-    try:
-        return rule_inputs(load_rules("ass", **options))
-    except InputError:
-        raise InputError(_DAMAGED) from None
+    return load_rules("ass", **options)

@@ -1,22 +1,47 @@
 """The features of many decisions, packed as our network reads them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from romme_env.core.observations import FEATURE_NAMES, as_records, observation_field
-from romme_env.engine.compiler.jit import load_engine
+from romme_env.core.observations import FEATURE_NAMES, as_records, observation_field, rule_inputs
+from romme_env.core.rules import Rules
+from romme_env.core.workspaces import workspace
+from romme_env.engine.calls import preview_all
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe.features import calls
+from romme_env.engine.observe.features.best_turn import Preview
 from romme_env.engine.observe.features.survey import Survey
 from romme_env.engine.observe.features.table import Privileged, Summary, Token
 
+HIDDEN_NAMES = tuple(Privileged.entries())
 PRIVILEGED_NAMES = tuple(
     name
     for seats in ("own", "next", "others_mean", "others_most")
     for name in Privileged.entries(f"{seats}.")
 )
+
+
+class Decisions(NamedTuple):
+    """All that features are made of, with a row for each decision: no more than its seat knows."""
+
+    views: Array
+    masks: Array
+    previews: Array
+    rulesets: Array  # the row of `rules` for each
+    rules: Array  # (rulesets, rule inputs)
+
+    @classmethod
+    def under(cls, rules: Rules, views: Array, masks: Array) -> Self:
+        previews, rulesets = previews_of(rules, views, masks), np.zeros(len(views), np.int64)
+        return cls(views, masks, previews, rulesets, rule_inputs(rules)[None])
+
+
+def previews_of(rules: Rules, views: Array, masks: Array, previews: Array | None = None) -> Array:
+    previews = Preview.zeros(len(views)) if previews is None else previews
+    preview_all(workspace(rules), views, masks, previews)
+    return previews
 
 
 @dataclass(frozen=True)
@@ -32,25 +57,25 @@ class Features:
     rules: Array  # (rulesets, rule inputs)
 
     @classmethod
-    def of(cls, views: Array, masks: Array, rules: Array, rulesets: Array | None = None) -> Self:
-        """From the engine's views and checked masks, which are all that a seat knows."""
-        load_engine()
-        counts = np.empty(len(views), np.int64)
-        calls.count_tokens(views, masks, counts)
+    def of(cls, decisions: Decisions, rows: Array | None = None) -> Self:
+        views, masks, previews, rulesets, rules = decisions
+        rows = np.arange(len(views)) if rows is None else rows
+        counts = np.empty(len(rows), np.int64)
+        calls.count_tokens(views, masks, rows, counts)
         cards = np.empty(counts.sum(), np.int64)
         tokens = np.empty((len(cards), len(FEATURE_NAMES["cards"])), np.float32)
-        summaries = np.empty((len(views), len(FEATURE_NAMES["summary"])), np.float32)
+        summaries = np.empty((len(rows), len(FEATURE_NAMES["summary"])), np.float32)
         records = as_records(tokens, Token), as_records(summaries, Summary)
-        calls.describe(Survey.zeros(), views, masks, cards, *records)
-        rulesets = np.zeros(len(views), np.int64) if rulesets is None else rulesets
-        return cls(summaries, masks, counts, rulesets, tokens, cards, np.atleast_2d(rules))
+        calls.describe(Survey.zeros(), views, masks, previews, rows, cards, *records)
+        return cls(
+            summaries, masks.take(rows, axis=0), counts, rulesets[rows], tokens, cards, rules
+        )
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
-        joined = cls(*map(np.concatenate, zip(*(vars(one).values() for one in parts), strict=True)))
-        sizes = [len(part.rules) for part in parts]
-        joined.rulesets[:] += np.repeat(np.cumsum(sizes) - sizes, [len(part) for part in parts])
-        return joined
+        """They must share their `rules`."""
+        *arrays, rules = zip(*(vars(one).values() for one in parts), strict=True)
+        return cls(*map(np.concatenate, arrays), rules[0])  # type: ignore[call-arg]
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -69,6 +94,14 @@ class Features:
             self.rules,
         )
 
+    def first(self, count: int) -> Self:
+        """So many decisions, without a copy."""
+        tokens = self.counts[:count].sum()
+        by_decision = (
+            one[:count] for one in (self.summaries, self.masks, self.counts, self.rulesets)
+        )
+        return type(self)(*by_decision, self.tokens[:tokens], self.cards[:tokens], self.rules)  # type: ignore[call-arg]
+
     def spread(self, observations: Array) -> Array:
         """Writes them in the fixed shape of `observation="features"`."""
         cards = observation_field(observations, "cards")
@@ -80,12 +113,16 @@ class Features:
         return observations
 
 
-def privileged_features(views: Array, games: Array, chosen: Array) -> Array:
-    """For a critic, as `PRIVILEGED_NAMES` lists them. Each view is one of a chosen game."""
-    shape = len(views), int(games["seats"][0])
-    records = np.empty(shape, Privileged.dtype)
-    calls.reveal(Survey.zeros(), views, games, chosen, records)
-    own, *others = (
-        records.view(np.float32).reshape(*shape, len(PRIVILEGED_NAMES) // 4).swapaxes(0, 1)
+def hidden_hands(views: Array, games: Array, rows: Array) -> Array:
+    """By row, seat and `HIDDEN_NAMES`. There is a view for each game, and all have as many seats."""
+    hands = np.empty((len(rows), games["seats"][0], len(HIDDEN_NAMES)), np.float32)
+    calls.reveal(
+        Survey.zeros(), views, games, rows, np.ndarray(hands.shape[:2], Privileged.dtype, hands)
     )
+    return hands
+
+
+def privileged_features(hands: Array) -> Array:
+    """For a critic, as `PRIVILEGED_NAMES` lists them, from `hidden_hands`."""
+    own, *others = hands.swapaxes(0, 1)
     return np.hstack([own, others[0], sum(others) / len(others), np.maximum.reduce(others)])

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import one_of, whole_number
-from romme_env.core.features import Features
-from romme_env.core.observations import COMPACT, PLAIN, Kind, as_records, rule_inputs
+from romme_env.core.features import Decisions, Features
+from romme_env.core.observations import COMPACT, PLAIN, Kind, as_records
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.rules import Rules, engine_options, right_of_dealer
 from romme_env.core.workspaces import workspace
@@ -95,13 +95,15 @@ def observe(
         masks = np.empty((len(chosen), ACTIONS), np.int8)
         calls.own_masks(games, chosen, seats, masks)
         views = look(rules, games, chosen, seats)
-        return Features.of(views, masks, rule_inputs(rules)).spread(rows)
+        return Features.of(Decisions.under(rules, views, masks)).spread(rows)
     calls.look(workspace(rules), games, chosen, seats, *outputs)
     return rows
 
 
-def look(rules: Rules, games: Array, chosen: Array, seats: Array) -> Array:
-    views = seat_view.View.zeros(len(chosen))
+def look(
+    rules: Rules, games: Array, chosen: Array, seats: Array, views: Array | None = None
+) -> Array:
+    views = seat_view.View.zeros(len(chosen)) if views is None else views
     calls.look(workspace(rules), games, chosen, seats, views, _NO_PLAIN, _NO_COMPACT)
     return views
 

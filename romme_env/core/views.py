@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from romme_env.core.errors import InputError
-from romme_env.core.features import Features
+from romme_env.core.features import Decisions, Features
 from romme_env.core.notation import CARD_NAMES, Meld, cards_in, write_meld
 from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
 from romme_env.core.rules import Rules
@@ -14,7 +14,7 @@ from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD, NOBODY
 from romme_env.engine.compiler.jit import load_engine
-from romme_env.engine.compiler.record import Array
+from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.plain import Observation
 from romme_env.engine.state import NEVER, Phase
 
@@ -154,9 +154,7 @@ class Views:
         return (View(self.rules, record) for record in self._records)
 
     def select(self, rows: Array | list[int]) -> "Views":
-        # As bytes, because NumPy would copy the records field by field.
-        records = self._records.view((np.void, self._records.itemsize))[rows]
-        return Views(self.rules, records.view(self._records.dtype), self.slots[rows])
+        return Views(self.rules, taken(self._records, rows), self.slots[rows])
 
     @cached_property
     def observations(self) -> Array:
@@ -171,11 +169,21 @@ class Views:
 
 
 def packed_features(views: Views, masks: Array) -> Features:
-    """The features hold a copy of the masks."""
     masks = np.ascontiguousarray(np.asarray(masks) != 0).view(np.int8)
     if masks.shape != (len(views), ACTIONS):
         raise InputError(f"features need a mask of {ACTIONS} for each of {len(views)} views")
-    return Features.of(views._records, masks, rule_inputs(views.rules))
+    return Features.of(Decisions.under(views.rules, views._records, masks))
+
+
+def noise_of(views: Views) -> Array:
+    return views._records["noise"]
+
+
+def as_lone_rounds(views: Views) -> Views:
+    """A copy that shows no match."""
+    lone = views.select(np.arange(len(views)))
+    lone._records["is_match"] = False
+    return lone
 
 
 def melds_of(table: np.void) -> list[Meld]:

@@ -21,6 +21,7 @@ from romme_env.engine.masks import refusal_of, write_mask
 from romme_env.engine.melds import Table
 from romme_env.engine.observe import determinization, seat_view
 from romme_env.engine.observe.compact import Compact, pack, unpack
+from romme_env.engine.observe.features.best_turn import Preview, preview
 from romme_env.engine.observe.plain import Observation, encode
 from romme_env.engine.observe.rule_inputs import RULE_SLOTS
 from romme_env.engine.observe.seat_view import View
@@ -125,6 +126,12 @@ def look(
         seat_view.count_cards(sight)
         if len(plain):
             encode(sight, desk.rule_inputs, plain[index])
+
+
+@entry_point(DESKS, VIEWS, MASKS, array_of(Preview.dtype))
+def preview_all(desks: Array, views: Array, masks: Array, previews: Array) -> None:
+    for index in range(len(views)):
+        preview(desks[0].work, views[index], masks[index], previews[index])
 
 
 @entry_point(GAMES, NUMBERS, NUMBERS, MASKS)

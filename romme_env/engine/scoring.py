@@ -23,12 +23,6 @@ FIRST_OPENER_PAYS = 20
 LARGEST_REFUND = 40
 # No rulebook has this cap, but players who never score would play to a target for ever.
 LONGEST_MATCH = 10_000
-_USUAL_MARGINS: dict[int, float] = {
-    Scoring.DROV: 4.0,
-    Scoring.DSKV: 100.0,
-    Scoring.MELDED: 250.0,
-    Scoring.TRANSFER: 100.0,
-}
 
 
 @compiled
@@ -42,7 +36,7 @@ def score_round(game: Round) -> None:
     for seat in range(game.seats):
         game.hand_points[seat] = hand_penalty(game.rules, game.hands[seat])
     for seat in range(game.seats):
-        game.scores[seat] = _score(game, seat)
+        game.scores[seat] = score_of(game, seat)
     _add_to_match(game)
 
 
@@ -62,9 +56,21 @@ def melded_points(card: int) -> int:
     return 10 if rank_points(card % RANKS) == 10 else 5
 
 
+@compiled
 def usual_margin(rules: Options) -> float:
     """About the spread of one round's margin between two card counters."""
-    return _USUAL_MARGINS.get(rules.scoring, 50.0)
+    if rules.scoring == Scoring.DROV:
+        return 4.0
+    if rules.scoring == Scoring.DSKV or rules.scoring == Scoring.TRANSFER:
+        return 100.0
+    return 250.0 if rules.scoring == Scoring.MELDED else 50.0
+
+
+@compiled
+def progress(rules: Options, total: int) -> int:
+    """How far a total has come towards the target of a match."""
+    counts_down = rules.scoring == Scoring.PENALTY or rules.scoring == Scoring.ASS_ANLEGEN
+    return -total if counts_down else total
 
 
 def widest_gap(rules: Options) -> int:
@@ -92,7 +98,7 @@ def _deck(rules: Options) -> list[int]:
 
 
 @compiled
-def _score(game: Round, seat: int) -> int:
+def score_of(game: Round, seat: int) -> int:
     scoring, won, in_hand = game.rules.scoring, seat == game.winner, game.hand_points[seat]
     if scoring == Scoring.MELDED:
         return _melded_balance(game, seat) + (game.rules.going_out_bonus if won else 0)
@@ -201,9 +207,8 @@ def _add_to_match(game: Round) -> None:
 
 @compiled
 def _reaches_target(rules: Options, standing: Standing) -> bool:
-    counts_down = rules.scoring == Scoring.PENALTY or rules.scoring == Scoring.ASS_ANLEGEN
     for person in range(standing.people):
-        if standing.totals[person] * (-1 if counts_down else 1) >= rules.match_target:
+        if progress(rules, bits.wide(standing.totals[person])) >= rules.match_target:
             return True
     return False
 

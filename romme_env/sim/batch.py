@@ -9,7 +9,6 @@ import numpy as np
 from romme_env.core import rounds
 from romme_env.core.actions import checked_action
 from romme_env.core.errors import IllegalAction, InputError, quoted, whole_number
-from romme_env.core.features import privileged_features
 from romme_env.core.memory import check_memory
 from romme_env.core.observations import Kind, kind_of
 from romme_env.core.recycling import ObservationPool
@@ -18,17 +17,15 @@ from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
 from romme_env.core.views import Views
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
-from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
 from romme_env.players.habits import habit_number
 from romme_env.players.protocol import PlayerLike, as_player
-from romme_env.sim.driver import Driver
+from romme_env.sim.episodes import Episodes
 from romme_env.sim.rewards import Reward, RewardLike
 
 MOST_GAMES = 1_000_000
-_CALLER = 0  # in the driver's roster
 _MAY_END_TURN = (np.arange(ACTIONS) >= DISCARD) | (np.arange(ACTIONS) == SUPER_ROMME)
 
 
@@ -91,33 +88,30 @@ class Batch:
         size = self.num_games * bytes_per_game(self._kind, self._history)
         check_memory(size, f"{self.num_games:,} games with {observation} observations")
         entries: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        roster = [None, *(None if entry is None else as_player(entry) for entry in entries)]
-        self._driver = Driver(
-            self.rules, players, episode, self.num_games, roster, habit_number(habit)
+        roster = [None if entry is None else as_player(entry) for entry in entries]
+        self.players = rounds.people_in(self.rules, players, episode)
+        shares, pays = (
+            _shares(weights, len(entries)),
+            Reward(reward, self.rules, self.players, episode),
         )
-        self.players = self._driver.people
-        self._weights = _shares(weights, len(entries))
-        self._reward = Reward(reward, self.rules, self.players, episode)
-        self._is_match = episode == "match"
-        self._stream = rounds.stream_number(stream)
-        self._all = np.arange(self.num_games)
+        self._episodes = Episodes(
+            self.rules, players, self.num_games, episode, pays, roster, habit_number(habit), stream
+        )
+        self._episodes.shares = shares
+        self._episodes.reseed(rounds.checked_seed(seed))
+        self._driver, self._all = self._episodes.driver, self._episodes.all
         self._pool = ObservationPool(self.num_games, self._kind)
-        self._learners = np.zeros(self.num_games, np.int64)
-        self._opponents = np.zeros(self.num_games, np.int64)
-        self._paid = np.zeros((self.num_games, self.players), np.int64)
-        self._paid_rounds = np.zeros(self.num_games, np.int64)
         self._is_dealt = False
-        self._reseed(seed)
 
     @property
     def worst_reward(self) -> float:
         """A lower bound on the reward of one round."""
-        return self._reward.worst()
+        return self._episodes.reward.worst()
 
     def reset(self, seed: int | None = None) -> Step:
         """Deals every game anew. Without a seed, the sequence of deals goes on."""
         if seed is not None:
-            self._reseed(seed)
+            self._episodes.reseed(rounds.checked_seed(seed))
         self._is_dealt = True
         return self.restart(self._all)
 
@@ -125,9 +119,10 @@ class Batch:
         """Abandons these games' episodes, unpaid, and deals them anew."""
         chosen = np.unique(self._indices(games))
         self._is_dealt = False
-        self._deal(chosen)
+        self._episodes.deal(chosen)
         nothing = np.zeros(self.num_games, bool)
-        return self._step(np.zeros(self._paid.shape, np.float32), nothing, nothing.copy(), None)
+        rewards = np.zeros((self.num_games, self.players), np.float32)
+        return self._step(rewards, nothing, nothing.copy(), None)
 
     def step(self, actions: Any, only: Array | None = None) -> Step:
         """One action for each game; the flags in `only` let the other games wait.
@@ -147,28 +142,24 @@ class Batch:
         # If an opponent or the reward function raises, the games are in no state to go on.
         self._is_dealt = False
         driver.advance(live, actions)
-        done = games["standing"]["is_over"].copy()
-        if only is not None:
-            done &= only
+        rewards, _, done = self._episodes.pay(only)
         (finished,) = done.nonzero()
-        rewards = np.zeros(self._paid.shape, np.float32)
-        if self._is_match or len(finished):
-            self._pay(chosen, done[chosen], rewards)
-        final = self._finish(finished, rewards) if len(finished) else None
+        final = self._finish(finished) if len(finished) else None
         return self._step(rewards, turn_ended, done, final)
 
     def forfeit_rewards(self) -> Array:
         """For each game, a reward for giving up that playing on cannot fall below."""
-        return self._reward.for_forfeits(self._paid_rounds[self._indices(None)])
+        return self._episodes.reward.for_forfeits(self._episodes.paid_rounds[self._indices(None)])
 
     def views(self) -> Views:
         """The views of the players to move, for a `Player`."""
         games = self._indices(None)
-        return self._driver.views(games, self._seated(games, self._to_move()))
+        return self._driver.views(games, self._seated(games, self._episodes.to_move()))
 
     def observe(self, players: Any) -> Array:
         """What one player of each game, idle or not, may know."""
-        return self._observe(self._indices(None), self._people(players))
+        games = self._indices(None)
+        return self._observe(games, self._driver.seat_of(games, self._people(players)))
 
     def histories(self, players: Any) -> Array | None:
         """The padded events that one player of each game saw, if the batch keeps them."""
@@ -177,17 +168,12 @@ class Batch:
     def hidden_states(self) -> Array:
         """For critics: what the players to move may not know. See `Game.hidden_state`."""
         games = self._indices(None)
-        seats = self._driver.seat_of(games, self._seated(games, self._to_move()))
+        seats = self._driver.seat_of(games, self._seated(games, self._episodes.to_move()))
         return rounds.hidden_states(self._driver.games, games, seats)
 
     def game(self, index: int) -> Game:
         """A copy of one game's current round."""
         return self._driver.game(int(self._indices([index])[0]))
-
-    def _reseed(self, seed: int | None) -> None:
-        self._seed = rounds.checked_seed(seed)
-        self._generator = np.random.default_rng([self._stream, self._seed])
-        self._deals = 0
 
     def _indices(self, games: Any) -> Array:
         if not self._is_dealt:
@@ -216,87 +202,52 @@ class Batch:
             raise IllegalAction(f"{where}{reason}")
         return chosen[~is_over], actions[~is_over]
 
-    def _pay(self, chosen: Array, is_over: Array, rewards: Array) -> None:
-        standing = self._driver.games["standing"]
-        played = standing["rounds"][chosen] + is_over
-        (places,) = (played != self._paid_rounds[chosen]).nonzero()
-        if len(places):
-            games = chosen[places]
-            totals = standing["totals"][games, : self.players]
-            rewards[games] = self._reward.for_scores(totals - self._paid[games])
-            self._paid[games], self._paid_rounds[games] = totals, played[places]
-
-    def _deal(self, games: Array) -> None:
-        count = len(games)
-        learners = self._generator.integers(self.players, size=count)
-        opponents = np.searchsorted(self._weights, self._generator.random(count), side="right")
-        seated = np.repeat(opponents[:, None] + 1, self.players, axis=1)
-        seated[np.arange(count), learners] = _CALLER
-        self._learners[games], self._opponents[games] = learners, opponents
-        self._paid[games] = self._paid_rounds[games] = 0
-        deals = np.arange(self._deals, self._deals + count)
-        self._deals += count
-        self._driver.start(games, self._stream, self._seed, deals, seated)
-
-    def _finish(self, games: Array, rewards: Array) -> Final:
+    def _finish(self, games: Array) -> Final:
         result = self._driver.result(games)
-        rewards[games] += self._reward.for_endings(result)
         each, people = np.repeat(games, self.players), np.tile(np.arange(self.players), len(games))
         shape = (len(games), self.players)
-        observations = self._observe(each, people).reshape(*shape, self._kind.size)
+        observations = self._observe(each, self._driver.seat_of(each, people)).reshape(
+            *shape, self._kind.size
+        )
         histories = self._recall(each, people)
         if histories is not None:
             histories = histories.reshape(*shape, self._history, 3)
-        learners, opponents = self._learners[games], self._opponents[games]
+        learners, opponents = self._episodes.learners[games], self._episodes.opponents[games]
         views = self._driver.views(games, self._seated(games, learners))
-        self._deal(games)
+        self._episodes.deal(games)
         return Final(games, observations, histories, result, learners, opponents, views)
 
     def _step(self, rewards: Array, turn_ended: Array, done: Array, final: Final | None) -> Step:
-        games = self._driver.games
-        masks, is_over = games["mask"].copy(), games["standing"]["is_over"]
-        if np.count_nonzero(is_over):
-            # An episode that ended before the caller could move offers `pass`, which pays for it.
-            masks[is_over, PASS] = 1
-            to_move = self._to_move()
-            observations = self._observe(self._all, to_move, self._pool)
-        else:
-            seats = games["to_move"].astype(np.int64)
-            to_move = self._driver.to_move(self._all) if self._is_match else seats
-            observations = rounds.observe(
-                self.rules, games, self._all, seats, self._kind, self._pool
-            )
+        masks, to_move, seats = self._episodes.decisions()
+        observations = self._observe(self._all, seats, self._pool)
         self._is_dealt = True
         return Step(
             observations=observations,
             masks=masks,
             histories=self._recall(self._all, to_move),
             to_move=to_move,
-            learners=self._learners.copy(),
-            opponents=self._opponents.copy(),
+            learners=self._episodes.learners.copy(),
+            opponents=self._episodes.opponents.copy(),
             rewards=rewards,
             turn_ended=turn_ended,
             done=done,
             final=final,
         )
 
-    def _to_move(self) -> Array:
-        driver = self._driver
-        return np.where(driver.is_over(self._all), self._learners, driver.to_move(self._all))
-
     def _seated(self, games: Array, people: Array) -> Array:
         """Replaces a dealer who sits out, which only a finished match can put to move."""
         sits_out = self._driver.seat_of(games, people) == self._driver.seats
         return np.where(sits_out, (people + 1) % self.players, people)
 
-    def _observe(self, games: Array, people: Array, pool: ObservationPool | None = None) -> Array:
+    def _observe(self, games: Array, seats: Array, pool: ObservationPool | None = None) -> Array:
         """A dealer who sits out sees zeros."""
         driver = self._driver
-        seats = driver.seat_of(games, people)
+        sits_out = seats == driver.seats
         observations = rounds.observe(
-            self.rules, driver.games, games, seats % driver.seats, self._kind, pool
+            self.rules, driver.games, games, np.where(sits_out, 0, seats), self._kind, pool
         )
-        observations[seats == driver.seats] = 0
+        if driver.people > driver.seats:
+            observations[sits_out] = 0
         return observations
 
     def _recall(self, games: Array, people: Array) -> Array | None:
@@ -314,11 +265,6 @@ def bytes_per_game(kind: Kind, history: int) -> int:
     """With the step that is being made, and the two before it that a caller may still hold."""
     step = kind.nbytes + ACTIONS + history * 3 * np.dtype(kind.history_dtype).itemsize
     return Round.dtype.itemsize + 3 * step
-
-
-def critic_inputs(batch: Batch, views: Views) -> Array:
-    """The privileged features for some of the batch's current views."""
-    return privileged_features(views._records, batch._driver.games, views.slots // MAX_SEATS)
 
 
 def checked_actions(actions: Any, count: int, chosen: Array) -> Array:
@@ -355,7 +301,6 @@ def _within(what: str, numbers: Any, count: int) -> Array:
 
 
 def _shares(weights: Sequence[float] | None, entries: int) -> Array:
-    """Cumulative, ending in 1."""
     array = np.ones(entries) if weights is None else _as_array(weights)
     if (
         array.shape != (entries,)
@@ -366,5 +311,4 @@ def _shares(weights: Sequence[float] | None, entries: int) -> Array:
         raise InputError(
             "give at least one opponent, and a weight of 0 or more for each, not all 0"
         )
-    totals = np.cumsum(array)
-    return totals / totals[-1]
+    return array

@@ -107,6 +107,10 @@ class Driver:
     def is_over(self, chosen: Array) -> Array:
         return self.games["standing"]["is_over"][chosen]
 
+    def is_fresh(self, chosen: Array) -> Array:
+        """Whether this is the mover's first decision of the round."""
+        return self.games["decisions"][chosen, self.games["to_move"][chosen]] == 0
+
     def to_move(self, chosen: Array) -> Array:
         """As people, who differ from seats once a match's deal has moved on."""
         number = self.games["standing"]["rounds"][chosen].astype(np.int64)
@@ -139,10 +143,9 @@ class Driver:
     def ask(self, player: Any, chosen: Array) -> None:
         """Lets the player make the next decision of these games."""
         masks = self.games["mask"][chosen]
-        is_fresh = self.games["decisions"][chosen, self.games["to_move"][chosen]] == 0
         views = self.views(chosen, self.to_move(chosen))
         try:
-            answers = ask(player, views, masks.copy(), is_fresh)
+            answers = ask(player, views, masks.copy(), self.is_fresh(chosen))
         except Exception as error:
             slot = getattr(error, "slot", None)
             game = chosen[views.slots.tolist().index(slot) if slot in views.slots.tolist() else 0]

@@ -11,6 +11,7 @@ from romme_env.core.errors import InputError, quoted, unknown
 from romme_env.core.result import Result, margins
 from romme_env.core.rules import Rules, engine_values
 from romme_env.engine.compiler.record import Array
+from romme_env.engine.match_odds import worth_of_round
 from romme_env.engine.scoring import LONGEST_MATCH, deck_points, usual_margin, widest_gap
 from romme_env.engine.state import NEVER, Ending
 
@@ -30,13 +31,16 @@ class Reward:
         if not (callable(reward) or (isinstance(reward, str) and reward in REWARDS)):
             raise unknown("reward", reward, REWARDS)
         self._reward, self._rules, self._players = reward, rules, players
+        self.pays_at_the_end = reward not in ("margin", "score")
         self._widest_gap = widest_gap(engine_values(rules))
         self._scale = reward_scale(rules)
         # Nothing but the cap limits the rounds of a match to a target.
         self._most_rounds = (rules.match_rounds or LONGEST_MATCH) if episode == "match" else 1
 
-    def for_scores(self, gained: Array) -> Array:
-        if self._reward not in ("margin", "score"):
+    def for_rounds(self, before: Array, after: Array, finished: Array) -> Array:
+        """From each game's totals before and after, and the rounds that it has finished."""
+        gained = after - before
+        if self.pays_at_the_end:
             return np.zeros(gained.shape, np.float32)
         points = margins(gained) if self._reward == "margin" else gained
         return (points / self._scale).astype(np.float32)
@@ -47,13 +51,11 @@ class Reward:
             shares = results.won / np.maximum(results.won.sum(-1, keepdims=True), 1)
             losses = ~results.won / np.maximum(others, 1)
             return np.where(results.won.any(-1, keepdims=True) & (others > 0), shares - losses, 0)
-        if isinstance(self._reward, str):
-            return np.zeros(results.scores.shape)
         return np.array([self._ask(results[index]) for index in range(len(results.scores))])
 
     def for_forfeits(self, paid_rounds: Array) -> Array:
         """The worst outcome of every round that is still to be paid for."""
-        if self._reward in ("margin", "score"):
+        if not self.pays_at_the_end:
             return (self._most_rounds - paid_rounds) * self.worst()
         return np.full(len(paid_rounds), self.worst(self._most_rounds))
 
@@ -82,6 +84,26 @@ class Reward:
                 f"{len(result.scores)} players, not {quoted(answer)}"
             )
         return rewards.astype(np.float64)
+
+
+class WinChance(Reward):
+    """Pays for each round of a match by what it did to the chances of winning the match."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        super().__init__("margin", rules, players, "match")
+        self._options = engine_values(rules)
+
+    def for_rounds(self, before: Array, after: Array, finished: Array) -> Array:
+        return np.array(
+            [
+                [
+                    worth_of_round(self._options, old, new, rounds - 1, one)
+                    for one in range(self._players)
+                ]
+                for old, new, rounds in zip(before, after, finished.tolist(), strict=True)
+            ],
+            np.float32,
+        )
 
 
 def _extremes(rules: Rules, players: int, points: int, rounds: int) -> Iterator[Result]:

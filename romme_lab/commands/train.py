@@ -36,7 +36,7 @@ def train(
     steps: Annotated[int | None, Option(help="Stop after so many decisions.")] = None,
     seed: Annotated[
         int | None,
-        Option(help="The same seed and steps give the same weights.", show_default="0"),
+        Option(help="The same seed, steps and workers give the same weights.", show_default="0"),
     ] = None,
     out: Annotated[
         Path | None,
@@ -52,6 +52,9 @@ def train(
     device: Annotated[
         str | None, Option(metavar="cpu|cuda", help="Where the network runs.", show_default="cpu")
     ] = None,
+    workers: Annotated[
+        int | None, Option(help="Processes that share the games.", show_default="all cores")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent by self-play, then play it against the bots on unseen deals."""
@@ -59,12 +62,18 @@ def train(
     from agents.training.runs import Run
     from romme_lab.common.output import provenance, to_json
 
-    flags = {"rules": rules, "players": players, "episode": episode, "init": init}
+    flags = {
+        "rules": rules,
+        "players": players,
+        "episode": episode,
+        "init": init,
+        "workers": workers,
+    }
     overrides = flags | {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     run = (
         _resumed(config, out, overrides)
         if resume
-        else Run.start(load_config(config, **overrides), out)
+        else Run.start(load_config(config, **overrides), out, on_all_cores=True)
     )
     print(f"Training into {run.folder}; `tensorboard --logdir` shows its curves.", file=sys.stderr)
     try:
@@ -96,7 +105,9 @@ def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -
         config, out = None, config
     if out is None:
         raise InputError("name the run to go on with: romme train --resume RUN")
-    return Run.resume(out, with_overrides(read_config(config) if config else {}, overrides))
+    return Run.resume(
+        out, with_overrides(read_config(config) if config else {}, overrides), on_all_cores=True
+    )
 
 
 def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:

@@ -1,7 +1,6 @@
 """Work on all cores and ranks, with results in the order of the tasks."""
 
 import multiprocessing
-import os
 import signal
 import sys
 from collections import deque
@@ -30,8 +29,7 @@ def worker_count(workers: int | None) -> int:
     """None stands for all the cores that this process may use, or a rank's share of them."""
     if workers is not None:
         return whole_number("workers", workers, 1, MOST_WORKERS)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, cores // ranks.on_this_machine())
+    return ranks.cores()
 
 
 def in_order(

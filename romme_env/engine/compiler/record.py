@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, TypeAlias, get_args, get_origin
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -48,6 +49,11 @@ class Record:
         return np.zeros(count, cls.dtype)
 
 
+def taken(records: Array, rows: Any) -> Array:
+    """`records[rows]`, as bytes, because NumPy would copy them field by field."""
+    return records.view((np.void, records.itemsize))[rows].view(records.dtype)
+
+
 def _field(name: str, kind: Any) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
     element, shape, _ = _parts(kind)
     return name, element.dtype if issubclass(element, Record) else np.dtype(element), shape
@@ -80,3 +86,19 @@ def erase(_context: Any, record: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(record), generate
+
+
+@intrinsic
+def digest(_context: Any, record: Any) -> Any:
+    """A weighted sum of all words of 64 bits but the first, which is free to hold it."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        word, count = ir.IntType(64), record.size // 8
+        row = ir.VectorType(word, count)
+        words = builder.load(builder.bitcast(arguments[0], row.as_pointer()), align=8)
+        weights = row([0, *(index * 0x9E3779B9 % 2**32 | 1 for index in range(1, count))])
+        name, kind = f"llvm.vector.reduce.add.v{count}i64", ir.FunctionType(word, [row])
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add_up, [builder.mul(words, weights)])
+
+    return types.int64(record), generate

@@ -1,4 +1,4 @@
-"""Whole rows of card counts in a few machine operations, for compiled code only.
+"""Whole rows of small numbers in a few machine operations, for compiled code only.
 
 As plain loops these were a third of the time of a step.
 """
@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LENGTH = 53  # the kinds of card
+LENGTH = 53  # of every row
 _BYTE = ir.IntType(8)
 _ROW = ir.VectorType(_BYTE, LENGTH)
 _FLOATS = ir.VectorType(ir.FloatType(), LENGTH)

@@ -7,21 +7,31 @@ Joker limits and the opening are left out. Saved agents read these figures, so t
 
 from typing import Annotated
 
-from romme_env.engine.cards import JOKER, NATURALS, naturals_with, points_of
+from romme_env.engine.cards import JOKER, MAX_CARDS, NATURALS, naturals_with, points_of
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int64, Record, assign
-from romme_env.engine.hand.patterns import above, below, completing, middles, neighbours, partners
+from romme_env.engine.hand.patterns import (
+    above,
+    below,
+    completing,
+    middles,
+    neighbours,
+    neighbours_of,
+    paired,
+    partners,
+)
 from romme_env.engine.melds import SMALLEST_MELD
 from romme_env.engine.options import FinalDiscard, Options
 
 # Only a hand of twenty cards or more has so many, and its estimate may be rough.
 MOST_TRIPLES = 48
 MOST_SPLITS = 96
+ANY_DISTANCE = MAX_CARDS
 
 
 class Split(Record):
-    """Each field but the last holds a bit for each natural card."""
+    """Each field but the last two holds a bit for each natural card."""
 
     once: Int64  # the cards outside melds
     twice: Int64
@@ -29,6 +39,7 @@ class Split(Record):
     bottoms: Int64
     fourths: Int64  # those that would join a set
     next_triple: Int64
+    number: Int64  # in the order in which the splits were made
 
 
 class Triple(Record):
@@ -46,6 +57,7 @@ class Outlook(Record):
     ends: Int64  # unseen cards that extend a meld
     near: Int64  # unseen cards that pair with a loose one
     jokers: Int64  # with those that could be swapped for
+    split: Int64  # its number
 
 
 class Appraisal(Record):
@@ -67,28 +79,36 @@ class Appraisal(Record):
 @compiled
 def appraise(work: Appraisal, rules: Options, once: int, twice: int, jokers: int) -> Outlook:
     """The split with the least distance, and among those the most outs."""
+    return appraise_within(work, rules, once, twice, jokers, bits.wide(ANY_DISTANCE))
+
+
+@compiled
+def appraise_within(
+    work: Appraisal, rules: Options, once: int, twice: int, jokers: int, furthest: int
+) -> Outlook:
+    """Of a hand that is further from going out, the outlook tells only that."""
     jokers += bits.count(once & work.swaps)
     once, twice = without(once, twice, work.swaps)
     naturals = bits.count(once) + bits.count(twice)
     _list_triples(work, rules, once, twice)
     root = work.splits[0]
-    root.once, root.twice, root.next_triple = once, twice, 0
+    root.once, root.twice, root.next_triple, root.number = once, twice, 0, 0
     root.tops, root.bottoms, root.fourths = work.tops, work.bottoms, work.fourths
-    _judge(work, rules, root, naturals, jokers, work.outlook)
+    work.outlook.distance, work.outlook.melded = furthest + 1, MAX_CARDS
 
     depth = splits = 0
-    while depth >= 0 and splits < MOST_SPLITS:
+    while depth >= 0:
         split = work.splits[depth]
-        if split.next_triple == work.triple_count:
+        if split.next_triple == work.triple_count or splits == MOST_SPLITS:
+            # After the splits with more melds, which usually spare it the counting of pairs.
+            _judge(work, rules, split, naturals, jokers)
             depth -= 1
             continue
         triple = work.triples[split.next_triple]
         if not (triple.cards & ~split.once or triple.twin & ~split.twice):
             depth, splits = depth + 1, splits + 1
             _lay(rules, split, triple, work.splits[depth])
-            _judge(work, rules, work.splits[depth], naturals, jokers, work.trial)
-            if _rank(work.trial) > _rank(work.outlook):
-                assign(work.outlook, work.trial)
+            work.splits[depth].number = splits
         split.next_triple += 1
     return work.outlook
 
@@ -129,9 +149,9 @@ def loose_points(outlook: Outlook) -> int:
 
 
 @compiled
-def _rank(outlook: Outlook) -> tuple[int, int, int, int]:
+def _rank(outlook: Outlook) -> tuple[int, int, int, int, int]:
     chances = 3 * outlook.melded + (outlook.outs + outlook.ends) // 4
-    return -outlook.distance, chances, outlook.outs + outlook.ends, outlook.near
+    return -outlook.distance, chances, outlook.outs + outlook.ends, outlook.near, -outlook.split
 
 
 @compiled
@@ -181,9 +201,8 @@ def _lay(rules: Options, split: Split, triple: Triple, longer: Split) -> None:
 
 
 @compiled
-def _judge(
-    work: Appraisal, rules: Options, split: Split, naturals: int, jokers: int, outlook: Outlook
-) -> None:
+def _judge(work: Appraisal, rules: Options, split: Split, naturals: int, jokers: int) -> None:
+    """Keeps the split's outlook if it is the best so far."""
     once, twice, tops, bottoms = split.once, split.twice, split.tops, split.bottoms
     while once & (tops | bottoms):
         upper = once & tops
@@ -197,19 +216,34 @@ def _judge(
         once &= ~fourths
 
     loose = bits.count(once) + bits.count(twice)
-    pairs = _count_pairs(work, rules, once, twice, jokers)
-    slots = loose + jokers
-    distance = _gaps(slots, pairs)
-    if rules.final_discard != FinalDiscard.REQUIRED:
-        distance = min(distance, _gaps(slots + 1, pairs))
+    slots, outlook = loose + jokers, work.trial
     twins = twice if rules.set_twins else 0
-    outlook.distance, outlook.melded = distance - jokers, naturals - loose
+    pairing = once & paired(rules, once) | twins
+    most_pairs = (bits.count(pairing) + bits.count(pairing & twice)) // 2
+    outlook.distance = _exchanges(rules, slots, most_pairs) - jokers
+    if outlook.distance > work.outlook.distance:
+        return
+    outlook.melded, outlook.split = naturals - loose, split.number
     outlook.once, outlook.twice, outlook.jokers = once, twice, jokers
     outlook.ends = live(work, tops | bottoms | fourths)
     has_room = slots + (rules.final_discard != FinalDiscard.REQUIRED) >= SMALLEST_MELD
     outs = completing(rules, once) | partners(twins)
     outlook.outs = live(work, outs & ~(tops | bottoms | fourths)) if has_room else 0
     outlook.near = live(work, neighbours(rules, once) & ~outs)
+    if _rank(outlook) < _rank(work.outlook):
+        return
+    enough = min(most_pairs, (slots + 1) // SMALLEST_MELD)
+    pairs = _count_pairs(work, rules, pairing, twice & pairing, jokers, enough)
+    outlook.distance = _exchanges(rules, slots, pairs) - jokers
+    if _rank(outlook) > _rank(work.outlook):
+        assign(work.outlook, outlook)
+
+
+@compiled
+def _exchanges(rules: Options, slots: int, pairs: int) -> int:
+    if rules.final_discard == FinalDiscard.REQUIRED:
+        return _gaps(slots, pairs)
+    return min(_gaps(slots, pairs), _gaps(slots + 1, pairs))
 
 
 @compiled
@@ -220,16 +254,18 @@ def _gaps(slots: int, pairs: int) -> int:
 
 
 @compiled
-def _count_pairs(work: Appraisal, rules: Options, once: int, twice: int, jokers: int) -> int:
+def _count_pairs(
+    work: Appraisal, rules: Options, once: int, twice: int, jokers: int, enough: int
+) -> int:
     """Pairs that can still be completed. Cards with only one partner choose first."""
     pairs = 0
     if rules.set_twins:
         pairs, once, twice = bits.count(twice), once & ~twice, 0
     rest, most_partners = once, 1
-    while rest:
+    while rest and pairs < enough:
         card, skipped = rest & -rest, 0
-        while card:
-            others = neighbours(rules, card) & once
+        while card and pairs < enough:
+            others = neighbours_of(rules, bits.lowest(card)) & once
             if bits.count(others) > most_partners:
                 skipped |= card
                 others = 0

@@ -1,6 +1,11 @@
 """How natural cards relate to each other, as sets of bits."""
 
-from romme_env.engine.cards import ACES, ALL_RANKS, RANKS, SUITS, suit_ranks
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from romme_env.engine.cards import ACES, ALL_RANKS, JOKER, RANKS, SUITS, suit_ranks
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import Options
 
@@ -42,6 +47,17 @@ def neighbours(rules: Options, cards: int) -> int:
 
 
 @compiled
+def neighbours_of(rules: Options, card: int) -> int:
+    return _NEIGHBOURS[np.uint8(rules.wrap), np.uint8(card)]
+
+
+@compiled
+def paired(rules: Options, cards: int) -> int:
+    """Among others, each of these cards that is the neighbour of another of them."""
+    return steps_away(rules, cards, 1) | steps_away(rules, cards, 2) | _shared_ranks(cards)
+
+
+@compiled
 def completing_runs(rules: Options, cards: int) -> int:
     """The cards that would form a run with two of these."""
     inner = middles(rules)
@@ -52,12 +68,17 @@ def completing_runs(rules: Options, cards: int) -> int:
 @compiled
 def completing(rules: Options, cards: int) -> int:
     """The cards that would form a meld with two of these."""
-    runs = completing_runs(rules, cards)
+    return completing_runs(rules, cards) | (_shared_ranks(cards) & ~cards)
+
+
+@compiled
+def _shared_ranks(cards: int) -> int:
+    """All cards of the ranks that these hold in two suits or more."""
     once = twice = 0
     for suit in range(SUITS):
         twice |= once & suit_ranks(cards, suit)
         once |= suit_ranks(cards, suit)
-    return runs | ((twice & ALL_RANKS) * ACES & ~cards)
+    return (twice & ALL_RANKS) * ACES
 
 
 @compiled
@@ -74,3 +95,7 @@ def completing_any_pair(rules: Options, cards: int) -> int:
 def middles(rules: Options) -> int:
     """The cards that may lie inside a run."""
     return -1 if rules.wrap else ~ACES
+
+
+_BY_WRAP: list[Any] = [SimpleNamespace(wrap=wrap) for wrap in (False, True)]
+_NEIGHBOURS = np.array([[neighbours(one, 1 << card) for card in range(JOKER)] for one in _BY_WRAP])

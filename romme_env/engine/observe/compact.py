@@ -11,9 +11,7 @@ from romme_env.engine.cards import (
     MAX_CARDS,
     MAX_SEATS,
     NO_CARD,
-    NOBODY,
     RANKS,
-    SUITS,
     Counts,
     copy_counts,
     naturals_with,
@@ -29,17 +27,20 @@ from romme_env.engine.compiler.record import (
     Int64,
     Record,
     assign,
+    digest,
     erase,
 )
+from romme_env.engine.compiler.vectors import at_least
 from romme_env.engine.melds import MAX_MELDS, Meld
 from romme_env.engine.observe.rule_inputs import RULE_INPUTS
 from romme_env.engine.observe.seat_view import View, count_cards
 from romme_env.engine.options import Options
-from romme_env.engine.state import EARLIER, NEVER, Phase, SeatNumbers
+from romme_env.engine.state import EARLIER, NEVER, SeatNumbers
 
 COMPACT_VERSION = max(one.since for one in RULE_INPUTS)  # later ones only add options
 RULES_ROOM = 96  # bytes, so that a new option changes no size
 NIBBLE = 4
+MASK_PART = 56  # actions in one word
 
 SeatBytes: TypeAlias = Annotated[Array, np.int8, MAX_SEATS]
 
@@ -52,6 +53,7 @@ class Bag(Record):
 
 
 class Compact(Record):
+    checksum: Int64  # damaged bytes could lead the planner astray
     version: Int8  # 0 in the blank observation of a dealer who sits out
     seats: Int8
     phase: Int8
@@ -70,14 +72,21 @@ class Compact(Record):
     must_use: Flag
     owes_first_meld: Flag
     opened_this_turn: Flag
+    may_lay_off: Flag
+    may_go_out: Flag
+    keeps_jokers: Flag
+    cards_to_come: Int8
     hand: Bag
     played: Bag
     taken: Bag
     melded: Bag
     known: Annotated[Array, Bag, MAX_SEATS]
 
+    mask: Annotated[Array, np.int64, 3]  # see `_pack_mask`
+
     melds: Annotated[Array, np.int32, MAX_MELDS]  # see `_pack_meld`
     table_size: Int8
+    standing_melds: Int8
     picked: Int8
     pile_size: Int8
     stock_size: Int8
@@ -87,7 +96,6 @@ class Compact(Record):
     hand_sizes: SeatBytes
     opened: SeatBytes
     notes: Annotated[Array, np.uint8, MAX_SEATS, KINDS]  # discards, and above them refusals
-    mask: Annotated[Array, np.uint8, -(-ACTIONS // 8)]
 
     rules: Options
     later_rules: Annotated[Array, np.uint8, RULES_ROOM - Options.dtype.itemsize]
@@ -100,10 +108,10 @@ def pack(view: View, mask: Array, seen: Compact) -> None:
     seen.version, seen.seats, seen.phase = COMPACT_VERSION, view.seats, view.phase
     seen.on_turn, seen.to_move, seen.first_opener = view.on_turn, view.to_move, view.first_opener
     seen.turn, seen.melded_points = view.turn, view.melded_points
+    seen.last_penalty = view.last_penalties[0]
     assign(seen.rules, view.rules)
     if view.is_match:
         seen.is_match, seen.people, seen.rounds = True, view.people, view.rounds
-        seen.last_penalty = view.last_penalties[0]
         for person in range(view.people):
             seen.totals[person] = view.totals[person]
     _pack_hand(view, seen)
@@ -115,14 +123,14 @@ def pack(view: View, mask: Array, seen: Compact) -> None:
         notes, discards, refusals = seen.notes[seat], view.discards[seat], view.refusals[seat]
         for card in range(KINDS):
             notes[card] = discards[card] | refusals[card] << NIBBLE
-    for action in range(ACTIONS):
-        seen.mask[action >> 3] |= mask[action] << (action & 7)
+    _pack_mask(mask, seen.mask)
+    seen.checksum = digest(seen)
 
 
 @compiled
 def unpack(seen: Compact, view: View, mask: Array) -> bool:
-    """Into a view of zeros. False if the bytes could lead outside an array."""
-    if not _is_within_bounds(seen):
+    """Into a view of zeros. False if the bytes are damaged."""
+    if seen.checksum != digest(seen):
         return False
     view.seats, view.phase = seen.seats, seen.phase
     view.on_turn, view.to_move, view.first_opener = seen.on_turn, seen.to_move, seen.first_opener
@@ -142,7 +150,7 @@ def unpack(seen: Compact, view: View, mask: Array) -> bool:
             view.discards[seat, card] = seen.notes[seat, card] & bits.span(0, NIBBLE)
             view.refusals[seat, card] = seen.notes[seat, card] >> NIBBLE
     for action in range(ACTIONS):
-        mask[action] = seen.mask[action >> 3] >> (action & 7) & 1
+        mask[action] = bits.has(seen.mask[action // MASK_PART], action % MASK_PART)
     count_cards(view)
     return True
 
@@ -151,7 +159,9 @@ def unpack(seen: Compact, view: View, mask: Array) -> bool:
 def _pack_hand(view: View, seen: Compact) -> None:
     mover = view.mover
     seen.may_play, seen.must_use = mover.may_play, mover.must_use
-    seen.owes_first_meld = mover.owes_first_meld
+    seen.owes_first_meld, seen.cards_to_come = mover.owes_first_meld, mover.cards_to_come
+    seen.may_lay_off, seen.may_go_out = mover.may_lay_off, mover.may_go_out
+    seen.keeps_jokers, seen.standing_melds = mover.keeps_jokers, mover.standing_melds
     seen.opened_this_turn = mover.opened and not mover.opened_earlier
     _pack_cards(mover.hand, seen.hand)
     _pack_cards(mover.played, seen.played)
@@ -163,7 +173,10 @@ def _pack_hand(view: View, seen: Compact) -> None:
 def _unpack_hand(seen: Compact, view: View) -> None:
     mover = view.mover
     mover.may_play, mover.must_use = seen.may_play, seen.must_use
-    mover.owes_first_meld = seen.owes_first_meld
+    mover.owes_first_meld, mover.cards_to_come = seen.owes_first_meld, seen.cards_to_come
+    mover.may_lay_off, mover.may_go_out = seen.may_lay_off, seen.may_go_out
+    mover.keeps_jokers, mover.standing_melds = seen.keeps_jokers, seen.standing_melds
+    mover.picked = seen.picked if seen.on_turn == 0 else NO_CARD
     mover.opened = seen.opened[0] != 0 or seen.opened_this_turn
     mover.opened_earlier = mover.opened and not seen.opened_this_turn
     _unpack_cards(seen.hand, mover.hand)
@@ -201,6 +214,15 @@ def _unpack_middle(seen: Compact, view: View) -> None:
 
 
 @compiled
+def _pack_mask(mask: Array, words: Array) -> None:
+    for index in range(len(words)):
+        start = index * MASK_PART
+        words[index] = at_least(mask[start : start + KINDS], 1)
+        for action in range(start + KINDS, min(start + MASK_PART, ACTIONS)):
+            words[index] |= bits.wide(mask[action]) << action - start
+
+
+@compiled
 def _pack_cards(counts: Array, bag: Bag) -> None:
     bag.once = naturals_with(counts, 1) | bits.wide(counts[JOKER]) << JOKER
     bag.twice = naturals_with(counts, 2)
@@ -232,7 +254,7 @@ def _pack_meld(meld: Meld) -> int:
 def _unpack_meld(packed: int, meld: Meld) -> None:
     meld.is_run = _field(packed, _IS_RUN, 1) == 1
     meld.owner = _field(packed, _OWNER, _LINE - _OWNER)
-    meld.line = _field(packed, _LINE, _SHAPE - _LINE) % (SUITS if meld.is_run else RANKS)
+    meld.line = _field(packed, _LINE, _SHAPE - _LINE)
     shape = _field(packed, _SHAPE, _WILD - _SHAPE)
     first = _field(shape, 0, NIBBLE) if meld.is_run else 0
     meld.places = bits.span(first, shape >> NIBBLE) if meld.is_run else shape
@@ -242,24 +264,3 @@ def _unpack_meld(packed: int, meld: Meld) -> None:
 @compiled
 def _field(number: int, start: int, width: int) -> int:
     return number >> start & bits.span(0, width)
-
-
-@compiled
-def _is_within_bounds(seen: Compact) -> bool:
-    cards = seen.pile_size + (seen.stock_size if seen.stock_is_known else 0)
-    if not (
-        2 <= seen.seats <= MAX_SEATS
-        and 0 <= seen.people <= MAX_SEATS
-        and 0 <= seen.phase <= Phase.OVER
-        and 0 <= seen.on_turn < seen.seats
-        and NOBODY <= seen.first_opener < seen.seats
-        and NO_CARD <= seen.picked < KINDS
-        and 0 <= seen.table_size <= MAX_MELDS
-        and min(seen.pile_size, seen.stock_size) >= 0
-        and cards <= MAX_CARDS
-    ):
-        return False
-    are_cards = True
-    for index in range(cards):
-        are_cards = are_cards and 0 <= seen.stacks[index] < KINDS
-    return are_cards

@@ -19,13 +19,15 @@ from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.compiler.vectors import at_least
-from romme_env.engine.observe.features.survey import Survey
-from romme_env.engine.observe.features.table import Partners, Token
+from romme_env.engine.observe.features.survey import NEXT, Survey
+from romme_env.engine.observe.features.table import LARGEST_STAKE, Partners, Token
 from romme_env.engine.observe.seat_view import View
+from romme_env.engine.options import Scoring
+from romme_env.engine.penalties import card_penalty
+from romme_env.engine.scoring import melded_points
 from romme_env.engine.state import Phase
 
 USUAL_JOKER_POINTS = 20  # what the rules make of a card's points is an input of its own
-NEXT = 1  # the seat that may pick up the discard
 RUNS, SETS = range(2)
 PAIRS = 3  # that make a meld of one kind with a card
 
@@ -83,6 +85,11 @@ def describe_card(view: View, mask: Array, survey: Survey, card: int, token: Tok
     token.is_queen_of_spades = card == QUEEN_OF_SPADES
     points = USUAL_JOKER_POINTS if card == JOKER else rank_points(card % RANKS)
     token.points, token.is_dear = points / 5 - 1.5, points >= 10
+    is_melded = view.rules.scoring == Scoring.MELDED
+    penalty = melded_points(card) if is_melded else card_penalty(view.rules, card)
+    token.penalty = min(penalty / 10 - 1, LARGEST_STAKE)
+    token.beside_last_discard = bits.has(survey.beside_discards[0], card)
+    token.beside_discard_before = bits.has(survey.beside_discards[1], card)
     _describe_partners(view, survey, card, bits.wide(RUNS), token.runs)
     _describe_partners(view, survey, card, bits.wide(SETS), token.sets)
 
@@ -103,7 +110,7 @@ def _is_unwanted(view: View, card: int) -> bool:
 @compiled
 def _describe_partners(view: View, survey: Survey, card: int, kind: int, seen: Partners) -> None:
     kept, loose, unseen, known = survey.kept, survey.loose, view.unseen, view.known[NEXT]
-    wrap, loose_cards = bits.wide(view.rules.wrap), at_least(loose, 1)
+    wrap, loose_cards = bits.wide(view.rules.wrap), survey.loose_cards
     in_kept = in_loose = half_loose = loose_outs = outs = unseen_pairs = 0
     bridges = feeds = near_known = unwanted = 0
     sole_outs = 0.0

@@ -3,11 +3,13 @@
 from typing import TypeAlias
 
 from romme_env.engine.cards import JOKER, NATURALS
+from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, assign
 from romme_env.engine.hand.distance import (
+    ANY_DISTANCE,
     Appraisal,
-    appraise,
+    appraise_within,
     as_sets,
     loose_points,
     with_card,
@@ -33,14 +35,15 @@ def describe_distances(
     """
     work, rules, is_marking = survey.appraisal, view.rules, view.phase == Phase.PLAY
     once, twice, jokers = as_sets(survey.kept)
-    as_it_is, best = _rate(work, rules, once, twice, jokers), 0
+    far = bits.wide(ANY_DISTANCE)
+    as_it_is, best = _rate(work, rules, once, twice, jokers, far), 0
     for index in range(len(cards)):
         card, rating = cards[index], as_it_is
         if not is_marking:
             rating = _best_exchange(work, rules, once, twice, jokers, card, as_it_is)
         elif survey.kept[card] > 0:
             left_once, left_twice = without(once, twice, 1 << card & NATURALS)
-            rating = _rate(work, rules, left_once, left_twice, jokers - (card == JOKER))
+            rating = _rate(work, rules, left_once, left_twice, jokers - (card == JOKER), far)
         _store(rating, tokens[index].gain)
         if _merit(tokens[index].gain) > _merit(tokens[best].gain):
             best = index
@@ -61,8 +64,10 @@ def describe_distances(
 
 
 @compiled
-def _rate(work: Appraisal, rules: Options, once: int, twice: int, jokers: int) -> Rating:
-    outlook = appraise(work, rules, once, twice, jokers)
+def _rate(
+    work: Appraisal, rules: Options, once: int, twice: int, jokers: int, furthest: int
+) -> Rating:
+    outlook = appraise_within(work, rules, once, twice, jokers, furthest)
     return (
         -float(outlook.distance),
         outlook.melded / 3,
@@ -82,7 +87,7 @@ def _best_exchange(
     others = once & ~(1 << card)
     while others:
         left_once, left_twice = without(once, twice, others & -others)
-        rating = _rate(work, rules, left_once, left_twice, jokers)
+        rating = _rate(work, rules, left_once, left_twice, jokers, -int(best[0]))
         if rating > best:
             best = rating
         others &= others - 1

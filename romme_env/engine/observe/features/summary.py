@@ -8,8 +8,8 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, erase
 from romme_env.engine.hand.distance import as_sets, live
 from romme_env.engine.hand.patterns import completing_any_pair
-from romme_env.engine.observe.features.cards import NEXT, USUAL_JOKER_POINTS
-from romme_env.engine.observe.features.survey import Survey
+from romme_env.engine.observe.features.cards import USUAL_JOKER_POINTS
+from romme_env.engine.observe.features.survey import NEXT, Survey
 from romme_env.engine.observe.features.table import (
     LOOSE_STEPS,
     NEXT_HAND_STEPS,

@@ -19,6 +19,7 @@ UNPLAYABLE_STEPS = (0, 1, 2, 3, 4)
 NEXT_HAND_STEPS = (1, 2, 3, 4, 6)
 SHORTEST_HAND_STEPS = (1, 2, 3, 5, 8)
 DRAWS_AHEAD = 3
+LARGEST_STAKE = 8.0  # and penalty: house rules can make them a hundred times the usual
 
 
 class Distance(Record):
@@ -86,6 +87,13 @@ class Token(Record):
     is_queen_of_spades: Annotated[float, float32, "1 for the dearest card of Pik Dame"]
     points: Annotated[float, float32, "its usual points / 5 - 1.5"]
     is_dear: Annotated[float, float32, "1 if those are 10 or more"]
+    penalty: Annotated[float, float32, "what it counts in the hand under these rules / 10 - 1"]
+    best_plays: Annotated[float, float32, "further copies that `play-best` would mark to play"]
+    best_takes: Annotated[float, float32, "further copies that it would mark to take"]
+    beside_last_discard: Annotated[
+        float, float32, "1 if it pairs with the next player's latest discard in the pile"
+    ]
+    beside_discard_before: Annotated[float, float32, "the same for the one before"]
     runs: Annotated[Partners, "in runs"]
     sets: Annotated[Partners, "in sets"]
 
@@ -128,12 +136,48 @@ class EndOfRound(Record):
     is_last_turn: Annotated[float, float32, "1 if no turn of anyone follows"]
 
 
+class BestTurn(Record):
+    """What the marks would leave, after `play-best` if that is legal. Zeros before the draw."""
+
+    goes_out: Annotated[float, float32, "3 if the turn could then go out"]
+    opens: Annotated[float, float32, "1 if it would be the opening"]
+    cards_laid: Annotated[float, float32, "further cards that leave the hand / 4"]
+    points_laid: Annotated[float, float32, "what those would count in the hand / 40"]
+    jokers_laid: Annotated[float, float32, "the jokers among them, less those gained"]
+    few_left: Annotated[float, float32, "3 / (1 + the cards that stay)"]
+
+
+class Stakes(Record):
+    """What an end right now would pay, as a margin in the rewards' unit, with average hidden cards.
+
+    In a match, it is the chance of winning that would be gained, in about the same unit.
+    """
+
+    going_out: Annotated[float, float32, "for going out, in the ordinary way"]
+    hand_romme: Annotated[float, float32, "3 × what a pure Hand-Rommé would add; 0 once opened"]
+    losing: Annotated[float, float32, "if the shortest other hand went out"]
+    their_hand_romme: Annotated[float, float32, "3 × what one by an unopened opponent would add"]
+    laying_saves: Annotated[float, float32, "2 × how much less it would lose after the best turn"]
+    no_winner: Annotated[float, float32, "if the round ended without a winner"]
+
+
+class MatchStanding(Record):
+    """Zeros in a lone round."""
+
+    lead: Annotated[float, float32, "2 × (the chance to win the match - an even chance)"]
+    nearness: Annotated[float, float32, "2 / the rounds that are left"]
+    need: Annotated[float, float32, "minus the product of those two: risk pays where it is high"]
+
+
 class Summary(Record):
     distance: Annotated[Distance, "of the hand, after its best discard if one is due, / 3"]
     distance_at_most: Annotated[Array, float32, len(DISTANCE_STEPS), "0 to 5 cards to exchange"]
     hand: Hand
     end: EndOfRound
     counters: Annotated[Counters, "as in the plain observation, but `own_turns` stops at 1"]
+    best: BestTurn
+    stakes: Stakes
+    match: MatchStanding
 
 
 class Privileged(Record):

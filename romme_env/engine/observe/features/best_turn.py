@@ -1,0 +1,55 @@
+"""What `play-best` would do. The planner knows what the estimates of distance cannot."""
+
+from romme_env.engine import actions
+from romme_env.engine.cards import JOKER, KINDS, Counts, total
+from romme_env.engine.compiler.jit import compiled
+from romme_env.engine.compiler.record import Array, Record, assign, erase
+from romme_env.engine.observe.features.survey import Survey
+from romme_env.engine.observe.features.table import LARGEST_STAKE, BestTurn
+from romme_env.engine.observe.seat_view import View
+from romme_env.engine.penalties import hand_penalty
+from romme_env.engine.planner import turns
+from romme_env.engine.planner.mover import most_left_to_go_out
+from romme_env.engine.state import Phase
+from romme_env.engine.workspace import Workspace
+
+
+class Preview(Record):
+    """The marks that `play-best` would add."""
+
+    plays: Counts
+    takes: Counts
+
+
+@compiled
+def preview(work: Workspace, view: View, mask: Array, marks: Preview) -> None:
+    erase(marks)
+    if _is_marking(view) and mask[actions.PLAY_BEST]:
+        assign(work.trial, view.mover)
+        turns.mark_best(work.planner, view.rules, work.trial, view.table)
+        for card in range(KINDS):
+            marks.plays[card] = work.trial.played[card] - view.mover.played[card]
+            marks.takes[card] = work.trial.taken[card] - view.mover.taken[card]
+
+
+@compiled
+def describe_best_turn(view: View, survey: Survey, marks: Preview, best: BestTurn) -> None:
+    """Also notes in the survey what the turn would leave."""
+    mover, rules, left = view.mover, view.rules, survey.left
+    for card in range(KINDS):
+        left[card] = survey.kept[card] - marks.plays[card] + marks.takes[card]
+    erase(best)
+    if not _is_marking(view):
+        return
+    points = hand_penalty(rules, survey.kept) - hand_penalty(rules, left)
+    may_go_out = mover.may_go_out and mover.cards_to_come == 0
+    best.goes_out = 3 * (may_go_out and total(left) <= most_left_to_go_out(rules))
+    best.opens = not mover.opened and total(left) < total(mover.hand)
+    best.cards_laid = (total(survey.kept) - total(left)) / 4
+    best.points_laid = min(max(points / 40, -LARGEST_STAKE), LARGEST_STAKE)
+    best.jokers_laid, best.few_left = survey.kept[JOKER] - left[JOKER], 3 / (1 + total(left))
+
+
+@compiled
+def _is_marking(view: View) -> bool:
+    return view.phase == Phase.PLAY and view.to_move == 0
