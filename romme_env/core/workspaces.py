@@ -1,39 +1,60 @@
 """Each thread's scratch space for the engine."""
 
+import mmap
 import threading
 from functools import lru_cache
+
+import numpy as np
 
 from romme_env.core.observations import rule_inputs
 from romme_env.core.rules import Rules, engine_options
 from romme_env.engine import calls, partition
 from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
+from romme_env.engine.planner import turns
 
-RULESETS_KEPT = 16
+RULESETS_KEPT = 256  # of at most 63 kB each
 
 
 class _PerThread(threading.local):
+    desk: "_Desk | None" = None
+
+
+class _Desk:
+    """One serves all rulesets in turn, so that many tables cost no more memory than one."""
+
     def __init__(self) -> None:
-        self.workspace = lru_cache(RULESETS_KEPT)(_new_workspace)
-        # Hashing the rules would cost more than a step does.
-        self.latest: tuple[Rules | None, Array | None] = (None, None)
+        load_engine()
+        # Little of it is ever touched, and NumPy's own arrays would pay for that in pages of 2 MB.
+        memory = mmap.mmap(-1, calls.Desk.dtype.itemsize, access=mmap.ACCESS_COPY)
+        self.work = np.frombuffer(memory, calls.Desk.dtype)
+        self.rules: Rules | None = None
+        planner = self.work["work"]["planner"]
+        turns.prepare(planner)
+        self._rule_inputs, self._solver = self.work["rule_inputs"], planner["rebuild"]["solver"]
+
+    def switch_to(self, rules: Rules) -> None:
+        self.rules = None  # in case of an interrupt
+        self._rule_inputs[:], ruleset = _particulars(rules)
+        if ruleset is not None:
+            partition.switch_to(self._solver, ruleset)
+        self.rules = rules
 
 
-def _new_workspace(rules: Rules) -> Array:
-    load_engine()
-    work = calls.Desk.zeros()
-    work["rule_inputs"] = rule_inputs(rules)
-    if rules.table != "fixed":
-        partition.prepare(work["work"]["planner"]["rebuild"]["solver"], engine_options(rules))
-    return work
+@lru_cache(RULESETS_KEPT)
+def _particulars(rules: Rules) -> tuple[Array, Array | None]:
+    is_fixed = rules.table == "fixed"
+    return rule_inputs(rules), None if is_fixed else partition.ruleset_of(engine_options(rules))
 
 
 _thread = _PerThread()
 
 
 def workspace(rules: Rules) -> Array:
-    latest_rules, work = _thread.latest
-    if work is None or rules is not latest_rules:
-        work = _thread.workspace(rules)
-        _thread.latest = (rules, work)
-    return work
+    """Good until this thread asks for that of other rules."""
+    desk = _thread.desk
+    if desk is None:
+        desk = _thread.desk = _Desk()
+    if rules is not desk.rules:  # hashing them would cost more than a step does
+        desk.switch_to(rules)
+    return desk.work

@@ -35,7 +35,7 @@ OUTSIDE = -1  # a person whose decisions come from Python
 
 
 class Desk(Record):
-    """What one thread needs for one ruleset."""
+    """What one thread needs."""
 
     rule_inputs: Annotated[Array, np.float32, RULE_SLOTS]
     sight: View

@@ -26,6 +26,11 @@ class Goal(IntEnum):
     REACH = 2
 
 
+class Ruleset(Record):
+    rules: Options
+    catalogue: Catalogue
+
+
 class Solver(Record):
     # The question.
     goal: Int8
@@ -41,8 +46,7 @@ class Solver(Record):
     # What lasts between questions.
     is_warm: Flag  # the search holds a program in which leftovers cost nothing
     answer_address: Int64
-    rules: Options
-    catalogue: Catalogue
+    ruleset: Ruleset
     search: Search
 
 
@@ -72,10 +76,10 @@ def answer(solver: Solver) -> None:
 def _set_up(solver: Solver) -> None:
     lp = solver.search.lp
     if not _can_resume(solver):
-        state_program(lp.program, solver.catalogue, solver.high)
+        state_program(lp.program, solver.ruleset.catalogue, solver.high)
         if solver.goal == Goal.BEST:
             for card in range(JOKER):
-                lp.program.cost[card] = CARD_COST + card_penalty(solver.rules, card)
+                lp.program.cost[card] = CARD_COST + card_penalty(solver.ruleset.rules, card)
         solver.is_warm = solver.goal != Goal.BEST
         reset_basis(lp)
     for card in range(KINDS):
@@ -101,7 +105,7 @@ def _credit_solution(solver: Solver) -> None:
     """One solution answers for every card in which it differs from the base, or easily could."""
     counts = solver.search.counts
     fewer = _above(solver.base, counts)
-    addable = lay_offs(solver.rules, solver.search.table) & _above(solver.high, counts)
+    addable = lay_offs(solver.ruleset.rules, solver.search.table) & _above(solver.high, counts)
     solver.more |= _above(counts, solver.base) | addable & ~fewer
     solver.fewer |= fewer
     solver.up &= ~solver.more
@@ -111,19 +115,19 @@ def _credit_solution(solver: Solver) -> None:
 @compiled
 def _search(solver: Solver) -> bool:
     """Jokers that must be used make for fractional solutions, so try laying them off afterwards."""
-    search, lp = solver.search, solver.search.lp
+    search, lp, rules = solver.search, solver.search.lp, solver.ruleset.rules
     least_left, most_left = bits.wide(lp.program.lower[JOKER]), bits.wide(lp.program.upper[JOKER])
     supply = bits.wide(solver.high[JOKER])
     set_bounds(lp, JOKER, least_left, supply)
     is_solved = solve(search)
     wanted = supply if solver.goal == Goal.BEST else supply - most_left
-    while is_solved and search.counts[JOKER] < wanted and add_joker(solver.rules, search.table):
+    while is_solved and search.counts[JOKER] < wanted and add_joker(rules, search.table):
         search.counts[JOKER] += 1
     set_bounds(lp, JOKER, least_left, most_left)
     if not is_solved or search.counts[JOKER] >= wanted:
         return is_solved
     if solver.goal == Goal.BEST:
-        lp.program.cost[JOKER] = CARD_COST + solver.rules.joker_penalty
+        lp.program.cost[JOKER] = CARD_COST + rules.joker_penalty
         reset_basis(lp)
     return solve(search)
 

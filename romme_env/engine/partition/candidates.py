@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from romme_env.engine.cards import (
     JOKER,
     PACKS,
@@ -16,12 +18,16 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record
 from romme_env.engine.partition.catalogue import MAX_RUN_SHAPES, MAX_SET_SHAPES, Catalogue, Shape
 
-MAX_CANDIDATES = SUITS * MAX_RUN_SHAPES + RANKS * MAX_SET_SHAPES
+MAX_CATALOGUED = SUITS * MAX_RUN_SHAPES + RANKS * MAX_SET_SHAPES
+MAX_CANDIDATES = 1 << 18  # for a caller that lists its own
+MAX_CONDITIONS = 48
 
 
 class Candidate(Record):
     cards: Int64  # a bit for each natural card
     twins: Int64  # those that it holds twice
+    conditions: Int64  # a bit for each one in which it has a merit
+    origin: Int32  # the caller's number for it
     places: Int32
     wild: Int32
     jokers: Int8
@@ -33,6 +39,7 @@ class Candidate(Record):
 class Candidates(Record):
     size: Int64
     melds: Annotated[Array, Candidate, MAX_CANDIDATES]
+    merits: Annotated[Array, np.int8, MAX_CANDIDATES, MAX_CONDITIONS]
 
 
 @compiled
@@ -62,7 +69,7 @@ def _list_line(candidates: Candidates, shapes: Array, is_run: bool, line: int, h
         else:
             meld.cards, meld.twins = _aces(naturals) << line, _aces(naturals >> SUITS) << line
         meld.places, meld.wild, meld.jokers = shape.places, shape.wild, shape.jokers
-        meld.is_run, meld.line, meld.is_column = is_run, line, False
+        meld.is_run, meld.line, meld.is_column, meld.conditions = is_run, line, False, 0
 
 
 @compiled

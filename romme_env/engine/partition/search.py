@@ -7,14 +7,14 @@ import numpy as np
 from romme_env.engine.cards import KINDS, MAX_CARDS, PACKS, Counts
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int32, Int64, Record
-from romme_env.engine.melds import Table
+from romme_env.engine.melds import MAX_MELDS, Table
 from romme_env.engine.partition.pricing import relax
 from romme_env.engine.partition.program import (
-    FIRST_MELD,
     MAX_COLUMNS,
+    MAX_ROWS,
     MAX_TRIFLE,
-    ROWS,
     TOTAL,
+    first_meld,
     most_meld_cost,
 )
 from romme_env.engine.partition.simplex import (
@@ -45,21 +45,29 @@ class Search(Record):
     lp: Simplex
     depth: Int32
     option_count: Int64
-    options: Annotated[Array, Branch, ROWS]
+    options: Annotated[Array, Branch, MAX_ROWS]
     # The latest solution.
     counts: Counts
     table: Table
+    origins: Annotated[Array, np.int32, MAX_MELDS]  # of its melds
     path: Annotated[Array, Branch, MAX_DEPTH]
 
 
 @compiled
 def solve(search: Search) -> bool:
     """Find the solution whose leftovers cost least, if there is one. Bounds end as they began."""
-    lp = search.lp
-    is_solved, budget = False, most_meld_cost(lp.program)
+    program = search.lp.program
+    budget = most_meld_cost(program)
     for card in range(KINDS):
-        budget += lp.program.cost[card] * lp.program.upper[card]
-    dead_ends = 0
+        budget += program.cost[card] * program.upper[card]
+    return solve_within(search, budget, True)
+
+
+@compiled
+def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
+    """The budget is for the leftovers and the melds together."""
+    lp = search.lp
+    is_solved, dead_ends = False, 0
     while True:
         if relax(lp, budget):
             if _list_options(search):
@@ -73,6 +81,8 @@ def solve(search: Search) -> bool:
             _keep_solution(search)
             # Leftovers cost whole points, so a better solution saves at least one.
             is_solved, budget = True, np.floor(lp.cost + 0.1) - 1 + most_meld_cost(lp.program)
+            if not wants_best:
+                budget = -1
         dead_ends += 1
         if dead_ends == PATIENCE and budget >= 0:
             _backtrack(search, True)
@@ -85,13 +95,13 @@ def _list_options(search: Search) -> int:
     """A branch for each column with a fractional value. Gives their number."""
     lp = search.lp
     search.option_count = 0
-    for row in range(ROWS):
+    for row in range(lp.program.rows):
         column, whole = lp.basic[row], np.floor(lp.value[row])
         if TOLERANCE < lp.value[row] - whole < 1 - TOLERANCE and _matters(lp, column):
             option = search.options[search.option_count]
             search.option_count += 1
             option.column, option.split, option.is_second_try = column, int(whole), False
-            option.is_above = column >= FIRST_MELD or lp.value[row] - whole > 0.5
+            option.is_above = column >= first_meld(lp.program) or lp.value[row] - whole > 0.5
             option.lower, option.upper = lp.program.lower[column], lp.program.upper[column]
     return search.option_count
 
@@ -109,7 +119,7 @@ def _by_guess(search: Search) -> int:
     for index in range(search.option_count):
         option = search.options[index]
         fraction = value_of(search.lp, option.column) - option.split
-        score = fraction + (option.column < FIRST_MELD) + (option.column == TOTAL)
+        score = fraction + (option.column <= TOTAL) + (option.column == TOTAL)
         if score > top_score:
             chosen, top_score = index, score
     return chosen
@@ -163,10 +173,11 @@ def _keep_solution(search: Search) -> None:
     for card in range(KINDS):
         search.counts[card] = lp.program.supply[card] - int(value_of(lp, card) + 0.5)
     search.table.size = 0
-    for column in range(FIRST_MELD, lp.program.columns):
+    for column in range(first_meld(lp.program), lp.program.columns):
         for _ in range(int(value_of(lp, column) + 0.5)):
             chosen = lp.program.candidates.melds[lp.program.candidate[column]]
             meld = search.table.melds[search.table.size]
             meld.is_run, meld.line = chosen.is_run, chosen.line
             meld.places, meld.wild = chosen.places, chosen.wild
+            search.origins[search.table.size] = chosen.origin
             search.table.size += 1

@@ -8,40 +8,42 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from romme_env.engine.cards import JOKER
+from romme_env.engine.cards import JOKER, total
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.partition.program import (
     BLOCK,
-    PLACEHOLDER,
-    ROWS,
+    FIRST_CONDITION,
+    MAX_ROWS,
     TOTAL,
     Integers,
     Program,
     Reals,
+    placeholder,
 )
 
 NONE = -1
 # Values and the inverse are whole multiples of one over the basis's determinant. Each pivot rounds
 # them to those, so errors cannot add up and stay far below this, and true values far above it.
 TOLERANCE = 1e-10
-WIDTH = 56  # rows, padded to whole vector registers
+MAX_WIDTH = -(-MAX_ROWS // BLOCK) * BLOCK
 
 Real: TypeAlias = Annotated[float, np.float64]
-ByRow: TypeAlias = Annotated[Array, np.float64, WIDTH]
+ByRow: TypeAlias = Annotated[Array, np.float64, MAX_WIDTH]
 
 
 class Simplex(Record):
     """One column for each row is basic and takes any value; the others rest at a bound."""
 
-    inverse: Annotated[Array, np.float64, ROWS, WIDTH]  # of the basis, by equation and then row
+    # Of the basis, by equation and then row.
+    inverse: Annotated[Array, np.float64, MAX_ROWS, MAX_WIDTH]
     value: ByRow
     norm: ByRow  # the squared length of each row of the inverse
     effect: ByRow  # how much each value falls when the column in question grows by one
     price: ByRow  # by equation: the dual solution
     remedy: ByRow  # by equation: what one unit does for a row that is stuck out of bounds
-    basic: Annotated[Array, np.int64, ROWS]
+    basic: Annotated[Array, np.int64, MAX_ROWS]
     reduced_cost: Reals
     freedom: Reals  # 1 if a resting column can grow, -1 if it can shrink, otherwise 0
     slope: Reals  # each column's effect on the leaving row
@@ -64,13 +66,14 @@ def reset_basis(lp: Simplex) -> None:
         lp.reduced_cost[column] = program.cost[column]
         lp.freedom[column] = program.lower[column] < program.upper[column]
         lp.row[column], lp.level[column] = NONE, 0
-    for row in range(ROWS):
-        for other in range(WIDTH):
+    for row in range(lp.program.rows):
+        for other in range(_width(lp)):
             lp.inverse[row, other] = 0
         lp.inverse[row, row] = lp.norm[row] = 1
-        lp.value[row] = program.supply[row] if row < TOTAL else program.upper[TOTAL]
-        basic = lp.basic[row] = PLACEHOLDER if program.cost[row] else row
+        lp.value[row] = program.supply[row] if row < TOTAL else 0
+        basic = lp.basic[row] = placeholder(program) if program.cost[row] else row
         lp.row[basic], lp.freedom[basic] = row, 0
+    lp.value[TOTAL] = total(program.supply) - program.supply[JOKER]
 
 
 @compiled
@@ -120,7 +123,7 @@ def optimise(lp: Simplex, budget: float) -> int:
 def _leaving_row(lp: Simplex) -> tuple[int, int]:
     """The row that is furthest out of bounds, by the steepest-edge rule, and the broken bound."""
     worst, worst_score, broken = NONE, 0.0, 0
-    for row in range(ROWS):
+    for row in range(lp.program.rows):
         column, value = np.uint64(lp.basic[row]), lp.value[row]
         lower, upper = lp.program.lower[column], lp.program.upper[column]
         excess = max(lower - value, value - upper)
@@ -141,6 +144,11 @@ def _compute_slopes(lp: Simplex, row: int) -> None:
         if abs(weight) > TOLERANCE:
             for index in range(program.user_count[card]):
                 lp.slope[program.users[card, index]] += weight
+    for equation in range(FIRST_CONDITION, program.rows):
+        weight, demerits = lp.inverse[equation, row], program.demerits[equation - FIRST_CONDITION]
+        if abs(weight) > TOLERANCE:
+            for column in range(program.columns):
+                lp.slope[column] += weight * demerits[column]
 
 
 @compiled
@@ -188,10 +196,10 @@ def _pivot(lp: Simplex, row: int, bound: int, entering: int) -> None:
 def _update_inverse(lp: Simplex, pivot_row: int) -> None:
     pivot, determinant = lp.effect[pivot_row], lp.determinant
     lp.effect[pivot_row] -= 1
-    for equation in range(ROWS):
+    for equation in range(lp.program.rows):
         if abs(lp.inverse[equation, pivot_row]) > TOLERANCE:
             factor = lp.inverse[equation, pivot_row] / pivot
-            for row in range(WIDTH):
+            for row in range(_width(lp)):
                 old = lp.inverse[equation, row]
                 new = _exact(old - factor * lp.effect[row], determinant)
                 lp.inverse[equation, row] = new
@@ -202,22 +210,33 @@ def _update_inverse(lp: Simplex, pivot_row: int) -> None:
 def _compute_effect(lp: Simplex, column: int) -> None:
     program = lp.program
     jokers, size, cards = program.jokers[column], program.size[column], program.cards[column]
-    for row in range(WIDTH):
+    for row in range(_width(lp)):
         lp.effect[row] = jokers * lp.inverse[JOKER, row] + size * lp.inverse[TOTAL, row]
     while cards:
         card = bits.lowest(cards)
         copies = 1.0 + bits.has(program.twins[column], card)
-        for row in range(WIDTH):
+        for row in range(_width(lp)):
             lp.effect[row] += copies * lp.inverse[card, row]
         cards &= cards - 1
+    for equation in range(FIRST_CONDITION, program.rows):
+        demerit = program.demerits[equation - FIRST_CONDITION, column]
+        if demerit:
+            for row in range(_width(lp)):
+                lp.effect[row] += demerit * lp.inverse[equation, row]
 
 
 @compiled
 def _move(lp: Simplex, column: int, step: float) -> None:
     """Let the basic columns make up for a step of the column whose effect is at hand."""
     lp.cost += step * lp.reduced_cost[column]
-    for row in range(WIDTH):
+    for row in range(_width(lp)):
         lp.value[row] = _exact(lp.value[row] - step * lp.effect[row], lp.determinant)
+
+
+@compiled
+def _width(lp: Simplex) -> int:
+    """The rows, padded to whole vector registers."""
+    return (lp.program.rows + BLOCK - 1) & -BLOCK
 
 
 @compiled

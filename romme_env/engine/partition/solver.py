@@ -1,19 +1,32 @@
 """Questions about the multisets between `low` and `high` that split into melds."""
 
+import numpy as np
+
 from romme_env.engine.cards import copy_counts
 from romme_env.engine.compiler import linkage
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.options import Options
-from romme_env.engine.partition.answers import Goal, Solver, answer
+from romme_env.engine.partition.answers import Goal, Ruleset, Solver, answer
 from romme_env.engine.partition.catalogue import fill_catalogue
 
 
-def prepare(solver: Array, rules: Array) -> None:
-    """Call once for a ruleset and process, with one-element arrays, after `load_engine()`."""
-    fill_catalogue(solver["catalogue"], rules)
+def prepare(solver: Array) -> None:
+    """Call once, with a one-element array, after `load_engine()`."""
     solver["answer_address"] = linkage.address_of(answer)
-    solver["rules"], solver["is_warm"] = rules, False
+
+
+def ruleset_of(rules: Array) -> Array:
+    """For `switch_to`, as bytes: NumPy would copy a record field by field."""
+    ruleset = Ruleset.zeros()
+    ruleset["rules"] = rules
+    fill_catalogue(ruleset["catalogue"], rules)
+    return ruleset.view(np.uint8)
+
+
+def switch_to(solver: Array, ruleset: Array) -> None:
+    solver["ruleset"].view(np.uint8)[:] = ruleset
+    solver["is_warm"] = False
 
 
 @compiled

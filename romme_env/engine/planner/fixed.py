@@ -15,7 +15,7 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, assign
 from romme_env.engine.melds import Table
 from romme_env.engine.options import OpeningJokers, OpeningMelds, Options, TableRule
-from romme_env.engine.planner import goals, search
+from romme_env.engine.planner import answers, goals, search
 from romme_env.engine.planner.mover import Choices, Mover, goes_out
 from romme_env.engine.planner.plan import NO_SLOT, NO_VALUE, Fault, Plan, Tally
 from romme_env.engine.planner.shapes import gather
@@ -64,12 +64,9 @@ def add_choices(plan: Plan, rules: Options, mover: Mover, choices: Choices) -> N
 @compiled
 def improve(plan: Plan, rules: Options, mover: Mover, played: Array, taken: Array) -> bool:
     """Writes the marks of the best turn that meets the goal, and raises the goal to its value."""
-    improved = False
-    search.begin(plan, rules, mover)
-    while search.advance(plan, rules, mover):
-        improved = True
-        plan.goal.beat = search.found(plan).value
-        write_marks(search.found(plan), played, taken)
+    improved = answers.find_best(plan, rules, mover)
+    if improved:
+        write_marks(plan.best.tally, played, taken)
     return improved
 
 
@@ -137,7 +134,7 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table, pure: bool) -> b
             if is_waived:
                 goals.waive_opening(goal)
             gather(plan, rules, mover, table, False)
-            if search.find(plan, rules, mover):
+            if answers.find_first(plan, rules, mover):
                 put_down(plan, table)
                 return True
     return False
@@ -160,7 +157,7 @@ def _marked(mover: Mover) -> tuple[int, int]:
 @compiled
 def _witness(plan: Plan, rules: Options, mover: Mover, choices: Choices) -> bool:
     """Searches for one turn, which then answers for all of its cards."""
-    if not search.find(plan, rules, mover):
+    if not answers.find_any(plan, rules, mover):
         return False
     _note(rules, mover, search.found(plan), choices)
     # One piece more is usually legal too, and is cheaper to judge than to search for.

@@ -13,11 +13,12 @@ from romme_env.engine.cards import (
     NO_CARD,
     Counts,
     clear_counts,
+    copy_counts,
     total,
 )
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Record, assign
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Int64, Record, assign
 from romme_env.engine.melds import Table, count_table, is_same, meld_points
 from romme_env.engine.options import FinalDiscard, Options, TableRule
 from romme_env.engine.penalties import hand_penalty
@@ -33,6 +34,9 @@ from romme_env.engine.planner.mover import (
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
 
+# After so many tables, `improve` tries the best one of each ending before any further opening.
+PATIENCE = 128
+
 
 class Ending(Record):
     """Cards that stay off the table."""
@@ -40,6 +44,10 @@ class Ending(Record):
     discard: Int8
     second: Int8  # for a player who may not go out
     nothing_else: Flag
+    # What it allows if no opening is owed, or more.
+    play: Int64
+    take: Int64
+    gain: Int64
 
 
 class Rebuild(Record):
@@ -54,6 +62,9 @@ class Rebuild(Record):
     before: Table
     endings: Annotated[Array, Ending, KINDS * KINDS + 2]
     ending_count: Int16
+    played: Counts  # the best marks so far
+    taken: Counts
+    best_gain: Int64
     solver: partition.Solver
 
 
@@ -74,17 +85,11 @@ def add_choices(
         up, down = partition.reach(
             work.solver, rules, work.floor, work.ceiling, work.marked, up, down
         )
-    while up | down:
-        for ending in range(work.ending_count):
-            if up | down and _narrow(work, rules, mover, ending):
-                play, take = partition.reach(
-                    work.solver, rules, work.low, work.high, work.marked, up, down
-                )
-                choices.play |= play
-                choices.take |= take
-                up, down = up & ~play, down & ~take
-        if not _next_opening(work, plan, rules, mover):
-            break
+    up, down = _add_for_opening(work, rules, mover, choices, up, down)
+    if up | down and not mover.opened:
+        up, down = _reach_of_endings(work, rules, mover, up, down)
+        while up | down and _next_opening(work, plan, rules, mover):
+            up, down = _add_for_opening(work, rules, mover, choices, up, down)
     choices.can_improve = choices.play != 0
 
 
@@ -102,35 +107,25 @@ def improve(
     """Writes the marks of the best turn whose value is above `beat`, and gives that value."""
     if not _prepare(work, plan, rules, mover, table):
         return beat
-    limit = -NO_VALUE
+    limit, work.best_gain = -NO_VALUE, beat
     if not mover.opened or work.ending_count > 1:
         if not partition.best(work.solver, rules, work.floor, work.ceiling, work.found):
             return beat
         limit = _gain(work, rules, work.found)
-    while beat < limit:
-        for ending in range(work.ending_count):
-            if (
-                beat < limit
-                and _narrow(work, rules, mover, ending)
-                and partition.best(work.solver, rules, work.low, work.high, work.found)
-                and _gain(work, rules, work.found) > beat
-            ):
-                beat = _gain(work, rules, work.found)
-                for card in range(KINDS):
-                    change = work.found[card] - work.on_table[card]
-                    played[card], taken[card] = max(change, 0), max(-change, 0)
-        if not _next_opening(work, plan, rules, mover):
-            break
-    return beat
+    _improve_for_opening(work, rules, mover, limit)
+    if work.best_gain < limit and not mover.opened:
+        _improve_for_other_openings(work, plan, rules, mover, table)
+    if work.best_gain > beat:
+        copy_counts(work.played, played)
+        copy_counts(work.taken, taken)
+    return work.best_gain
 
 
 @compiled
 def marks_fit(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table) -> bool:
     _count(work, mover, table)
-    if not mover.opened:
-        _begin_openings(work, plan, rules, mover, table, work.marked)
-        if not _next_opening(work, plan, rules, mover):
-            return False
+    if not (mover.opened or _first_opening(work, plan, rules, mover, table, work.marked)):
+        return False
     return partition.find(work.solver, rules, work.marked, work.marked, work.found)
 
 
@@ -156,6 +151,101 @@ def best_melds(work: Rebuild, rules: Options, hand: Array, melded: Array) -> int
     for index in range(table.size):
         points += meld_points(rules, table.melds[index])
     return points
+
+
+@compiled
+def _add_for_opening(
+    work: Rebuild, rules: Options, mover: Mover, choices: Choices, up: int, down: int
+) -> tuple[int, int]:
+    """Gives the cards that are still in doubt."""
+    for index in range(work.ending_count):
+        play, take = up & work.endings[index].play, down & work.endings[index].take
+        if play | take and _narrow(work, rules, mover, index):
+            play, take = partition.reach(
+                work.solver, rules, work.low, work.high, work.marked, play, take
+            )
+            choices.play |= play
+            choices.take |= take
+            up, down = up & ~play, down & ~take
+    return up, down
+
+
+@compiled
+def _reach_of_endings(
+    work: Rebuild, rules: Options, mover: Mover, up: int, down: int
+) -> tuple[int, int]:
+    """Openings can be countless, so first strike off what fails even without one."""
+    clear_counts(work.opening)
+    all_play = all_take = 0
+    for index in range(work.ending_count):
+        ending = work.endings[index]
+        ending.play = ending.take = 0
+        if _narrow(work, rules, mover, index):
+            ending.play, ending.take = partition.reach(
+                work.solver, rules, work.low, work.high, work.marked, up, down
+            )
+        all_play, all_take = all_play | ending.play, all_take | ending.take
+    return all_play, all_take
+
+
+@compiled
+def _improve_for_opening(work: Rebuild, rules: Options, mover: Mover, limit: int) -> int:
+    """Gives the number of endings that were worth a try."""
+    tries = 0
+    for index in range(work.ending_count):
+        if work.best_gain < min(limit, work.endings[index].gain):
+            tries += 1
+            if _best_gain(work, rules, mover, index) > work.best_gain:
+                _keep_marks(work, rules, work.found)
+    return tries
+
+
+@compiled
+def _improve_for_other_openings(
+    work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table
+) -> None:
+    """No opening adds to what an ending gains without one, which cuts the openings short."""
+    clear_counts(work.opening)
+    limit = NO_VALUE
+    for index in range(work.ending_count):
+        work.endings[index].gain = _best_gain(work, rules, mover, index)
+        limit = max(limit, work.endings[index].gain)
+    tries = 0
+    while work.best_gain < limit and _next_opening(work, plan, rules, mover):
+        was_patient = tries < PATIENCE
+        tries += _improve_for_opening(work, rules, mover, limit)
+        if was_patient and tries >= PATIENCE:
+            _try_best_tables(work, plan, rules, mover, table)
+            _first_opening(work, plan, rules, mover, table, work.ceiling)
+
+
+@compiled
+def _try_best_tables(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table) -> None:
+    """Where openings abound, the best table of an ending is likely to hold one."""
+    for index in range(work.ending_count):
+        if work.endings[index].gain > work.best_gain:
+            clear_counts(work.opening)
+            _best_gain(work, rules, mover, index)
+            copy_counts(work.found, work.high)
+            if _first_opening(work, plan, rules, mover, table, work.high):
+                _keep_marks(work, rules, work.high)
+
+
+@compiled
+def _best_gain(work: Rebuild, rules: Options, mover: Mover, ending: int) -> int:
+    """With the present opening. `work.found` is then the table."""
+    fits = _narrow(work, rules, mover, ending)
+    if fits and partition.best(work.solver, rules, work.low, work.high, work.found):
+        return _gain(work, rules, work.found)
+    return NO_VALUE
+
+
+@compiled
+def _keep_marks(work: Rebuild, rules: Options, cards: Array) -> None:
+    work.best_gain = _gain(work, rules, cards)
+    for card in range(KINDS):
+        change = cards[card] - work.on_table[card]
+        work.played[card], work.taken[card] = max(change, 0), max(-change, 0)
 
 
 @compiled
@@ -188,19 +278,17 @@ def _prepare(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Tab
         work.floor[picked] = max(work.floor[picked], work.on_table[picked] + 1)
         if work.floor[picked] > work.ceiling[picked]:
             return False
-    if not mover.opened:
-        _begin_openings(work, plan, rules, mover, table, work.ceiling)
-        if not _next_opening(work, plan, rules, mover):
-            return False
+    if not (mover.opened or _first_opening(work, plan, rules, mover, table, work.ceiling)):
+        return False
     _list_endings(work, rules, mover)
     return True
 
 
 @compiled
-def _begin_openings(
+def _first_opening(
     work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table, most: Array
-) -> None:
-    """Openings from the hand whose cards fit on a table that holds at most `most`."""
+) -> bool:
+    """Begins on the openings from the hand whose cards fit on a table that holds at most `most`."""
     for card in range(KINDS):
         room = most[card] - (0 if rules.table == TableRule.ROB else work.on_table[card])
         work.found[card] = min(mover.hand[card], room)
@@ -208,11 +296,12 @@ def _begin_openings(
     plan.goal.beat = 0  # laying nothing is no opening
     gather(plan, rules, mover, table, True)
     search.begin(plan, rules, mover)
+    return _next_opening(work, plan, rules, mover)
 
 
 @compiled
 def _next_opening(work: Rebuild, plan: Plan, rules: Options, mover: Mover) -> bool:
-    if mover.opened or not search.advance(plan, rules, mover):
+    if not search.advance(plan, rules, mover):
         return False
     write_marks(search.found(plan), work.opening, work.found)
     search.skip_supersets(plan)
@@ -266,6 +355,7 @@ def _any_table_can_end(work: Rebuild, rules: Options, mover: Mover) -> bool:
 def _add_ending(work: Rebuild, discard: int, second: int, nothing_else: bool) -> None:
     ending = work.endings[work.ending_count]
     ending.discard, ending.second, ending.nothing_else = discard, second, nothing_else
+    ending.play, ending.take, ending.gain = -1, -1, -NO_VALUE
     work.ending_count += 1
 
 

@@ -11,6 +11,10 @@ import numpy as np
 
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int16, Int32, Int64, Record
 from romme_env.engine.melds import MAX_MELDS, Meld
+from romme_env.engine.options import Options
+from romme_env.engine.partition.candidates import MAX_CANDIDATES
+from romme_env.engine.partition.search import Search
+from romme_env.engine.planner.mover import Mover
 
 MAX_PIECES = 1 << 21  # memory that is never touched costs nothing
 MEMO_SIZE = 1 << 15
@@ -94,6 +98,28 @@ class Explored(Record):
     search: Int64
 
 
+class Selection(Record):
+    """A turn, by the indices of its pieces."""
+
+    tally: Tally
+    size: Int32
+    pieces: Annotated[Array, np.int32, MAX_MELDS]
+
+
+class Packing(Record):
+    address: Int64  # of `packing.pack`
+    rules: Options
+    mover: Mover
+    wants_best: Flag
+    is_solved: Flag
+    selection: Selection
+    so_far: Tally
+    is_listed: Flag  # the program holds the gathered pieces
+    has_costs: Flag
+    search: Search
+    buckets: Annotated[Array, np.int32, 2 * MAX_CANDIDATES]  # a hash table of candidates
+
+
 class Plan(Record):
     goal: Goal
     draft: Piece
@@ -102,10 +128,16 @@ class Plan(Record):
     prune: Flag  # leave out runs that others replace
     depth: Int32
     nodes: Int64
+    effort: Int64
+    most_effort: Int64
+    brief_effort: Int64  # before a question goes to the packing
+    patient_effort: Int64  # before the packing's turn is taken in place of the search's
     searches: Int64
     nearest_fault: Int8  # why the best attempt that played every mark failed
     nearest_points: Int16
+    best: Selection
     frames: Annotated[Array, Frame, MAX_MELDS + 2]
     memo: Annotated[Array, Explored, MEMO_SIZE]
     live: Annotated[Array, np.uint32, MAX_PIECES]
     pieces: Annotated[Array, Piece, MAX_PIECES]
+    packing: Packing

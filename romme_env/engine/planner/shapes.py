@@ -31,7 +31,7 @@ FIRST_TWINS = bits.span(0, SUITS)
 def gather(plan: Plan, rules: Options, mover: Mover, table: Table, prune: bool) -> None:
     """Lists the pieces for `plan.goal`. They also serve any narrower goal."""
     plan.size = plan.freeable = 0
-    plan.prune = prune
+    plan.prune, plan.packing.is_listed = prune, False
     for slot in range(table.size):
         meld = table.melds[slot]
         if meld.wild and not jokers_stay(rules) and _may_change(plan, rules, mover, table, slot):

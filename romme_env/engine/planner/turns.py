@@ -1,12 +1,13 @@
 """What the rest of the engine asks about a turn, on any kind of table."""
 
+from romme_env.engine import partition
 from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, total
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record
 from romme_env.engine.melds import Table, meld_points
 from romme_env.engine.options import Options, SwapFrom, TableRule
 from romme_env.engine.penalties import hand_penalty
-from romme_env.engine.planner import first_meld, fixed, free, goals, search
+from romme_env.engine.planner import answers, first_meld, fixed, free, goals
 from romme_env.engine.planner.mover import (
     Choices,
     Mover,
@@ -27,7 +28,7 @@ LARGEST_PLANNED_HAND = 24
 
 
 class Planner(Record):
-    """Scratch space for one thread and one ruleset. It carries nothing from call to call."""
+    """Scratch space for one thread. It carries nothing from call to call."""
 
     choices: Choices
     played: Counts
@@ -35,6 +36,12 @@ class Planner(Record):
     holder: Mover
     plan: Plan
     rebuild: free.Rebuild
+
+
+def prepare(work: Array) -> None:
+    """Call once, with a one-element array, after `load_engine()`."""
+    answers.prepare(work["plan"])
+    partition.prepare(work["rebuild"]["solver"])
 
 
 @compiled
@@ -75,8 +82,9 @@ def has_turn(work: Planner, rules: Options, mover: Mover, table: Table) -> bool:
     if mover.owes_first_meld or rebuilds(rules, mover):
         choices = find_choices(work, rules, mover, table)
         return choices.play | choices.take != 0
+    plan = work.plan
     for waived in (False, True):
-        if _aim(work.plan, rules, mover, table, waived) and search.find(work.plan, rules, mover):
+        if _aim(plan, rules, mover, table, waived) and answers.find_any(plan, rules, mover):
             return True
     return False
 
@@ -100,7 +108,7 @@ def marks_fit(work: Planner, rules: Options, mover: Mover, table: Table) -> bool
         if waived:
             goals.waive_opening(plan.goal)
         gather(plan, rules, mover, table, True)
-        if search.find(plan, rules, mover):
+        if answers.find_any(plan, rules, mover):
             return True
     return False
 
@@ -156,13 +164,9 @@ def best_melds(work: Planner, rules: Options, hand: Array, table: Table, melded:
     clear_counts(melded)
     points = 0
     plan.goal.beat = 0
-    search.begin(plan, rules, holder)
-    while search.advance(plan, rules, holder):
-        plan.goal.beat = search.found(plan).value
-        fixed.write_marks(search.found(plan), melded, work.taken)
-        points = 0
-        for depth in range(plan.depth):
-            points += meld_points(rules, plan.pieces[plan.frames[depth].piece].meld)
+    if fixed.improve(plan, rules, holder, melded, work.taken):
+        for index in range(plan.best.size):
+            points += meld_points(rules, plan.pieces[plan.best.pieces[index]].meld)
     return points
 
 
@@ -180,7 +184,7 @@ def holds_opening(work: Planner, rules: Options, hand: Array, table: Table) -> b
     plan, holder = work.plan, _hold(work, hand, table)
     plan.goal.opening, plan.goal.beat = True, 0
     gather(plan, rules, holder, table, True)
-    return search.find(plan, rules, holder)
+    return answers.find_any(plan, rules, holder)
 
 
 @compiled

@@ -52,7 +52,8 @@ class Solver:
         load_engine()
         self.rules = load_rules("raeuber", **options)
         self.state = partition.Solver.zeros(), engine_options(self.rules)
-        partition.prepare(*self.state)
+        partition.prepare(self.state[0])
+        partition.switch_to(self.state[0], partition.ruleset_of(self.state[1]))
 
     def find(self, low, high, wants_best=False):
         found = np.zeros(KINDS, np.int8)
