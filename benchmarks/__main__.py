@@ -18,9 +18,11 @@ SPEED = (
     "best-move",
     "presets",
     "masks",
+    "slow-steps",
     "threads",
     "start-up",
     "scaling",
+    "release",
     "race",
 )
 SEARCH = ("search", "arrangement")

@@ -44,7 +44,7 @@ class Learner:
         self._gradient = _shared_gradient(self.network)
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
-        # Workers share out the games and the minibatches, where torchrun's ranks each add their own.
+        # Workers share out the games and minibatches, where torchrun's ranks each add their own.
         self._workers = config.workers or 1
         games = len(range(ranks.rank() % self._workers, config.num_games, self._workers))
         self._opponents = Opponents(config, target)

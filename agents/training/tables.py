@@ -1,5 +1,6 @@
 """The tables that an update plays at: those that the config lists, and others drawn around them."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -28,7 +29,7 @@ RESIZED = 0.3  # the share of tables under random rules whose size is drawn too
 
 
 def listed_tables(config: Config, rulesets: list[Rules]) -> list[tuple[Rules, int | None]]:
-    sizes = [[config.players], *(one.players for one in config.also)]
+    sizes: list[Sequence[int | None]] = [[config.players], *(one.players for one in config.also)]
     return [(rules, size) for rules, some in zip(rulesets, sizes, strict=True) for size in some]
 
 

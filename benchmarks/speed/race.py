@@ -1,7 +1,4 @@
-"""The training time until an agent outscores `greedy`: ours, and sb3-contrib's MaskablePPO.
-
-`python -m benchmarks.speed.race` repeats the choice of MaskablePPO's settings.
-"""
+"""The training time until an agent outscores `greedy`: ours, and sb3-contrib's MaskablePPO."""
 
 import time
 from collections.abc import Callable
@@ -14,36 +11,17 @@ from sb3_contrib import MaskablePPO
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import Table, rounded
-from romme_env import Player, Views, play_deals, sb3_env
+from benchmarks.support.page import DOCS, Table, rounded
+from romme_env import Player, Views, play_deals
 from romme_env.core.arrays import Array
 from romme_lab.common.statistics import Estimate, Mean
 
-SEEDS, TUNING_SEED = (1, 2, 3), 0
-MOST_SECONDS, TUNING_SECONDS = 300, 40
+SEEDS = (1, 2, 3)
+MOST_SECONDS = 300
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
 
-SETTINGS: dict[str, Any] = {
-    "n_steps": 32,
-    "batch_size": 512,
-    "n_epochs": 1,
-    "learning_rate": 3e-3,
-    "gamma": 1.0,
-    "gae_lambda": 0.85,
-    "ent_coef": 0.01,
-    "width": 64,
-}
-TRIED: list[dict[str, Any]] = [
-    {},
-    {"learning_rate": 6e-3},
-    {"width": 32},
-    {"learning_rate": 1e-3},
-    {"learning_rate": 1e-3, "n_epochs": 3},
-    {"learning_rate": 1e-3, "width": 256},
-    {"learning_rate": 1e-3, "gae_lambda": 0.95},
-    {"learning_rate": 1e-3, "batch_size": 128},
-]
+RECIPE = "def maskable_ppo("  # in docs/environment.md
 
 
 class Trainer(NamedTuple):
@@ -63,7 +41,7 @@ class _Policy:
         self._model = model
 
     def act(self, views: Views, masks: Array) -> Array:
-        return self._model.predict(views.observations, action_masks=masks, deterministic=True)[0]
+        return self._model.predict(views.features(masks), action_masks=masks, deterministic=True)[0]
 
 
 def ours(seed: int) -> Trainer:
@@ -77,14 +55,12 @@ def ours(seed: int) -> Trainer:
     return Trainer(run.agent, iterate)
 
 
-def theirs(seed: int, games: int = 256, **changes: Any) -> Trainer:
-    torch.distributions.Distribution.set_default_validate_args(False)  # its checks are slow
-    settings = SETTINGS | changes
-    network = {"net_arch": [settings.pop("width")] * 2, "activation_fn": torch.nn.ReLU}
-    envs = sb3_env(games, opponents="greedy")
-    model = MaskablePPO(
-        "MlpPolicy", envs, policy_kwargs=network, seed=seed, device="cpu", **settings
-    )
+def theirs(seed: int, games: int = 256) -> Trainer:
+    """The very code that the docs show."""
+    blocks = (DOCS / "environment.md").read_text("utf-8").split("```")
+    names: dict[str, Any] = {}
+    exec(next(block for block in blocks if RECIPE in block).removeprefix("python"), names)
+    model = names["maskable_ppo"](games, seed)
     return Trainer(_Policy(model), lambda: model.learn(1, reset_num_timesteps=False).num_timesteps)
 
 
@@ -140,17 +116,3 @@ def _seconds(seconds: float, has_won: bool) -> str:
 
 def _margin(finish: Finish) -> str:
     return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*finish.margin)
-
-
-def tune() -> None:
-    torch.set_num_threads(1)
-    for changes in TRIED:
-        trainer, deadline = theirs(TUNING_SEED, **changes), time.process_time() + TUNING_SECONDS
-        while time.process_time() < deadline:
-            decisions = trainer.iterate()
-        found = Finish(False, 0, decisions, margin(trainer.player, range(500), TUNING_SEED))
-        print(changes or SETTINGS, f"{decisions:,} decisions", _margin(found), flush=True)
-
-
-if __name__ == "__main__":
-    tune()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.support.measuring import side_by_side
-from benchmarks.support.page import Table, figure, verdict
+from benchmarks.support.page import Table, rounded
 from romme_env import ACTIONS, Batch, Game, Rules
 from romme_env.core.actions import DISCARD, KNOCK, PICKUP, PLAY, PLAY_BEST, TAKE
 from romme_env.core.arrays import Array
@@ -15,7 +15,6 @@ from romme_env.core.random_rules import random_rules
 
 STEPS = 10_000_000
 PROCESSES = 2
-TARGET_MS = 500
 # Each draw of rules gets a batch of so many games, for so many steps.
 GAMES, LENGTH = 16, 500
 RANDOM, MARKING, BEST = "random", "hoarding, then random marks", "hoarding, then `play-best`"
@@ -116,7 +115,7 @@ def measure(scale: float) -> Table:
             steps = [slowest for *kind, slowest in found if kind == [player, table]]
             if steps:
                 rows.append([player, f"`{table}`", *_cells(steps)])
-    headers = ["players", "table", "steps", "slowest, ms", "target", "cards in hand", "its rules"]
+    headers = ["players", "table", "steps", "slowest, ms", "cards in hand", "its rules"]
     return Table(headers, rows)
 
 
@@ -134,7 +133,6 @@ def _cells(steps: list[Slowest]) -> list[str]:
     assert trial is not None
     changes = ", ".join(f"{name}={value}" for name, value in trial.rules.overrides().items())
     return [
-        *(f"{len(steps) * GAMES * LENGTH:,}", figure(1000 * seconds)),
-        *(verdict(f"{TARGET_MS} ms", 1000 * seconds < TARGET_MS), str(cards)),
+        *(f"{len(steps) * GAMES * LENGTH:,}", rounded(1000 * seconds), str(cards)),
         f"`{trial.rules.preset}`, {trial.players} players" + (f", `{changes}`" if changes else ""),
     ]

@@ -114,7 +114,7 @@ class Features:
 
 
 def hidden_hands(views: Array, games: Array, rows: Array) -> Array:
-    """By row, seat and `HIDDEN_NAMES`. There is a view for each game, and all have as many seats."""
+    """By row, seat and `HIDDEN_NAMES`. Each game has a view, and all have as many seats."""
     hands = np.empty((len(rows), games["seats"][0], len(HIDDEN_NAMES)), np.float32)
     calls.reveal(
         Survey.zeros(), views, games, rows, np.ndarray(hands.shape[:2], Privileged.dtype, hands)

@@ -38,3 +38,6 @@ HtmlOption = Annotated[
 CsvOption = Annotated[
     Path | None, Option("--csv", metavar="FILE", help="Also write the table as CSV.")
 ]
+TrainingWorkers = Annotated[
+    int | None, Option(help="Processes that share the games.", show_default="all cores")
+]

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Argument, Exit, Option
 
-from romme_lab.commands.options import EpisodeOverride, JsonOption, PlayersOption, RulesOverride
+from romme_lab.commands.options import EpisodeOverride, JsonOption, PlayersOption, RulesOverride, TrainingWorkers
 from romme_lab.commands.tournament import print_tournament
 from romme_lab.common.terminal import INTERRUPTED, progress_bar
 
@@ -52,9 +52,7 @@ def train(
     device: Annotated[
         str | None, Option(metavar="cpu|cuda", help="Where the network runs.", show_default="cpu")
     ] = None,
-    workers: Annotated[
-        int | None, Option(help="Processes that share the games.", show_default="all cores")
-    ] = None,
+    workers: TrainingWorkers = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent by self-play, then play it against the bots on unseen deals."""

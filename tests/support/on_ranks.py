@@ -45,7 +45,8 @@ def shared_out():
         return task, int(os.environ["RANK"]), list(in_order(abs, [-1, -2, -3], 1))
 
     tensors = [torch.full((2, 2), 1.0 + ranks.rank()), torch.tensor([4.0 * ranks.rank()])]
-    ranks.average(tensors)
+    for tensor in tensors:
+        ranks.average(tensor)
     return {
         "tasks": [list(in_order(who, range(5), workers)) for workers in (1, 2)],
         "error": refusal(lambda: list(in_order(fail_at_three, range(6), 1))),
@@ -74,7 +75,7 @@ def trained():
     except KeyboardInterrupt:
         return {
             "states": states,
-            "games": digest({0: torch.tensor(run.learner._collectors[0]._step.observations)}),
+            "games": run.learner._tables.draw()[0].driver.games["key"].tolist(),
             "used": refusal(lambda: Run.start(run.config, "stopped")),
         }
 

@@ -1,15 +1,21 @@
+import warnings
+
 import numpy as np
 import pytest
 import torch
 
 from agents import load_player
-from agents.model.agent import PRETRAINED_FILE
 from agents.model.network import Network
+from agents.model.shipped import SHIPPED
+from agents.players.resolving import resolve_player
 from romme_env import (
     PRESETS,
     Batch,
+    Game,
+    Match,
     action_id,
     action_name,
+    load_rules,
     play_deals,
 )
 from romme_env.core.features import PRIVILEGED_NAMES, Features
@@ -24,7 +30,7 @@ SAMPLE = SAMPLES / "agent-v1.safetensors"
 def network():
     """With PyTorch's own start, whose heads are large enough for a mix-up to show."""
     torch.manual_seed(0)
-    return Network(8).requires_grad_(False)
+    return Network(8, blocks=1).requires_grad_(False)
 
 
 def decisions(preset, steps=60):
@@ -39,13 +45,13 @@ def decisions(preset, steps=60):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_policy_scores_every_legal_action_and_no_other(preset, network):
     for views, step in decisions(preset):
-        log_probs, _ = network(packed_features(views, step.masks))
-        assert ((log_probs.exp() > 0).numpy() == step.masks).all()
+        chances = network(packed_features(views, step.masks)).chances()
+        assert ((chances > 0) == step.masks).all()
         # An action that no head reaches would not move with their biases.
         network.card_head.bias += 3
         network.plain_head.bias += 3
-        shifted, _ = network(packed_features(views, step.masks))
-        assert torch.allclose(shifted.exp(), log_probs.exp(), atol=1e-4)
+        shifted = network(packed_features(views, step.masks)).chances()
+        assert np.allclose(shifted, chances, atol=1e-4)
 
 
 def test_a_decision_is_scored_alike_in_any_company(network):
@@ -55,33 +61,65 @@ def test_a_decision_is_scored_alike_in_any_company(network):
     together = network(Features.join(parts)[rows])
     for place, row in enumerate(rows):
         views, step = steps[row // 8]
-        alone = packed_features(views.select([row % 8]), step.masks[[row % 8]])
-        for one, many in zip(network(alone), together, strict=True):
-            assert torch.allclose(one[0], many[place], atol=1e-5)
+        alone = network(packed_features(views.select([row % 8]), step.masks[[row % 8]]))
+        assert np.allclose(alone.chances()[0], together.chances()[place], atol=1e-5)
+        assert torch.allclose(alone.context[0], together.context[place], atol=1e-5)
 
 
 def test_exchanging_suits_exchanges_the_policy(network):
     hand, swap = "4H 5H 6H 9H 9C KC KD KH 2D 3C", str.maketrans("HC", "CH")
     game, mirrored = after_drawing(hand, "JH"), after_drawing(hand.translate(swap), "JC")
-    policy, mirrored_policy = (network(features_of(one))[0][0] for one in (game, mirrored))
+    policy, mirrored_policy = (
+        np.log(network(features_of(one)).chances()[0] + 1e-30) for one in (game, mirrored)
+    )
     assert len({round(float(policy[action]), 4) for action in game.legal_actions()}) > 8
     for action in game.legal_actions():
         twin = action_id(action_name(action).translate(swap))
         assert float(policy[action]) == pytest.approx(float(mirrored_policy[twin]), abs=1e-5)
 
 
-def test_privileged_inputs_reach_the_critic_and_never_the_policy(network):
-    features = features_of(after_drawing("4H 5H 6H 9H 9C KC", "JH"))
-    policy, value = network(features)
-    informed = [
-        network(features, np.full((1, len(PRIVILEGED_NAMES)), x, np.float32)) for x in (0, 1)
-    ]
-    assert all(one.equal(policy) and values[0].equal(value) for one, values in informed)
-    assert informed[0][1][1] != informed[1][1][1]
+def test_privileged_inputs_reach_the_critic(network):
+    context = network(features_of(after_drawing("4H 5H 6H 9H 9C KC", "JH"))).context
+    told = (np.full((1, len(PRIVILEGED_NAMES)), x, np.float32) for x in (0, 1))
+    low, high = (network.informed_values(context, network.values(context), one) for one in told)
+    assert low != high
+
+
+def test_draws_follow_the_policy(network):
+    policy = network(features_of(after_drawing("4H 5H 6H 9H 9C KC KD KH", "JH")))
+    drawn = [policy.actions[policy.draw(np.array([x]))][0] for x in np.arange(0, 1, 0.001)]
+    assert np.bincount(drawn, minlength=166) / 1000 == pytest.approx(policy.chances()[0], abs=0.002)
+
+
+def test_a_sampling_agent_mixes_its_moves_and_replays_a_deal_alike():
+    def moves(name):
+        game, player = Game("classic", seed=4), resolve_player(name)
+        while not game.is_over:
+            game.step_with(player)
+        return game.record()["turns"]
+
+    sampled = moves("pretrained:sample=true")
+    assert sampled == moves("pretrained:sample=true") != moves("pretrained")
+
+
+def test_an_agent_without_the_standing_plays_a_match_as_lone_rounds(network):
+    match = Match(load_rules("classic", match_rounds=3), seed=2)
+    while len(match.finished_games) < 2:
+        match.step_with("greedy")
+    lone = Game.from_position(match.game.position())
+
+    def value(game, standing):
+        agent = load_player("pretrained", standing=standing)
+        agent.network = network
+        with warnings.catch_warnings(action="ignore"):
+            return agent.assess(game.views(), game.action_mask()[None])[1][0]
+
+    assert value(match.game, True) != value(match.game, False)
+    assert value(lone, True) == value(lone, False)
 
 
 def test_the_pretrained_agent_is_small_and_knows_every_preset():
-    assert PRETRAINED_FILE.stat().st_size < 5_000_000
+    assert SHIPPED["pretrained"].stat().st_size < 5_000_000
     assert {rules.preset for rules in load_player("pretrained").rulesets} == set(PRESETS)
 
 

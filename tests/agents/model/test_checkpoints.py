@@ -9,7 +9,7 @@ import torch
 
 from agents import load_player
 from agents.model import checkpoints
-from agents.model.network import INPUTS
+from agents.model.network import INPUTS, READERS
 from romme_env import PRESETS, InputError, play_deals, rotations
 from tests.support.paths import SAMPLES
 
@@ -24,19 +24,20 @@ def seeded_scores(agent, preset):
         return play_deals([agent, "greedy"], rotations([0, 1, 1]), deals, preset).scores.ravel()
 
 
-@pytest.mark.parametrize("name", ["pretrained", "sample"])
+@pytest.mark.parametrize("name", ["pretrained-v1", "sample"])
 def test_a_released_checkpoint_plays_as_it_did(name):
     agent = load_player(SAMPLE if name == "sample" else name)
-    assert {preset: seeded_scores(agent, preset).tolist() for preset in PRESETS} == RELEASED[name]
+    scores = {preset: seeded_scores(agent, preset).tolist() for preset in PRESETS}
+    assert scores == RELEASED[name.removesuffix("-v1")]
 
 
 def stored(folder, change_inputs):
     """The sample in today's format, as if its network had read other inputs."""
     with checkpoints.reading(SAMPLE) as (weights, header):
-        inputs = {layer: list(names) for layer, names in INPUTS.items()}
-        for layer, names in inputs.items():
-            columns = change_inputs(len(names))
-            inputs[layer] = [[*names, "novel"][column] for column in columns]
+        inputs = {}
+        for layer, group in READERS.items():
+            columns = change_inputs(len(INPUTS[group]))
+            inputs[group] = [[*INPUTS[group], "novel"][column] for column in columns]
             padded = torch.nn.functional.pad(weights[f"{layer}.weight"], (0, 1))
             weights[f"{layer}.weight"] = padded[:, columns].contiguous()
     metadata = {"romme-env": json.dumps(header | {"version": 2, "inputs": inputs})}
@@ -49,7 +50,7 @@ def test_weights_are_found_by_name_and_an_unknown_input_gets_zeros(tmp_path):
     found = load_player(all_but_the_first_backwards).network.state_dict()
     expected = load_player(SAMPLE).network.state_dict()
     assert expected["cards.weight"][:, 0].any()
-    for layer in INPUTS:
+    for layer in READERS:
         expected[f"{layer}.weight"][:, 0] = 0
     assert all(found[key].equal(expected[key]) for key in expected)
 

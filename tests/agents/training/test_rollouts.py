@@ -1,9 +1,23 @@
 import numpy as np
 import pytest
 
-from agents.training.rollouts import NOBODY, advantages, would_open_early
-from romme_env import Game
+from agents.model.network import Network
+from agents.training.config import load_config
+from agents.training.opponents import Opponents
+from agents.training.rollouts import NOBODY, Collector, advantages, would_open_early
+from agents.training.tables import Tables
+from agents.training.teaching import NO_TARGET, Teacher
+from romme_env import Game, action_id, load_rules
 from tests.support.features import features_of
+
+
+def collected(network, patient=0.0, teacher=None, **settings):
+    config = load_config(num_games=16, rollout_steps=16, **settings)
+    generator, opponents = np.random.default_rng(0), Opponents(config)
+    tables = Tables(config, [load_rules()], opponents, config.num_games, generator)
+    teacher = teacher and Teacher(teacher, "cpu")
+    collector = Collector(config, generator, opponents, network, Network(8), patient, teacher)
+    return collector.collect(tables.draw())
 
 
 def test_advantages_follow_each_players_own_decisions():
@@ -30,3 +44,40 @@ def test_forced_exploration_ends_when_an_opponent_is_nearly_out(opponent, waits)
     game = Game.from_position({"rules": "classic", "hands": hands, "stock": "4S", "turn": 4})
     game.step("draw")
     assert would_open_early(features_of(game)).tolist() == [waits]
+
+
+def test_a_patient_learner_is_not_taught_to_open():
+    rollout = collected(Network(8), 1.0, "greedy")
+    (taught,) = (rollout.targets != NO_TARGET).nonzero()
+    assert 0 < len(taught) < len(rollout.targets)
+    assert rollout.features.masks[taught, rollout.targets[taught]].all()
+
+
+@pytest.mark.parametrize("teacher", ["greedy", "pretrained-v1", "search:base=greedy,playouts=50"])
+def test_a_teacher_gives_its_own_moves_as_targets(teacher):
+    rollout = collected(Network(8), teacher=teacher)
+    masks = rollout.features.masks
+    assert masks[np.arange(len(masks)), rollout.targets].all()
+    assert (rollout.targets != rollout.actions).mean() > 0.3
+    if teacher == "greedy":
+        may_lay = masks[:, action_id("play-best")] > 0
+        assert may_lay.any() and (rollout.targets[may_lay] == action_id("play-best")).all()
+
+
+@pytest.mark.parametrize(
+    ("opponent", "least", "most"),
+    [("self", 0.9, 1), ("snapshots", 0.3, 0.6), ("pretrained-v1", 0.3, 0.7)],
+)
+def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, most):
+    network = Network(8)
+    rollout = collected(network, opponents={opponent: 1})
+    assert least < len(rollout.actions) / 256 <= most
+    chances = network(rollout.features).chances()
+    chosen = chances[np.arange(len(chances)), rollout.actions]
+    assert np.log(chosen) == pytest.approx(rollout.log_probs, abs=1e-4)
+
+
+def test_the_belief_is_told_of_as_many_hands_as_there_are():
+    hidden = collected(Network(8), belief_coef=1.0, players=3).hidden
+    assert (hidden[..., :2] >= 0).all() and (hidden[..., 2:] == NO_TARGET).all()
+    assert set(hidden[:, 1, :2].ravel()) == {0, 1, 2}

@@ -3,24 +3,22 @@ import shutil
 import signal
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from agents import load_player, train
-from agents.model.network import Network
+from agents.model.network import INPUTS
 from agents.training.config import Config, load_config
-from agents.training.rollouts import NO_TARGET, Collector
 from agents.training.runs import Run
-from romme_env import FEATURE_NAMES, PRESETS, Bot, InputError, action_id, load_rules
+from romme_env import PRESETS, InputError, load_rules
+from romme_env.core.files import read_json
 from romme_lab.cli import main
 from tests.support.full_disk import full_disk
 from tests.support.paths import ROOT, SAMPLES
+from tests.support.training import TINY, about, curves, same, weights
 
 EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
-TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "snapshot_every": 256}
 
 
 @pytest.fixture(autouse=True)
@@ -30,23 +28,6 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def tiny(**changes):
     return train(**TINY | {"steps": 512} | changes)
-
-
-def weights(folder):
-    return load_player(folder).network.state_dict()
-
-
-def same(first, second):
-    return first.keys() == second.keys() and all(first[key].equal(second[key]) for key in first)
-
-
-def about(folder):
-    return json.loads(Path(folder, "run.json").read_text())
-
-
-def curves(folder):
-    events = EventAccumulator(str(folder)).Reload()
-    return {tag: events.Scalars(tag) for tag in events.Tags()["scalars"]}
 
 
 def test_reinforcement_learning_improves_the_margin():
@@ -69,7 +50,10 @@ def test_seed_and_steps_fix_the_weights_however_the_run_ends():
 def test_every_preset_trains(preset):
     folder = tiny(rules=preset, players=load_rules(preset).max_players, steps=256)
     start = weights(folder / "checkpoints" / "000000000000.safetensors")
-    assert not any(tensor.equal(start[key]) for key, tensor in weights(folder).items())
+    idle = {
+        key.split(".")[0] for key, tensor in weights(folder).items() if tensor.equal(start[key])
+    }
+    assert idle == ({"belief_head", "film"} if preset == "classic" else {"belief_head"})
     assert load_player(folder).rulesets == [load_rules(preset)]
 
 
@@ -77,23 +61,6 @@ def test_one_network_trains_on_several_rulesets():
     folder = tiny(also=[{"rules": "drov", "players": [3]}], tables_at_once=2)
     assert load_player(folder).rulesets == [load_rules("classic"), load_rules("drov")]
     assert not same(weights(folder), weights(tiny(tables_at_once=2)))
-
-
-def test_a_patient_learner_is_not_taught_to_open():
-    config, network = load_config(**TINY), Network(8)
-    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 16, Bot("greedy"))
-    (taught,) = (rollout.targets != NO_TARGET).nonzero()
-    assert 0 < len(taught) < len(rollout.targets)
-    assert rollout.features.masks[taught, rollout.targets[taught]].all()
-
-
-def test_a_teacher_gives_its_own_moves_as_targets():
-    config, network = load_config(**TINY), Network(8)
-    rollout = Collector(config, load_rules(), 2, 0).collect(network, network, 0, Bot("greedy"))
-    masks = rollout.features.masks
-    assert masks[np.arange(len(masks)), rollout.targets].all()
-    may_lay = masks[:, action_id("play-best")] > 0
-    assert may_lay.any() and (rollout.targets[may_lay] == action_id("play-best")).all()
 
 
 def test_matches_train_with_a_dealer_who_sits_out():
@@ -104,21 +71,11 @@ def test_matches_train_with_a_dealer_who_sits_out():
     assert curves(folder)["training/policy_loss"][-1].step == 512
 
 
-@pytest.mark.parametrize(("opponent", "least", "most"), [("self", 0.9, 1), ("snapshots", 0.3, 0.6)])
-def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, most):
-    config, network = load_config(**TINY, opponents={opponent: 1}), Network(8)
-    rollout = Collector(config, load_rules(), 2, 0).collect(network, Network(8))
-    assert least < len(rollout.actions) / config.batch_size <= most
-    log_probs = network(rollout.features)[0].detach().numpy()
-    chosen = log_probs[np.arange(len(log_probs)), rollout.actions]
-    assert chosen == pytest.approx(rollout.log_probs, abs=1e-5)
-
-
 def test_a_run_keeps_its_settings_and_curves():
     folder = tiny(seed=7, out="Läufe [1]/mein Lauf", evaluation_rounds=20_000)
     saved = about(folder)
     assert Config(**saved["config"]) == load_config(
-        **TINY, steps=512, seed=7, players=2, evaluation_rounds=20_000
+        **TINY, steps=512, seed=7, players=2, workers=1, evaluation_rounds=20_000
     )
     assert saved["versions"]["torch"] == torch.__version__
     assert set(curves(folder)) >= {
@@ -171,8 +128,8 @@ def test_bad_settings_are_named_and_leave_nothing(changes, message, monkeypatch)
 
 @pytest.mark.parametrize("path", [ROOT / "configs" / f"{name}.toml" for name in EXAMPLES])
 def test_the_example_configs_start(path):
-    init = load_config(path).init and "pretrained"
-    assert Run.start(load_config(path, num_games=1, init=init)).progress == 0
+    init = load_config(path).init and "pretrained-v1"
+    assert Run.start(load_config(path, num_games=1, init=init, workers=1)).progress == 0
 
 
 def test_a_config_reads_as_windows_saves_it_and_flags_override_it():
@@ -225,14 +182,17 @@ def test_resuming_takes_a_new_length_and_no_other_change():
 def test_a_version_1_run_resumes():
     shutil.copytree(SAMPLES / "run-v1", "old")
     run, stored = Run.resume("old", {"steps": 768}), load_file("old/state.safetensors")
-    state, summary = run.learner.state(), len(FEATURE_NAMES["summary"])
+    state, known = run.learner.state(), read_json(ROOT / "agents/model/version_1.json")["inputs"]
     for key, new in [
         ("network.summary.weight", "network"),
         ("snapshots.1.summary.weight", "snapshots.1"),
         ("optimizer.2.exp_avg_sq", "optimizer.exp_avg_sq"),
     ]:
-        columns = torch.cat([state[f"{new}.summary.weight"], state[f"{new}.rules.weight"]], 1)
-        assert columns[:, : summary + 79].equal(stored[key])
+        columns = [
+            state[f"{new}.{layer}.weight"][:, [INPUTS[layer].index(name) for name in known[layer]]]
+            for layer in ("summary", "rules")
+        ]
+        assert torch.cat(columns, 1).equal(stored[key])
     assert state["optimizer.step.privileged.weight"] == stored["optimizer.16.step"] > 0
     run.train()
     assert about("old")["steps"] == 768

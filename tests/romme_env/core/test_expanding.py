@@ -73,11 +73,11 @@ def test_stored_observations_still_expand():
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        (np.zeros(1883, np.float32), r"968 entries of uint8, not float32 of shape \(1883,\)"),
-        (np.zeros(968, np.float32), "not float32"),
+        (np.zeros(1883, np.float32), rf"{COMPACT.size} entries of uint8, not float32 of shape"),
+        (np.zeros(COMPACT.size, np.float32), "not float32"),
         ("abc", "not 'abc'"),
-        (np.full(968, 9, np.uint8), "version 9 are unknown"),
-        (np.arange(968).astype(np.uint8), "damaged"),
+        (np.full(COMPACT.size, 9, np.uint8), "version 9 are unknown"),
+        (np.arange(COMPACT.size).astype(np.uint8), "damaged"),
     ],
 )
 def test_what_is_no_compact_observation_is_refused(given, message):
@@ -85,16 +85,10 @@ def test_what_is_no_compact_observation_is_refused(given, message):
         expand(given)
 
 
-def test_damaged_bytes_are_refused_or_stay_within_their_observation():
+def test_damaged_bytes_are_refused():
     good, generator = np.load(SAMPLES / "observations-v2.npz")["compact"], np.random.default_rng(0)
-    refused = 0
-    for _ in range(1500):
+    for place in range(COMPACT.size):
         rows = good[generator.integers(len(good), size=3)]
-        expected = expand(rows)
-        rows[1, generator.integers(COMPACT.size, size=12)] = generator.integers(256, size=12)
-        try:
-            assert np.array_equal(expand(rows)[::2], expected[::2])
-            expand(rows, "features")
-        except InputError:
-            refused += 1
-    assert 0 < refused < 1500
+        rows[1, place] ^= 1 << generator.integers(8)
+        with pytest.raises(InputError):
+            expand(rows)

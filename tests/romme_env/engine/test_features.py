@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from romme_env import CARD_NAMES, FEATURE_NAMES, Game, observation_field
-from romme_env.core.features import privileged_features
+from romme_env import CARD_NAMES, FEATURE_NAMES, Game, Match, load_rules, observation_field
+from romme_env.core.features import hidden_hands, privileged_features
 from romme_env.core.observations import rule_inputs
 from romme_env.engine.observe.features.table import Privileged, Summary, Token
+from romme_env.sim.rewards import WinChance, reward_scale
 from tests.support.features import after_drawing, features_of
 
 
@@ -92,8 +93,54 @@ def test_the_critic_foresees_who_draws_a_useful_card():
     def gains(stock):
         position = {"rules": "schmidt", "hands": ["4H 5H KC", "9S 9C 2D"], "pile": "JD", "turn": 4}
         game = Game.from_position(position | {"stock": stock})
-        told = privileged_features(game.views()._records, game._state, np.arange(1))
+        told = privileged_features(hidden_hands(game.views()._records, game._state, np.arange(1)))
         return told.reshape(4, -1)[:2, -3:].tolist()
 
     assert gains("6H QS 7D 9H AS 3C") == [[1, 1, 1], [0, 1, 1]]
     assert gains("9H 6H 7D QS AS 3C") == [[0, 0, 0], [0, 0, 0]]
+
+
+def summary_of(game):
+    return dict(zip(FEATURE_NAMES["summary"], features_of(game).summaries[0], strict=True))
+
+
+def test_the_best_turn_knows_that_a_swapped_joker_lets_the_hand_go_out():
+    position = {"rules": "classic", "hands": ["6H 9S 10S", "2C 3C"], "opened": [True, True]}
+    game = Game.from_position(position | {"table": ["5H *=6H 7H"], "stock": "KD", "turn": 4})
+    game.step("draw")
+    summary = summary_of(game)
+    assert (summary["best.goes_out"], summary["best.cards_laid"]) == (3, 3 / 4)
+    features = features_of(game)
+    plays = features.tokens[:, FEATURE_NAMES["cards"].index("best_plays")]
+    assert {CARD_NAMES[card] for card in features.cards[plays > 0]} == {"6H", "9S", "10S", "*"}
+
+
+@pytest.mark.parametrize("doubles", [True, False])
+def test_the_stakes_follow_the_scoring(doubles):
+    rules = load_rules("classic", hand_romme_doubles=doubles)
+    position = {"rules": "classic", "options": {"hand_romme_doubles": doubles}, "turn": 4}
+    summary = summary_of(Game.from_position(position | {"hands": ["KH QS 2D", "2C 3C"]}))
+    assert summary["stakes.losing"] * reward_scale(rules) == pytest.approx(-22)
+    assert summary["stakes.hand_romme"] == pytest.approx(3 * doubles * summary["stakes.going_out"])
+    assert summary["stakes.their_hand_romme"] == pytest.approx(
+        3 * doubles * summary["stakes.losing"]
+    )
+
+
+def test_the_standing_shows_who_leads_a_match():
+    match = Match(load_rules("classic", match_rounds=3), seed=2)
+    assert summary_of(Game("classic", seed=2))["match.nearness"] == 0
+    while len(match.finished_games) < 2:
+        match.step_with("greedy")
+    own, other = match.game.view().totals
+    summary = summary_of(match.game)
+    assert summary["match.nearness"] == 2
+    assert np.sign(summary["match.lead"]) == np.sign(own - other) == -np.sign(summary["match.need"])
+
+
+def test_the_last_round_of_a_match_pays_only_for_who_wins_it():
+    before = np.array([[-60, 0]] * 4)
+    after = before - np.array([[40, 0], [0, 50], [0, 70], [0, 200]])
+    paid = WinChance(load_rules(match_rounds=3), 2).for_rounds(before, after, np.full(4, 3))
+    assert paid[0, 0] == paid[1, 0] < 0 < paid[2, 0] == paid[3, 0]
+    assert paid.sum(axis=1) == pytest.approx(0, abs=1e-6)

@@ -1,6 +1,25 @@
 """Hands that random play has swollen, and for which the planner once took minutes."""
 
+import json
+
+import pytest
+
 from romme_env import Game
+from tests.support.invariants import check
+from tests.support.paths import TESTS
+
+SLOW = [json.loads(line) for line in (TESTS / "cases/slow.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("case", SLOW)
+def test_a_turn_with_a_swollen_hand_comes_to_a_legal_end(case):
+    game = Game.from_position(case["position"])
+    turn = game.view().turn
+    for action in case["actions"]:
+        game.step(action)
+    while not game.is_over and game.view().turn == turn:
+        game.step_with("greedy")
+    check(game)
 
 
 def test_the_best_move_after_taking_a_huge_pile_is_found_at_once():

@@ -58,7 +58,7 @@ def cards(observation, name):
 
 def test_the_documented_table_is_current():
     is_current = PAGE.read_text("utf-8") == updated_page()
-    assert is_current, "docs/environment.md is out of date: run python tests/test_observation.py"
+    assert is_current, "docs/environment.md is out of date: run this file"
 
 
 def test_the_fields_cover_the_observation_once():
