@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.playouts import margins_after
 from romme_env import InputError, Turn, Views
 from romme_env.core.actions import (
     ACTIONS,
@@ -21,7 +22,6 @@ from romme_env.core.errors import whole_number
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.players import PlayerLike, as_player, ask, name_of
 from romme_env.players.habits import habit_of, without_habit
-from romme_env.sim.playouts import play_out
 
 DEFAULT_BASE = "expert"
 DEFAULT_PLAYOUTS = 1000
@@ -72,10 +72,9 @@ class Search:
         # An empty line leaves a whole turn to the base.
         lines = [[] if own is None else [own], *([action] for action in candidates)]
 
-        def margins(chosen: Array, keys: Array) -> Array:
-            return play_out(
-                view, [lines[index] for index in chosen], self.model, keys, with_beliefs=True
-            )
+        def margins(chosen: Array, count: int, seed: int) -> Array:
+            samples = view.samples(count, seed, self.model)
+            return margins_after([lines[index] for index in chosen], samples, self.model)
 
         if mask[PLAY_BEST]:
             best = successive_elimination(margins, len(lines), self._playouts, view.noise)
@@ -98,7 +97,7 @@ class Search:
 
 
 def successive_elimination(
-    margins: Callable[[Array, Array], Array],
+    margins: Callable[[Array, int, int], Array],
     options: int,
     playouts: int,
     seed: int,
@@ -107,7 +106,7 @@ def successive_elimination(
     """The option to take: 0, unless another has a `lead` of so many standard errors.
 
     Candidates that fall behind option 0 drop out.
-    `margins(chosen, keys)` plays each chosen option once for each key.
+    `margins(chosen, count, seed)` plays each chosen option on the same `count` samples.
     """
     generator, candidates = np.random.default_rng(seed), np.arange(1, options)
     leads, errors = np.zeros((len(candidates), 0)), np.zeros(len(candidates))
@@ -115,7 +114,7 @@ def successive_elimination(
         if not len(candidates):
             break
         count = max(1, playouts // STAGES // (1 + len(candidates)))
-        found = margins(np.append(0, candidates), generator.integers(LARGEST_SEED, size=count))
+        found = margins(np.append(0, candidates), count, int(generator.integers(LARGEST_SEED)))
         leads = np.hstack([leads, found[1:] - found[0]])
         is_ahead = leads.mean(axis=1) > 0
         candidates, leads = candidates[is_ahead], leads[is_ahead]

@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cloudpickle
+
 from agents import ranks
 from romme_env import InputError
 
@@ -27,7 +29,8 @@ def joined_by(job: Callable[[], object], total: int) -> Iterator[None]:
             with TemporaryDirectory(prefix="romme-", ignore_cleanup_errors=True) as folder:
                 file = Path(folder, "ranks")
                 for number, worker in enumerate(workers, 1):
-                    _instruct(worker, pickle.dumps((job, file, number, total)))
+                    # Unlike pickle, it takes a network's class from the user's script.
+                    _instruct(worker, cloudpickle.dumps((job, file, number, total)))
                 stack.enter_context(ranks.meeting_at(file, 0, total))
                 ranks.gather(None)
             yield

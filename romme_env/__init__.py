@@ -25,6 +25,7 @@ from romme_env.players.protocol import Bot, Player, Turn
 from romme_env.sim.batch import Batch
 from romme_env.sim.driver import PlayerError
 from romme_env.sim.duplicate import play_deals, rotations
+from romme_env.sim.playouts import play_out
 
 __version__ = "0.1.0"
 
@@ -62,6 +63,7 @@ __all__ = [
     "load_rules",
     "observation_field",
     "play_deals",
+    "play_out",
     "rotations",
     "sb3_env",
 ]

@@ -1,13 +1,13 @@
 """The best turns from what one player knows. docs/playing.md explains the estimates."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from agents.players.own_players import let_decide
 from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
+from agents.playouts import margins_after
 from agents.search import Search
 from romme_env import Game, InputError, Match, Player, action_name
 from romme_env.core import actions
@@ -19,9 +19,9 @@ from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
 from romme_env.game.situations import Situation, read_situation
 from romme_env.players import name_of
-from romme_env.sim.playouts import play_out
 from romme_lab.common.narration import is_mark, narrate_line
 from romme_lab.common.output import provenance
+from romme_lab.common.parallel import chunks
 from romme_lab.common.statistics import Mean
 
 Line = tuple[int, ...]
@@ -54,12 +54,13 @@ def advise(
 
     # A search within every playout would take hours.
     model = adviser.model if isinstance(adviser, Search) else adviser
-    play = partial(play_out, game.view(), buried=given.buried, with_beliefs=True)
 
     def margins(lines: list[Line], count: int) -> Array:
-        keys, step = generator.integers(LARGEST_SEED, size=count), GAMES_AT_ONCE // len(lines) + 1
-        parts = np.split(keys, range(step, count, step))
-        return np.hstack([play(lines, model, part) for part in parts])
+        parts = chunks(range(count), GAMES_AT_ONCE // len(lines) + 1)
+        drawn = (
+            given.samples(len(part), int(generator.integers(LARGEST_SEED)), model) for part in parts
+        )
+        return np.hstack([margins_after(lines, samples, model) for samples in drawn])
 
     own = own_line(game, adviser)
     lines = _candidates(game, model, own)

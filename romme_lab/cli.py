@@ -12,6 +12,7 @@ import typer
 
 from agents import ranks
 from romme_lab.commands.advise import advise
+from romme_lab.commands.benchmark import benchmark
 from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
 from romme_lab.commands.play import play
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament, play, advise, replay, study, exploit, odds, rules):
+for command in (train, tournament, benchmark, play, advise, replay, study, exploit, odds, rules):
     app.command()(command)
 
 

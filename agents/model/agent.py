@@ -10,9 +10,10 @@ import torch
 
 from agents.model import checkpoints
 from agents.model.network import Network
+from agents.model.own_network import AnyNetwork
+from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
 from romme_env import InputError, Rules, Views
-from romme_env.core.actions import ACTIONS, DISCARD, END, PLAY, PLAY_BEST, TAKE
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
 from romme_env.core.random_rules import is_usual
@@ -23,31 +24,28 @@ from romme_env.sim.rewards import reward_scale
 AGENT_FILE = "agent.safetensors"
 _NOISE_STEPS = 2**24
 
-# The first action of each kind: all cards to play are one kind, and so on.
-_KINDS = np.array([*range(PLAY), PLAY, TAKE, PLAY_BEST, DISCARD, END])
-_KIND_OF = np.searchsorted(_KINDS, np.arange(ACTIONS), side="right") - 1
-
 
 class Agent:
-    """Takes the likeliest kind of action, and then the likeliest of that kind.
+    """Takes the likeliest action, or with `sample` draws one from its policy.
 
-    Otherwise one way to lay cards would outvote ten ways to hold them. With `sample`, it draws
-    from its policy. Without `standing`, it plays each round of a match as if it were a lone one.
+    Without `standing`, it plays each round of a match as if it were a lone one.
     """
 
     def __init__(
         self,
-        network: Network,
+        network: AnyNetwork,
         rulesets: Sequence[Rules],
         name: str,
         habit: str | None = None,
         drew_rules: bool = False,
         sample: bool = False,
         standing: bool = True,
+        has_beliefs: bool = False,
     ) -> None:
         self.network, self.rulesets, self.name = network, list(rulesets), name
         self._habit, self._drew_rules = habit_number(habit), drew_rules
         self._samples, self.heeds_standing = sample, standing
+        self.has_beliefs = has_beliefs
         self._checked: Rules | None = None
 
     def act(self, views: Views, masks: Array) -> Array:
@@ -62,19 +60,24 @@ class Agent:
 
     @torch.inference_mode()
     def choose(self, features: Features, noise: Array) -> Array:
-        policy = self.network(features)
+        policy = self.network.policy(features)
         if self._samples:
             return policy.actions[policy.draw(noise % _NOISE_STEPS / _NOISE_STEPS)]
-        chances = policy.chances()
-        kinds = np.add.reduceat(chances, _KINDS, axis=1).argmax(axis=1)
-        return (chances * (kinds[:, None] == _KIND_OF)).argmax(axis=1)
+        return likeliest(policy.chances())
 
     @torch.inference_mode()
     def assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
         """Each action's probability, and the reward to come: in points, if it was points."""
-        policy = self.network(self._features(views, masks))
+        policy = self.network.policy(self._features(views, masks))
         values = self.network.values(policy.context).cpu().numpy()
         return policy.chances(), values * reward_scale(views.rules)
+
+    @torch.inference_mode()
+    def beliefs(self, views: Views, masks: Array) -> list[Array]:
+        """The chances of each distance and of each number of jokers: by view, class, opponent."""
+        assert isinstance(self.network, Network)
+        context = self.network.policy(self._features(views, masks)).context
+        return [one.exp().cpu().numpy() for one in self.network.beliefs(context)]
 
     def knows(self, rules: Rules) -> bool:
         """Whether it was trained on these rules, or on random ones like them."""
@@ -91,8 +94,12 @@ class Agent:
         return packed_features(views if self.heeds_standing else as_lone_rounds(views), masks)
 
 
-def load_player(
-    path: str | os.PathLike[str], *, sample: bool = False, standing: bool = True
+def load_agent(
+    path: str | os.PathLike[str],
+    *,
+    sample: bool = False,
+    standing: bool = True,
+    network: str | type | None = None,
 ) -> Agent:
     """The newest agent in a run's folder, the one in a checkpoint file, or "pretrained"."""
     file = SHIPPED[path] if isinstance(path, str) and path in SHIPPED else Path(path)
@@ -102,6 +109,14 @@ def load_player(
         cause = f"it holds no {AGENT_FILE}" if Path(path).is_dir() else "no such file or folder"
         raise InputError(f"{os.fspath(path)} is no training run or checkpoint: {cause}")
     with checkpoints.reading(file) as (weights, header):
-        network, rulesets = checkpoints.network_of(weights), checkpoints.rulesets_of(header)
-        habit, drew_rules = header["config"]["habit"], header["config"].get("random_rules", 0) > 0
-        return Agent(network, rulesets, os.fspath(path), habit, drew_rules, sample, standing)
+        config, rulesets = header["config"], checkpoints.rulesets_of(header)
+        return Agent(
+            checkpoints.network_of(weights, config.get("network"), network),
+            rulesets,
+            os.fspath(path),
+            config["habit"],
+            drew_rules=config.get("random_rules", 0) > 0,
+            sample=sample,
+            standing=standing,
+            has_beliefs=config.get("belief_coef", 0) > 0,
+        )

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from agents.model import migrations
 from agents.model.network import INPUTS, Network
+from agents.model.own_network import AnyNetwork, OwnNetwork, name_of_network
 from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
 from romme_env.core.files import check_version, naming, write_whole
 
@@ -24,6 +25,8 @@ def save(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]) -> None
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise FloatingPointError("the weights are not finite")
     versions = {"version": FILE_VERSION, "observation_version": OBSERVATION_VERSION}
+    # A user's network may tie its weights, which safetensors refuses.
+    tensors = {key: tensor.contiguous().clone() for key, tensor in tensors.items()}
     write_whole(
         path,
         safetensors.torch.save(
@@ -56,12 +59,37 @@ def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
             raise InputError("damaged, or no agent that `romme train` saved") from None
 
 
-def network_of(weights: dict[str, Tensor]) -> Network:
-    network = Network(
-        len(weights["cards.weight"]), sum(key.endswith("inner.bias") for key in weights)
-    )
-    network.load_state_dict(weights)
+def network_of(
+    weights: dict[str, Tensor], stored: str | None, named: str | type | None
+) -> AnyNetwork:
+    """`stored` is the name of a user's class in the header, and `named` is what they gave now."""
+    check_named(stored, named)
+    blocks = sum(key.endswith("inner.bias") for key in weights)
+    network = OwnNetwork(named) if named else Network(len(weights["cards.weight"]), blocks)
+    with fitting(named):
+        network.load_state_dict(weights)
     return network
+
+
+def check_named(stored: str | None, named: str | type | None) -> None:
+    if stored and not named:
+        raise InputError(
+            f"its network is the class {stored}, and a checkpoint never runs code by itself; "
+            "name the class again, as network=file.py:Class"
+        )
+    if named and not stored:
+        raise InputError(f"it holds the built-in network, and not {name_of_network(named)}")
+
+
+@contextmanager
+def fitting(named: str | type | None) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, KeyError) as error:
+        if not named:
+            raise
+        reason = " ".join(str(error).split())
+        raise InputError(f"its weights do not fit {name_of_network(named)}: {reason}") from None
 
 
 def rulesets_of(header: dict[str, Any]) -> list[Rules]:

@@ -16,6 +16,11 @@ _VERSION_1 = Path(__file__).with_name("version_1.json")
 
 def current(tensors: dict[str, Tensor], header: dict[str, Any]) -> dict[str, Tensor]:
     """A key ends in its layer and parameter, such as `snapshots.0.cards.weight`."""
+    if header["config"].get("network"):
+        # Its layers have no names that we know, so its inputs must lie where they did.
+        if any(header["inputs"][part] != list(INPUTS[part]) for part in INPUTS if part != "rules"):
+            raise InputError("its own network read the features of another romme-env")
+        return tensors
     if header["version"] == 1:
         described = read_json(_VERSION_1)
         tensors, header = _from_version_1(tensors, **described), described

@@ -1,28 +1,25 @@
 """The policy and its critic: one small network, shared by all cards, rulesets and table sizes."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from romme_env import FEATURE_NAMES, load_rules
+from agents.model.policy import Policy, legal_in
+from romme_env import FEATURE_FIELDS, FEATURE_NAMES, load_rules
 from romme_env.core import actions
 from romme_env.core.arrays import Array
 from romme_env.core.cards import KINDS, MAX_SEATS
-from romme_env.core.features import PRIVILEGED_NAMES, Features
+from romme_env.core.features import DISTANCES, JOKER_COUNTS, PRIVILEGED_NAMES, Features
 from romme_env.core.observations import rule_inputs
 
 # The names of the inputs, and the layers whose weights have a column for each.
 INPUTS = FEATURE_NAMES | {"privileged": PRIVILEGED_NAMES}
 READERS = {name: name for name in INPUTS} | {"film": "rules"}
-# The belief: for each opponent, the cards that they must still exchange, and their jokers.
-# The last class of each also holds all larger numbers.
-DISTANCES, JOKER_COUNTS = 6, 3
 BELIEFS = (MAX_SEATS - 1) * (DISTANCES + JOKER_COUNTS)
 # One faint input among hundreds is averaged away, so FiLM reads how far each lies from `classic`.
 LOUDNESS = 2.0
-_CENTRE = rule_inputs(load_rules("classic"))
+_CENTRE = rule_inputs(load_rules("classic"))[: len(INPUTS["rules"])]
+ILLEGAL = -1e9
 
 _CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
 _PLAIN_ACTIONS = (
@@ -34,34 +31,6 @@ _CARD_OF, _PLACE_OF = np.full(actions.ACTIONS, KINDS), np.zeros(actions.ACTIONS,
 _PLACE_OF[list(_PLAIN_ACTIONS)] = range(len(_PLAIN_ACTIONS))
 for _place, _first in enumerate(_CARD_ACTIONS):
     _CARD_OF[_first : _first + KINDS], _PLACE_OF[_first : _first + KINDS] = range(KINDS), _place
-
-
-class Policy(NamedTuple):
-    """The legal actions of all decisions lie end to end: they are a twentieth of all actions."""
-
-    owners: Array  # the decision of each
-    actions: Array
-    log_probs: Tensor
-    context: Tensor  # of each decision, for the other heads
-
-    def chances(self) -> Array:
-        """By decision and action."""
-        chances = np.zeros((len(self.context), actions.ACTIONS), np.float32)
-        chances[self.owners, self.actions] = self.log_probs.detach().exp().cpu().numpy()
-        return chances
-
-    def starts(self) -> Array:
-        """Where each decision's actions begin, and then where the last one's end."""
-        return self.owners.searchsorted(np.arange(len(self.context) + 1))
-
-    def draw(self, uniform: Array) -> Array:
-        """The place of one sampled action for each decision, by a number from [0, 1)."""
-        starts = self.starts()
-        totals = np.zeros(len(self.actions) + 1)
-        np.cumsum(self.log_probs.detach().exp().cpu().numpy(), dtype=float, out=totals[1:])
-        low, high = totals[starts[:-1]], totals[starts[1:]]
-        places = totals.searchsorted(low + uniform * (high - low), side="right") - 1
-        return places.clip(starts[:-1], starts[1:] - 1)
 
 
 class Network(nn.Module):
@@ -86,6 +55,8 @@ class Network(nn.Module):
         self.critic = nn.Linear(wide, width)
         self.privileged = nn.Linear(len(INPUTS["privileged"]), width, bias=False)
         self.critic_head = nn.Linear(width, 1)
+        self.centre: Tensor
+        self.register_buffer("centre", torch.tensor(_CENTRE), persistent=False)
 
     @torch.no_grad()
     def initialise(self, generator: torch.Generator) -> None:
@@ -99,19 +70,33 @@ class Network(nn.Module):
         self.card_head.bias[:2] = -4.0
         self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
 
-    def forward(self, features: Features) -> Policy:
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Masked logits and values, from `observation="features"`. It is pure torch, for export."""
+        tokens, summary, rules, mask = (features[:, one.slice] for one in FEATURE_FIELDS.values())
+        tokens = tokens.reshape(-1, KINDS, self.cards.in_features)
+        is_there = (tokens.abs().sum(2, keepdim=True) > 0).float()
+        cards = self.cards(tokens).relu() * is_there
+        pooled = cards.sum(1) * is_there.sum(1).clamp(min=1).rsqrt()
+        context = self._context(summary, pooled, *self._modulation(rules))
+        by_card = self.card_head((self.query(context)[:, None] + self.key(cards)).relu())
+        scores = torch.cat([by_card.flatten(1), self.plain_head(context)], 1)
+        logits = scores[:, (_CARD_OF * len(_CARD_ACTIONS) + _PLACE_OF).tolist()]
+        return logits.masked_fill(mask == 0, ILLEGAL), self.values(context)
+
+    def policy(self, features: Features) -> Policy:
+        """The same from packed features, with no work for absent cards and illegal actions."""
         count, tensor = len(features), self._tensor
         holders = np.repeat(np.arange(count), features.counts)
         holder_of = tensor(holders)
         cards = self.cards(tensor(features.tokens)).relu_()
         pooled = cards.new_zeros(count, self.width).index_add_(0, holder_of, cards)
         pooled = pooled * tensor(np.maximum(features.counts[:, None], 1).astype(np.float32) ** -0.5)
-        scale, shift = self._modulation(features)
-        context = self.summary(tensor(features.summaries)) + self.pool(pooled)
-        context = torch.addcmul(shift, context, scale).relu_()
-        context = context + self.context(context).relu_()
-        for block in self.blocks:
-            context = block(context)
+        scale, shift = self._modulation(tensor(features.rules))
+        if len(features.rules) > 1:
+            scale, shift = (
+                one.index_select(0, tensor(features.rulesets)) for one in (scale, shift)
+            )
+        context = self._context(tensor(features.summaries), pooled, scale, shift)
         cards = torch.addmm(
             self.query(context).index_select(0, holder_of), cards, self.key.weight.T
         )
@@ -119,14 +104,13 @@ class Network(nn.Module):
             [self.plain_head(context).flatten(), self.card_head(cards.relu_()).flatten()]
         )
 
-        owners, legal = np.divmod(np.flatnonzero(features.masks.view(bool)), actions.ACTIONS)
+        owners, legal = legal_in(features.masks)
         firsts = np.zeros((count, KINDS + 1), np.int32)  # where each card's scores begin
         firsts[:, KINDS] = np.arange(count) * len(_PLAIN_ACTIONS)
-        firsts[holders, features.cards] = count * len(_PLAIN_ACTIONS) + np.arange(
-            len(holders)
-        ) * len(_CARD_ACTIONS)
+        places = np.arange(len(holders)) * len(_CARD_ACTIONS)
+        firsts[holders, features.cards] = count * len(_PLAIN_ACTIONS) + places
         logits = scores.index_select(0, tensor(firsts[owners, _CARD_OF[legal]] + _PLACE_OF[legal]))
-        return Policy(owners, legal, _log_softmax(logits, tensor(owners), count), context)
+        return Policy.of(owners, legal, logits, context)
 
     def values(self, context: Tensor) -> Tensor:
         """From the seat's view alone."""
@@ -143,16 +127,18 @@ class Network(nn.Module):
         distances, jokers = logits.split([DISTANCES, JOKER_COUNTS], 1)
         return distances.log_softmax(1), jokers.log_softmax(1)
 
-    def _modulation(self, features: Features) -> tuple[Tensor, Tensor]:
+    def _context(self, summary: Tensor, pooled: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+        context = torch.addcmul(shift, self.summary(summary) + self.pool(pooled), scale).relu_()
+        context = context + self.context(context).relu_()
+        for block in self.blocks:
+            context = block(context)
+        return context
+
+    def _modulation(self, rules: Tensor) -> tuple[Tensor, Tensor]:
         """The rules scale and shift the context (FiLM: Perez and others, 2018)."""
-        known = self.rules.in_features
-        loud = (features.rules - _CENTRE)[:, :known] * np.float32(LOUDNESS)
-        gain, offset = self.film(self._tensor(loud)).chunk(2, 1)
-        scale, shift = 1 + gain, offset + self.rules(self._tensor(features.rules[:, :known]))
-        if len(features.rules) == 1:
-            return scale, shift
-        rulesets = self._tensor(features.rulesets)
-        return scale.index_select(0, rulesets), shift.index_select(0, rulesets)
+        known = rules[:, : self.rules.in_features]
+        gain, offset = self.film((known - self.centre) * LOUDNESS).chunk(2, 1)
+        return 1 + gain, offset + self.rules(known)
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.cards.weight.device)
@@ -165,11 +151,3 @@ class _Block(nn.Module):
 
     def forward(self, context: Tensor) -> Tensor:
         return context + self.outer(self.inner(context).relu_())
-
-
-def _log_softmax(logits: Tensor, owners: Tensor, count: int) -> Tensor:
-    """Within each decision."""
-    zeros = logits.new_zeros(count)
-    tops = zeros.scatter_reduce(0, owners, logits.detach(), "amax", include_self=False)
-    shifted = logits - tops.index_select(0, owners)
-    return shifted - zeros.index_add(0, owners, shifted.exp()).log().index_select(0, owners)

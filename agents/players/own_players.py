@@ -3,12 +3,9 @@
 import ast
 import inspect
 import random
-import runpy
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +13,6 @@ import numpy as np
 from romme_env import Game, IllegalAction, InputError, Player, PlayerError, Views
 from romme_env.core.arrays import Array
 from romme_env.core.errors import unknown
-from romme_env.core.files import naming
 from romme_env.players import name_of
 from romme_env.sim.driver import raised
 
@@ -74,26 +70,6 @@ def let_decide(game: Game, player: Player) -> list[int]:
     except Exception as error:
         raise PlayerError(f"{name_of(player)} raised {raised(error)}") from error
     return game.actions()[earlier:] or game.actions()[-1:]  # a whole turn replaces any marks
-
-
-def load_class(path: str, name: str) -> type:
-    """Runs the file anew, so that nothing is left over from earlier games."""
-    with naming(path):
-        folder = str(Path(path).resolve(strict=True).parent)
-        if folder not in sys.path:
-            sys.path.append(folder)  # for the files beside it
-        try:
-            defined = runpy.run_path(path, run_name="romme_player")
-        except Exception as error:
-            raise InputError(raised(error)) from error
-        except SystemExit:
-            raise InputError('it exits; put that under `if __name__ == "__main__":`') from None
-        classes = {key: kind for key, kind in defined.items() if isinstance(kind, type)}
-        if not classes:
-            raise InputError("the file defines no class")
-        if name not in classes:
-            raise unknown("class", name, classes)
-    return classes[name]
 
 
 def read_value(text: str) -> Any:

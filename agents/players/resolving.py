@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
+from agents.code import load_class
 from agents.model.shipped import SHIPPED
-from agents.players.own_players import load_class, read_value, seat_class
+from agents.players.own_players import read_value, seat_class
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
 from romme_env import Bot, InputError, Player
 from romme_env.core.errors import unknown, validated
@@ -20,7 +21,8 @@ PRETRAINED, SEARCH = "pretrained", "search"
 NAMES = (*BOTS, *SHIPPED, SEARCH)
 
 _FILE = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
-_WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing)\s*=.*)")
+_WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing|network)\s*=.*)")
+_NETWORK = re.compile(r"(?:^|,)\s*network\s*=([^,]*)")  # its value has a colon
 _PLAYOUTS = re.compile(r"[:,]\s*playouts\s*=([^:,]*)")
 _JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
 
@@ -30,6 +32,7 @@ class _AgentParameters(BaseModel):
 
     sample: bool = False
     standing: bool = True
+    network: str | None = None
 
 
 def resolve_player(spec: PlayerSpec) -> Player:
@@ -47,7 +50,7 @@ def resolve_player(spec: PlayerSpec) -> Player:
         return _search(text)
     if os.path.isdir(text) or text.endswith(".safetensors"):
         return _agent(spec, text)
-    if (found := _WITH_PARAMETERS.fullmatch(text)) and not _FILE.fullmatch(text):
+    if (found := _WITH_PARAMETERS.fullmatch(text)) and not _FILE.fullmatch(found["path"]):
         return _agent(found["path"], text, found["parameters"])
     if found := _FILE.fullmatch(text):
         if not found["kind"]:
@@ -62,6 +65,23 @@ def resolve_player(spec: PlayerSpec) -> Player:
     raise InputError(
         f"{unknown('player', _kind(text), NAMES)} (A run's folder or file.py:Class will do too.)"
     )
+
+
+def load_player(path: str | os.PathLike[str], **parameters: Any) -> Any:
+    """The player of any name that a tournament takes.
+
+    For a run's folder, a checkpoint or "pretrained", the parameters are `sample`, `standing`, and
+    the `network` class if it was trained with one.
+    """
+    text = os.fspath(path)
+    is_written = is_name(text) or is_file(text) or _WITH_PARAMETERS.fullmatch(text)
+    if is_written and isinstance(path, str) and not (parameters or os.path.exists(text)):
+        return resolve_player(text)
+    from agents.model.agent import load_agent
+
+    for name in parameters.keys() - _AgentParameters.model_fields.keys():
+        raise unknown("parameter", name, _AgentParameters.model_fields)
+    return load_agent(path, **parameters)
 
 
 def player_name(spec: PlayerSpec) -> str:
@@ -103,11 +123,13 @@ def is_object(spec: PlayerSpec) -> bool:
 
 
 def _agent(path: str | os.PathLike[str], name: str, parameters: str = "") -> Player:
-    from agents.model.agent import load_player  # here, because it imports torch
+    from agents.model.agent import load_agent  # here, because it imports torch
 
     with naming(name):
-        checked = validated(_AgentParameters, split_name(f":{parameters}")[1], "parameter")
-    agent = load_player(path, **checked.model_dump())
+        named = {"network": found[1].strip()} if (found := _NETWORK.search(parameters)) else {}
+        others = split_name(":" + _NETWORK.sub("", parameters).strip(" ,"))[1]
+        checked = validated(_AgentParameters, others | named, "parameter")
+    agent = load_agent(path, **checked.model_dump())
     agent.name = name if parameters else agent.name
     return agent
 

@@ -2,15 +2,23 @@
 
 import math
 import os
+import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from agents.model.shipped import SHIPPED
 from agents.players.resolving import NAMES, is_name
 from romme_env import HABITS, Bot, InputError
-from romme_env.core.errors import explain, unknown
+from romme_env.core.errors import unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
@@ -66,6 +74,7 @@ class Config(BaseModel):
     device: Literal["cpu", "cuda"] = "cpu"
     workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
 
+    network: str | type | None = None
     width: int = Field(32, ge=4, le=1024)
     blocks: int = Field(0, ge=0, le=16)
     num_games: int = Field(1024, ge=1, le=65_536)
@@ -101,6 +110,16 @@ class Config(BaseModel):
     def evaluation_share(self) -> float:
         """Below 1 for a run so short that full evaluations would outlast it."""
         return min(1.0, (self.minutes or math.inf) / 2, (self.steps or math.inf) / 1_000_000)
+
+    @field_serializer("network")
+    def _by_name(self, network: str | type | None) -> str | None:
+        return network.__qualname__ if isinstance(network, type) else network
+
+    @model_validator(mode="after")
+    def _own_network_has_no_belief(self) -> Self:
+        if self.network and self.belief_coef:
+            raise ValueError("belief_coef needs the built-in network, so leave out one of them")
+        return self
 
     @field_validator(*_CHOICES)
     @classmethod
@@ -160,6 +179,8 @@ def read_config(path: Path) -> dict[str, Any]:
             table["rules"] = located(table["rules"])
     if "init" in values and values["init"] not in SHIPPED:
         values["init"] = os.fspath(path.parent / values["init"])
+    if "network" in values:
+        values["network"] = os.path.join(path.parent, values["network"])
     if "teacher" in values:
         values["teacher"] = beside(values["teacher"])
     if "opponents" in values:
@@ -179,7 +200,18 @@ def with_overrides(values: dict[str, Any], overrides: dict[str, Any]) -> dict[st
 
 
 def checked(values: dict[str, Any]) -> Config:
-    try:
-        return Config.model_validate(values)
-    except ValidationError as error:
-        raise explain(error, Config, "config key") from None
+    return validated(Config, values, "config key")
+
+
+def read_settings(settings: list[str]) -> dict[str, Any]:
+    """Each is key=value, with a value as in TOML. A word needs no quotes."""
+    values = {}
+    for setting in settings:
+        key, equals, text = map(str.strip, setting.partition("="))
+        if not equals or key in values:
+            raise InputError(f"--set {setting}: write each key once, as key=value")
+        try:
+            values[key] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key] = text
+    return values

@@ -8,7 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from agents import ranks
-from agents.model.network import Network, Policy
+from agents.model.network import Network
+from agents.model.own_network import AnyNetwork
+from agents.model.policy import Policy
 from agents.players.own_players import seeded_globals
 from agents.training.config import Config
 from agents.training.opponents import Opponents, Target
@@ -30,7 +32,7 @@ class Learner:
         self,
         config: Config,
         rulesets: list[Rules],
-        network: Network,
+        network: AnyNetwork,
         steps: int = 0,
         target: Target = None,
     ) -> None:
@@ -137,7 +139,7 @@ class Learner:
                 rollout.returns[rows],
             )
         )
-        policy: Policy = network(features)
+        policy = network.policy(features)
         log_ratio = _at(policy, policy.starts()[:-1] + rollout.ranks[rows]) - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
@@ -182,11 +184,12 @@ class Learner:
         """A pull towards its own recent past damps the circling of self-play."""
         count = max(1, round(KL_SHARE * len(features)))
         with torch.no_grad():
-            magnet = self.average(features.first(count)).log_probs
+            magnet = self.average.policy(features.first(count)).log_probs
         own = policy.log_probs[: len(magnet)]
         return own.exp().dot(own - magnet) / count
 
     def _belief_loss(self, policy: Policy, hidden: Array) -> Tensor:
+        assert isinstance(self.network, Network)
         classes = torch.as_tensor(hidden, dtype=torch.int64, device=self.config.device)
         distances, jokers = (
             nn.functional.nll_loss(belief, classes[:, index], ignore_index=NO_TARGET)
@@ -208,7 +211,7 @@ def _at(policy: Policy, places: Array) -> Tensor:
     return policy.log_probs.index_select(0, torch.as_tensor(places, device=policy.log_probs.device))
 
 
-def _shared_gradient(network: Network) -> Tensor:
+def _shared_gradient(network: AnyNetwork) -> Tensor:
     """All gradients in one tensor, which is averaged, clipped and cleared in one operation each."""
     parameters = list(network.parameters())
     sizes = [parameter.numel() for parameter in parameters]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from agents.model.network import DISTANCES, JOKER_COUNTS, Network
+from agents.model.own_network import AnyNetwork
 from agents.training.config import SNAPSHOTS, Config
 from agents.training.opponents import Opponents
 from agents.training.teaching import NO_TARGET, Teacher
@@ -13,7 +13,7 @@ from romme_env import ACTIONS, FEATURE_NAMES
 from romme_env.core.actions import DISCARD, PLAY
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
-from romme_env.core.features import HIDDEN_NAMES, PRIVILEGED_NAMES, Features, privileged_features
+from romme_env.core.features import PRIVILEGED_NAMES, Features, belief_classes, privileged_features
 from romme_env.sim.episodes import Episodes
 from romme_env.sim.lockstep import Lockstep
 from romme_env.sim.rewards import WinChance
@@ -52,8 +52,8 @@ class Collector:
     config: Config
     generator: np.random.Generator
     opponents: Opponents
-    network: Network
-    snapshot: Network
+    network: AnyNetwork
+    snapshot: AnyNetwork
     patient: float = 0.0
     teacher: Teacher | None = None
 
@@ -110,13 +110,13 @@ class Collector:
                 if agent:
                     actions[rows] = agent.choose(features, games.noise(rows))
                 else:
-                    policy = self.snapshot(features)
+                    policy = self.snapshot.policy(features)
                     actions[rows] = policy.actions[policy.draw(self.generator.random(len(rows)))]
         return actions, np.flatnonzero(is_left)
 
     def _sample(self, features: Features, privileged: Array) -> tuple[Array, Array, Array, Array]:
         network = self.network
-        policy = network(features)
+        policy = network.policy(features)
         values = network.informed_values(policy.context, network.values(policy.context), privileged)
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
@@ -138,13 +138,6 @@ class Collector:
             if self.config.belief_coef:
                 classes[part, :, : hands.shape[1] - 1] = belief_classes(hands[:, 1:])
         return privileged, classes
-
-
-def belief_classes(hands: Array) -> Array:
-    """By row, distance or jokers, and hand."""
-    nearness, jokers = (hands[..., HIDDEN_NAMES.index(name)] for name in ("nearness", "jokers"))
-    distances = np.rint(3 * (1 - nearness)).clip(0, DISTANCES - 1)
-    return np.stack([distances, jokers.clip(0, JOKER_COUNTS - 1)], axis=1)
 
 
 def would_open_early(features: Features) -> Array:

@@ -11,24 +11,25 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from agents import ranks, workers
 from agents.model import checkpoints
-from agents.model.agent import Agent, load_player
+from agents.model.agent import Agent, load_agent
 from agents.model.network import Network
-from agents.players.resolving import runs_code
+from agents.model.own_network import AnyNetwork, OwnNetwork
+from agents.players.resolving import PlayerSpec, runs_code
 from agents.training import folders, guards
 from agents.training.config import Config, checked, load_config, with_overrides
+from agents.training.curves import Plot, nowhere, plotting
 from agents.training.evaluation import evaluate
 from agents.training.folders import STATE_FILE
 from agents.training.opponents import Target
 from agents.training.ppo import Learner
 from agents.training.sizing import fitted
 from romme_env import InputError, Rules, load_rules
-from romme_env.core.files import remove_drafts
+from romme_env.core.files import naming, remove_drafts
 
-_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers")
+_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network")
 
 
 class Run:
@@ -60,11 +61,9 @@ class Run:
         rules = load_rules(config.rules)
         rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
         network = _first_network(config)
-        resolved = {
-            "width": network.width,
-            "blocks": len(network.blocks),
-            "players": rules.min_players if config.players is None else config.players,
-        }
+        resolved = {"players": rules.min_players if config.players is None else config.players}
+        if isinstance(network, Network):
+            resolved |= {"width": network.width, "blocks": len(network.blocks)}
         config = fitted(config.model_copy(update=resolved), on_all_cores)
         network.load_state_dict(ranks.once(network.state_dict))
         learner = Learner(config, rulesets, network, target=target)
@@ -88,6 +87,8 @@ class Run:
         with checkpoints.reading(path) as (state, header):
             saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
             rulesets = checkpoints.rulesets_of(header)
+        with naming(folder):
+            checkpoints.check_named(header["config"].get("network"), changes.get("network"))
         config = checked(with_overrides(saved.model_dump(), changes))
         for key, value in saved:
             if key not in _FREE_ON_RESUMING and getattr(config, key) != value:
@@ -104,16 +105,24 @@ class Run:
                     "name its config again: romme train CONFIG --resume --out RUN"
                 )
         config = fitted(config, on_all_cores)
-        learner = Learner(config, rulesets, Network(config.width, config.blocks), steps, target)
+        learner = Learner(config, rulesets, _blank_network(config), steps, target)
         run = cls(Path(folder), rulesets, learner, seconds)
         if run.progress >= 1:
             raise InputError(
                 f"{run.folder} is finished, at {steps:,} steps; give further minutes or more steps"
             )
-        with checkpoints.reading(path) as (state, _):
+        with checkpoints.reading(path) as (state, _), checkpoints.fitting(config.network):
             run.learner.restore(state)
         ranks.once(lambda: remove_drafts(run.folder))
         return run
+
+    @property
+    def player(self) -> PlayerSpec:
+        """The saved agent, as a tournament takes it."""
+        network = self.config.network
+        if isinstance(network, type):
+            return load_agent(self.folder, network=network)
+        return f"{self.folder}:network={network}" if network else self.folder
 
     @property
     def progress(self) -> float:
@@ -123,25 +132,19 @@ class Run:
 
     def train(self, report: Callable[[], None] = lambda: None) -> None:
         """Trains up to the limit. Ctrl-C and SIGTERM save, and then raise KeyboardInterrupt."""
-        steps = self.learner.steps
-        # The purge hides what a killed run plotted after its last checkpoint.
         curves = (
-            SummaryWriter(
-                self.folder.absolute(), purge_step=steps + 1 if steps else 0, flush_secs=5
-            )
-            if ranks.is_first()
-            else nullcontext()
+            plotting(self.folder, self.learner.steps) if ranks.is_first() else nullcontext(nowhere)
         )
         with (
             guards.failed_writes(self.folder),
             guards.one_thread(),
             guards.deferred_signals() as stop,
-            curves as writer,
+            curves as plot,
         ):
             try:
                 ranks.once(self._save)
                 with self._workers():
-                    self._loop(writer, stop, report)
+                    self._loop(plot, stop, report)
             except ConnectionError as error:
                 raise ConnectionError(
                     f"{error}. The last checkpoint is kept in {self.folder} for --resume"
@@ -152,19 +155,17 @@ class Run:
                     f"checkpoint is kept in {self.folder}; try a lower learning_rate"
                 ) from None
 
-    def _loop(
-        self, writer: SummaryWriter | None, stop: threading.Event, report: Callable[[], None]
-    ) -> None:
+    def _loop(self, plot: Plot, stop: threading.Event, report: Callable[[], None]) -> None:
         learner = self.learner
         # This also compiles whatever is left to compile, before the clock starts.
-        self._evaluate(writer)
+        self._evaluate(plot)
         report()
         origin, is_last = time.monotonic() - self.seconds, False
         while not is_last:
             before, began = learner.steps, time.monotonic()
             metrics = {f"training/{name}": value for name, value in learner.iterate().items()}
             speed = (learner.steps - before) / (time.monotonic() - began)
-            self._plot(writer, metrics | {"training/decisions_per_second": speed})
+            plot(learner.steps, metrics | {"training/decisions_per_second": speed})
             # All ranks go by the first one's clock, and a signal to any of them stops all.
             clocks, signals = zip(
                 *ranks.gather((time.monotonic() - origin, stop.is_set())), strict=True
@@ -174,7 +175,7 @@ class Run:
             if is_last or self._milestones(learner.steps) > self._milestones(before):
                 ranks.once(self._save)
                 if not is_stopped:
-                    self._evaluate(writer)
+                    self._evaluate(plot)
             report()
         if any(ranks.gather(stop.is_set())):
             raise KeyboardInterrupt
@@ -184,15 +185,9 @@ class Run:
         every = self.config.evaluate_every
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
-    def _evaluate(self, writer: SummaryWriter | None) -> None:
+    def _evaluate(self, plot: Plot) -> None:
         self.evaluation = evaluate(self.agent, self.config, self.learner.target)
-        self._plot(writer, self.evaluation)
-
-    def _plot(self, writer: SummaryWriter | None, metrics: dict[str, float]) -> None:
-        if writer is None:
-            return
-        for tag, value in metrics.items():
-            writer.add_scalar(tag, value, self.learner.steps)
+        plot(self.learner.steps, self.evaluation)
 
     def _save(self) -> None:
         folders.save(self.folder, self.learner, self.agent.rulesets, self.seconds)
@@ -221,9 +216,17 @@ def train(
     return run.folder
 
 
-def _first_network(config: Config) -> Network:
+def _blank_network(config: Config) -> AnyNetwork:
+    if config.network:
+        return OwnNetwork(config.network, config.seed)
+    return Network(config.width, config.blocks)
+
+
+def _first_network(config: Config) -> AnyNetwork:
     """Further blocks than `init` has start out by changing nothing."""
-    base = None if config.init is None else load_player(config.init).network
+    base = None if config.init is None else load_agent(config.init, network=config.network).network
+    if config.network or isinstance(base, OwnNetwork):
+        return base or _blank_network(config)
     if base and "width" in config.model_fields_set and config.width != base.width:
         raise InputError(f"width = {config.width}, but {config.init} has {base.width}")
     if base and "blocks" in config.model_fields_set and config.blocks < len(base.blocks):
@@ -247,7 +250,7 @@ def _work_along(
     target: Target,
 ) -> None:
     """What a further worker does. It writes nothing, and goes by the first one's clock."""
-    learner = Learner(config, rulesets, Network(config.width, config.blocks), steps, target)
+    learner = Learner(config, rulesets, _blank_network(config), steps, target)
     learner.restore(state)
     with guards.one_thread(), guards.deferred_signals() as stop, suppress(FloatingPointError):
-        Run(Path(), rulesets, learner)._loop(None, stop, lambda: None)
+        Run(Path(), rulesets, learner)._loop(nowhere, stop, lambda: None)

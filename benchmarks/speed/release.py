@@ -75,5 +75,7 @@ def measure(scale: float) -> Table:
         ("its peak memory, all processes, MB", before.memory, now.memory),
     ]
     rows = [[name, rounded(a), rounded(b), f"{rounded(b / a)}×"] for name, a, b in figures]
-    rows.append(["its margin over `expert`", str(before.against_expert), str(now.against_expert), ""])
+    rows.append(
+        ["its margin over `expert`", str(before.against_expert), str(now.against_expert), ""]
+    )
     return Table(["", RELEASE, "now", "factor"], rows, ("numba", "torch"))

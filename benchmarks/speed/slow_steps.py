@@ -87,7 +87,7 @@ def slowest_of(trial: Trial, slowest: Slowest) -> Slowest:
         if bounds[index:].max() <= slowest.seconds:
             break
         for game in range(GAMES if bounds[index] > slowest.seconds else 0):
-            seconds, cards = _time_step(batch.game(game), actions[game])
+            seconds, cards = _time_step(batch._driver.game(game), actions[game])
             if seconds > slowest.seconds:
                 slowest = Slowest(seconds, cards, trial)
     return slowest

@@ -8,10 +8,10 @@ from agents.search import successive_elimination
 from benchmarks.strength.tables import regroupings
 from benchmarks.strength.worth import true_gain, with_interval
 from benchmarks.support.page import Table
-from romme_env import CARD_NAMES, Bot, Game, IllegalAction
+from romme_env import CARD_NAMES, Bot, Game, IllegalAction, play_out
 from romme_env.core.actions import DISCARD, END, NO_ACTION
 from romme_env.core.arrays import Array
-from romme_env.sim.continuations import margins_when_determinized
+from romme_env.core.result import margins as margins_of
 
 CASES = (("classic", 2), ("drov", 3), ("one-joker", 2))
 PLAYER = "counter"  # it lays cards at once, and so has far more choices than the expert
@@ -50,9 +50,9 @@ def play_round(rules: str, players: int, number: int) -> tuple[float, int, int, 
 
 
 def _pick(endings: list[Game], seat: int, bot: Bot, seed: int) -> int:
-    def margins(chosen: Array, keys: Array) -> Array:
-        found = [margins_when_determinized(endings[index], seat, bot, keys) for index in chosen]
-        return np.array(found)[..., seat]
+    def margins(chosen: Array, count: int, seed: int) -> Array:
+        found = [play_out(endings[at].view(seat).samples(count, seed), bot) for at in chosen]
+        return margins_of(np.array(found))[..., seat]
 
     return successive_elimination(margins, len(endings), PLAYOUTS, seed)
 

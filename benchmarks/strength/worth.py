@@ -8,26 +8,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from romme_env import Bot, Game
-from romme_env.sim.continuations import margins_with_real_hands
+from romme_env import Game, Player, play_out
+from romme_env.core.actions import NO_ACTION
+from romme_env.core.result import margins
+from romme_env.sim.sampling import with_stock_shuffled
 from romme_lab.common.statistics import Mean
 
 JUDGING_PLAYOUTS = 100
 Move = tuple[Game, int]  # a game, and the action to take in it or NO_ACTION
 
 
-def true_gain(new: Move, old: Move, seat: int, bot: Bot, generator: np.random.Generator) -> float:
+def true_gain(
+    new: Move, old: Move, seat: int, bot: Player, generator: np.random.Generator
+) -> float:
     """By fresh playouts with the real hands. Only the stock is shuffled, alike for both moves."""
-    first, size = new[0], new[0].view().stock_size
-    keys = generator.integers(2**62, size=JUDGING_PLAYOUTS)
-    order = np.tile(np.arange(size), (len(keys), 1))
-    if not first.view().stock:
-        order = generator.permuted(order, axis=1)
-    after, before = (
-        margins_with_real_hands(game, action, bot, keys, order)[:, seat].mean()
-        for game, action in (new, old)
-    )
-    return float(after - before)
+    seed, means = int(generator.integers(2**62)), []
+    for game, action in (new, old):
+        copies = with_stock_shuffled(game, JUDGING_PLAYOUTS, seed)
+        for copy in copies if action != NO_ACTION else ():
+            copy.step(action)
+        means.append(margins(play_out(copies, bot))[:, seat].mean())
+    return float(means[0] - means[1])
 
 
 def with_interval(samples: Sequence[float], digits: int = 1) -> str:

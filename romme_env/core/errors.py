@@ -3,8 +3,10 @@
 import difflib
 import operator
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 
 LONGEST_QUOTE = 60
@@ -58,10 +60,14 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
 
 
 def validated(model: type[Model], data: Any, what: str = "key") -> Model:
-    try:
+    with suppress(ValidationError):
         return model.model_validate(data)
+    try:
+        return model.model_validate(_as_typed(model, data))
     except ValidationError as error:
         raise explain(error, model, what) from None
+    except RecursionError:
+        raise InputError("nested too deeply") from None
 
 
 def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputError:
@@ -83,6 +89,21 @@ def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputE
     if fault["type"] == "model_type":
         return InputError(f"{found}: input should be an object with keys")
     return InputError(f"{found}: {fault['msg'][0].lower()}{fault['msg'][1:]}")
+
+
+def _as_typed(model: type[BaseModel], data: Any) -> Any:
+    """Sweeps come from NumPy, and people write "Anyone". Strict models refuse both."""
+
+    def plain(value: Any, place: tuple[int | str, ...]) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(one, (*place, key)) for key, one in value.items()}
+        if isinstance(value, list):
+            return [plain(one, (*place, index)) for index, one in enumerate(value)]
+        if isinstance(value, str) and get_origin(kind := _type_at(model, place)) is Literal:
+            return value.strip().lower() if value.strip().lower() in get_args(kind) else value
+        return value.item() if isinstance(value, np.generic) else value
+
+    return plain(data, ())
 
 
 def _type_at(model: type[BaseModel], place: Sequence[int | str]) -> Any:

@@ -21,6 +21,9 @@ PRIVILEGED_NAMES = tuple(
     for seats in ("own", "next", "others_mean", "others_most")
     for name in Privileged.entries(f"{seats}.")
 )
+# A belief names the cards that a hand must still exchange, and its jokers, among so many classes.
+# The last of each also holds all larger numbers.
+DISTANCES, JOKER_COUNTS = 6, 3
 
 
 class Decisions(NamedTuple):
@@ -126,3 +129,10 @@ def privileged_features(hands: Array) -> Array:
     """For a critic, as `PRIVILEGED_NAMES` lists them, from `hidden_hands`."""
     own, *others = hands.swapaxes(0, 1)
     return np.hstack([own, others[0], sum(others) / len(others), np.maximum.reduce(others)])
+
+
+def belief_classes(hands: Array) -> Array:
+    """By row, distance or jokers, and hand, from `hidden_hands`."""
+    nearness, jokers = (hands[..., HIDDEN_NAMES.index(name)] for name in ("nearness", "jokers"))
+    distances = np.rint(3 * (1 - nearness)).clip(0, DISTANCES - 1)
+    return np.stack([distances, jokers.clip(0, JOKER_COUNTS - 1)], axis=1).astype(np.int64)

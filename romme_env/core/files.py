@@ -8,6 +8,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from numbers import Integral
 from pathlib import Path
 from typing import IO, Any
 
@@ -53,9 +54,9 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def check_version(found: object, newest: int) -> None:
-    if type(found) is not int:
+    if not isinstance(found, Integral) or isinstance(found, bool):
         raise InputError(f"the format version must be a whole number, not {quoted(found)}")
-    if not 1 <= found <= newest:
+    if not 1 <= int(found) <= newest:
         raise InputError(
             f"format version {quoted(found)} is unknown; "
             f"this romme-env reads up to version {newest}"

@@ -1,13 +1,14 @@
 """What happened in a round: every action, each table, and the events that the seats saw."""
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from romme_env.core.notation import CARD_NAMES
-from romme_env.engine import actions, state
-from romme_env.engine.cards import NO_CARD
+from romme_env.engine import actions, calls, state
+from romme_env.engine.cards import MAX_SEATS, NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe.seat_view import seen_card
 from romme_env.engine.state import EVENTS_KEPT, EventKind
@@ -85,10 +86,56 @@ def as_seen(events: list[RawEvent], seat: int) -> list[RawEvent]:
     return [event._replace(card=seen_card(event, seat)) for event in events]  # type: ignore[arg-type]
 
 
-def write_events(events: list[RawEvent]) -> bytes:
-    return np.array([tuple(event) for event in events], state.Event.dtype).tobytes()
-
-
 def named(event: RawEvent) -> Event:
     card = None if event.card == NO_CARD else CARD_NAMES[event.card]
     return Event(EVENT_KINDS[event.kind], event.seat, card)
+
+
+class Recollections(NamedTuple):
+    """What the observers of some views have seen, as rows of (kind, relative seat, card + 1)."""
+
+    latest: Array  # (views, events, 3), oldest first and then zeros
+    # By view, where a round has outgrown the engine's ring of events. It is asked only if needed.
+    whole: dict[int, Callable[[], Array]]
+
+    @classmethod
+    def of(cls, games: Array, chosen: Array, seats: Array) -> Self:
+        count = min(int(games["event_count"][chosen].max(initial=0)), EVENTS_KEPT)
+        latest = np.zeros((len(chosen), count, 3), np.int8)
+        calls.recall(games, chosen, seats, latest)
+        return cls(latest, {})
+
+    def select(self, rows: Array | list[int]) -> Self:
+        kept = np.arange(len(self.latest))[rows].tolist() if self.whole else []
+        whole = {new: self.whole[old] for new, old in enumerate(kept) if old in self.whole}
+        return type(self)(self.latest[rows], whole)
+
+    def tokens(self, row: int) -> Array:
+        if row in self.whole:
+            return self.whole[row]()
+        return self.latest[row, : np.count_nonzero(self.latest[row, :, 0])]
+
+    def padded(self, count: int) -> Array:
+        """The last so many of each, and then zeros."""
+        lengths = np.count_nonzero(self.latest[..., 0], axis=1)
+        places = np.maximum(lengths - count, 0)[:, None] + np.arange(count)
+        filled = np.pad(self.latest, ((0, 0), (0, count), (0, 0)))
+        return np.take_along_axis(filled, places[..., None], axis=1)
+
+
+def as_tokens(events: list[RawEvent], observer: int, seats: int) -> Array:
+    rows = [
+        (one.kind, (one.seat - observer) % seats, one.card - NO_CARD)
+        for one in as_seen(events, observer)
+    ]
+    return np.array(rows, np.int8).reshape(-1, 3)
+
+
+def from_tokens(tokens: Array, observer: int, seats: int) -> Array:
+    """The engine's events, for a game of which no more is known than that observer saw."""
+    kinds, actors = tokens[:, 0], (tokens[:, 1] + observer) % seats
+    is_private = np.isin(kinds, (EventKind.DEAL, EventKind.DRAW)) & (actors == observer)
+    seen_by = np.where(is_private, 1 << observer, (1 << MAX_SEATS) - 1)
+    seen_by = np.where(kinds == EventKind.TAX, 1 << actors | 1 << (actors - 1) % seats, seen_by)
+    fields = np.stack([kinds, actors, tokens[:, 2] + NO_CARD, seen_by], axis=1).astype(np.int8)
+    return np.frombuffer(fields.tobytes(), state.Event.dtype)

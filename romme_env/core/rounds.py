@@ -14,16 +14,16 @@ from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.strategy import Strategy
-from romme_env.engine.cards import KINDS, MAX_SEATS
+from romme_env.engine.cards import KINDS, MAX_SEATS, NOBODY
 from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe import seat_view
 from romme_env.engine.observe.compact import Compact
 from romme_env.engine.observe.plain import Observation
-from romme_env.engine.state import Round
+from romme_env.engine.state import Phase, Round
 
 # Equal seeds never share a deal between streams. Only ever add to the end.
-STREAMS = ("play", "training", "tuning", "tournament", "evaluation")
+STREAMS = ("play", "training", "tuning", "tournament", "evaluation", "benchmark")
 EPISODES = ("round", "match")
 LARGEST_SEED = 2**63 - 1
 FIRST = np.zeros(1, np.int64)
@@ -71,6 +71,29 @@ def rounds_to_deal(rules: Rules, players: int | None, count: int = 1) -> Array:
 def copy_rounds(games: Array) -> Array:
     # NumPy would copy nested records field by field.
     return np.ndarray(len(games), Round.dtype, games.view(np.uint8).copy())
+
+
+def as_bytes(games: Array) -> Array:
+    """The same memory, a row for each round."""
+    return games.view(np.uint8).reshape(len(games), -1)
+
+
+def as_lone_rounds(games: Array) -> Array:
+    """Takes rounds out of their matches, in place. They keep the refunds that their scores need."""
+    standing = games["standing"]
+    (rows,) = standing["is_match"].nonzero()
+    if len(rows):
+        seats, winners = games["seats"][rows], games["winner"][rows]
+        people = (np.arange(MAX_SEATS) + standing["rounds"][rows, None]) % standing["people"][
+            rows, None
+        ]
+        standing["last_penalties"][rows] = standing["last_penalties"][rows[:, None], people]
+        standing["people"][rows], standing["totals"][rows] = seats, games["scores"][rows]
+        standing["is_over"][rows] = games["phase"][rows] == Phase.OVER
+        standing["winners"][rows] = np.where(winners == NOBODY, 0, 1 << winners.clip(0))
+        for name in ("is_match", "rounds", "hand_totals", "target_reached"):
+            standing[name][rows] = 0
+    return games
 
 
 def step_first(rules: Rules, games: Array, action: int = NO_ACTION) -> None:

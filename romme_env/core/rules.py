@@ -9,9 +9,9 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
-from romme_env.core.errors import InputError, explain, quoted, unknown, whole_number
+from romme_env.core.errors import InputError, quoted, unknown, validated, whole_number
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.compiler.record import Array
@@ -209,9 +209,5 @@ def _override(base: Rules, overrides: dict[str, Any]) -> Rules:
     for name, value in overrides.items():
         if name not in options:
             raise unknown("option", name, options)
-        # Sweeps often come from NumPy, whose scalars strict checking would refuse.
-        options[name] = value.item() if isinstance(value, np.generic) else value
-    try:
-        return Rules(preset=base.preset, **options)
-    except ValidationError as error:
-        raise explain(error, Rules, "option") from None
+        options[name] = value
+    return validated(Rules, options | {"preset": base.preset}, "option")

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from romme_env.core.errors import InputError
+from romme_env.core.errors import InputError, whole_number
 from romme_env.core.features import Decisions, Features
+from romme_env.core.history import Event, Recollections, from_tokens, named, read_events
 from romme_env.core.notation import CARD_NAMES, Meld, cards_in, write_meld
 from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
 from romme_env.core.rules import Rules
@@ -16,15 +18,19 @@ from romme_env.engine.cards import NO_CARD, NOBODY
 from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.plain import Observation
-from romme_env.engine.state import NEVER, Phase
+from romme_env.engine.state import EVENTS_KEPT, NEVER, Phase
+
+if TYPE_CHECKING:
+    from romme_env.game.game import Game
+    from romme_env.players import PlayerLike
 
 
 class View:
     """One seat's knowledge, with cards by name. Seats count clockwise from the observer, 0."""
 
-    def __init__(self, rules: Rules, record: np.void) -> None:
+    def __init__(self, rules: Rules, record: np.void, seen: Recollections, row: int = 0) -> None:
         self.rules = rules
-        self._record = record
+        self._record, self._seen, self._row = record, seen, row
 
     @property
     def seat(self) -> int:
@@ -132,6 +138,30 @@ class View:
         """The match so far. A dealer who sits out comes last."""
         return self._record["totals"][: self._record["people"]].tolist()
 
+    @property
+    def history(self) -> list[Event]:
+        """As `game.history(seat)` gives it, so here seats have their numbers in the round."""
+        return [named(event) for event in read_events(self._events.tobytes())]
+
+    def sample(self, seed: int | None = None, player: "PlayerLike | None" = None) -> "Game":
+        """A game that looks the same to this seat, with all that it has not seen dealt anew.
+
+        The hidden hands are uniform, or else look as if `player` had played with them.
+        """
+        return self.samples(1, seed, player)[0]
+
+    def samples(
+        self, count: int, seed: int | None = None, player: "PlayerLike | None" = None
+    ) -> "list[Game]":
+        """Many at once, which is much faster with a `player`."""
+        from romme_env.sim.sampling import sample_games  # games are built on views
+
+        return sample_games(self, count, seed, player)
+
+    @cached_property
+    def _events(self) -> Array:
+        return from_tokens(self._seen.tokens(self._row), self.seat, int(self._record["seats"]))
+
     def _by_seat(self, field: str) -> Array:
         return self._record[field][: self._record["seats"]]
 
@@ -139,22 +169,24 @@ class View:
 class Views:
     """The views of all seats that one player has to decide for."""
 
-    def __init__(self, rules: Rules, records: Array, slots: Array) -> None:
+    def __init__(self, rules: Rules, records: Array, slots: Array, seen: Recollections) -> None:
         self.rules = rules
         self.slots = slots  # a number for each seat of each game, to keep state by
-        self._records = records
+        self._records, self._seen = records, seen
 
     def __len__(self) -> int:
         return len(self._records)
 
     def __getitem__(self, index: int) -> View:
-        return View(self.rules, self._records[index])
+        return View(self.rules, self._records[index], self._seen, index % max(len(self), 1))
 
     def __iter__(self) -> Iterator[View]:
-        return (View(self.rules, record) for record in self._records)
+        return (self[index] for index in range(len(self)))
 
     def select(self, rows: Array | list[int]) -> "Views":
-        return Views(self.rules, taken(self._records, rows), self.slots[rows])
+        return Views(
+            self.rules, taken(self._records, rows), self.slots[rows], self._seen.select(rows)
+        )
 
     @cached_property
     def observations(self) -> Array:
@@ -162,6 +194,10 @@ class Views:
         plain = PLAIN.blank(len(self))
         calls.observe(self._records, rule_inputs(self.rules), as_records(plain, Observation))
         return plain
+
+    def histories(self, count: int) -> Array:
+        """What an environment shows with `history=count`."""
+        return self._seen.padded(whole_number("history", count, 1, EVENTS_KEPT)).astype(np.int64)
 
     def features(self, masks: Array) -> Array:
         """What `observation="features"` would show with these masks."""

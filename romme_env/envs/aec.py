@@ -7,11 +7,16 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from romme_env.core.errors import IllegalAction, InputError, unknown
+from romme_env.core.observations import PLAIN
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.engine.actions import ACTIONS
+from romme_env.engine.cards import KINDS, MAX_JOKERS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES, Tables
 from romme_env.sim.batch import Step
+
+STATE_SIZE = PLAIN.size + (MAX_SEATS + 1) * KINDS
+_STATE_BOUNDS = PLAIN.bounds[0], max(PLAIN.bounds[1], MAX_JOKERS)
 
 
 class RommeAECEnv(AECEnv):
@@ -39,6 +44,7 @@ class RommeAECEnv(AECEnv):
             )
             for agent in self.possible_agents
         }
+        self.state_space = spaces.Box(*_STATE_BOUNDS, (STATE_SIZE,), np.float32)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -92,6 +98,11 @@ class RommeAECEnv(AECEnv):
         """For critics: what the agent to move may not know. Zeros once the episode is over."""
         return self._tables.hidden_states(self._tables.ends)[0]
 
+    def state(self) -> Array:
+        """The mover's plain observation, and then the hidden state. Zeros after the end."""
+        seen = self._tables.batch.views().observations[0] * (not self._tables.ends)
+        return np.append(seen, self.hidden_state())
+
     def render(self) -> Any:
         frames = self._tables.render(self._tables.ends)
         return None if frames is None else frames[0]
@@ -122,4 +133,6 @@ class RommeAECEnv(AECEnv):
 
 
 def _info(turn_ended: bool, is_illegal: bool) -> dict[str, Any]:
-    return {"turn_ended": turn_ended, "illegal_action": is_illegal}
+    """TorchRL needs the same keys at every step, so the outcome is zeros until there is one."""
+    flags = {"turn_ended": turn_ended, "illegal_action": is_illegal}
+    return flags | {"score": 0, "margin": 0.0, "won": False}

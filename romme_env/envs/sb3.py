@@ -1,5 +1,6 @@
 """The compiled batch of `Romme-v0` for Stable-Baselines3, which has its own vector interface."""
 
+import warnings
 from typing import Any
 
 from gymnasium import spaces
@@ -9,7 +10,7 @@ from romme_env.core.errors import InputError, unknown
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
-from romme_env.envs.learners import DEFAULT_OPPONENT, Sight
+from romme_env.envs.learners import DEFAULT_OPPONENT, NO_OUTCOME, Sight
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 
 
@@ -47,7 +48,7 @@ class RommeVecEnv(VecEnv):
             for player, turn_ended, forfeited in zip(*columns, strict=True)
         ]
         for game, end in self._tables.ends.items():
-            infos[game] |= end.outcome(end.learner) | {
+            infos[game] |= (end.outcome(end.learner) or NO_OUTCOME) | {
                 "player": end.learner,
                 "terminal_observation": learners.last_sight(end).packed(),
                 "TimeLimit.truncated": False,
@@ -67,6 +68,12 @@ class RommeVecEnv(VecEnv):
     def render(self, mode: str | None = None) -> Any:
         frames = self._tables.render({})
         return tile_images(frames) if frames and self.render_mode == "rgb_array" else frames
+
+    def get_images(self) -> list[Any]:
+        if self.render_mode != "rgb_array":
+            warnings.warn('For images, pass render_mode="rgb_array".', stacklevel=2)
+            return [None] * self.num_envs
+        return self._tables.render({}) or []
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -9,9 +9,16 @@ from romme_env.core.errors import InputError
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
-from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
+from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, NO_OUTCOME, Sight
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 from romme_env.sim.batch import Step
+
+
+class _Forfeit(dict[str, Any]):
+    """It has no outcome, but SB3's `Monitor` asks every ending for its `info_keywords`."""
+
+    def __missing__(self, key: str) -> Any:
+        return NO_OUTCOME[key]
 
 
 class RommeEnv(gymnasium.Env[Any, Any]):
@@ -24,12 +31,14 @@ class RommeEnv(gymnasium.Env[Any, Any]):
         self.render_mode = self._tables.render_mode
         self.observation_space = learners.observation_space(self._tables)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self._seeding = learners.Seeding(self)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=None if seed is None else rounds.checked_seed(seed))
-        observation, _, info = self._report(self._tables.reset(seed), is_illegal=False)
+        step = self._tables.reset(self._seeding.for_reset(self))
+        observation, _, info = self._report(step, is_illegal=False)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -67,4 +76,8 @@ class RommeEnv(gymnasium.Env[Any, Any]):
             info |= end.outcome(learner)
         if self.render_mode == "human":
             self.render()
-        return sight.packed(), float(step.rewards[0, learner]), info
+        return (
+            sight.packed(),
+            float(step.rewards[0, learner]),
+            _Forfeit(info) if is_illegal else info,
+        )

@@ -39,6 +39,10 @@ FORFEITED = (
 )
 
 
+class UnknownArgument(InputError, TypeError):
+    """TorchRL probes for arguments, and goes by Python's own type and words."""
+
+
 class End(NamedTuple):
     """The last moment of an episode whose game has been dealt anew."""
 
@@ -70,7 +74,8 @@ class Tables:
         **others: Any,
     ) -> None:
         for name in others:
-            raise unknown("argument", name, (*OPTIONS, "opponents") if opponents else OPTIONS)
+            hint = unknown("argument", name, (*OPTIONS, "opponents") if opponents else OPTIONS)
+            raise UnknownArgument(f"{hint} (unexpected keyword argument {name!r})")
         one_of("on_illegal", on_illegal, ON_ILLEGAL)
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)
@@ -133,6 +138,17 @@ class Tables:
         step = self.batch.step(numbers, ~is_illegal if only is None else only & ~is_illegal)
         step.rewards[games, movers], step.done[games] = penalties, True
         return self._keep(step, ends), is_illegal
+
+    def cut_short(self, games: Array) -> Step:
+        """Ends these episodes unpaid. Only the decisions of the step that it gives count."""
+        ends = self.ends | self._abandon(games)
+        return self._keep(self.batch.restart([]), ends)
+
+    def restart(self, games: Array) -> Step:
+        """An episode that has ended was dealt anew then."""
+        running = [game for game in games.tolist() if game not in self.ends]
+        ends = {game: end for game, end in self.ends.items() if game not in games}
+        return self._keep(self.batch.restart(running), ends)
 
     def render(self, finished: dict[int, End]) -> list[Any] | None:
         """Each game as the player to move sees it, or else its last moment."""

@@ -1,6 +1,7 @@
 """One round of Rommé."""
 
 import os
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -9,16 +10,15 @@ import numpy as np
 from romme_env.core import history, rounds
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming, read_json
+from romme_env.core.history import Recollections
 from romme_env.core.result import ENDINGS
 from romme_env.core.rounds import FIRST
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
 from romme_env.core.views import View, Views
-from romme_env.core.workspaces import workspace
-from romme_env.engine import calls
 from romme_env.engine.cards import MAX_SEATS, NOBODY
 from romme_env.engine.chance import starts_with_extra_card
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.state import Phase
+from romme_env.engine.state import EVENTS_KEPT, Phase
 from romme_env.game import records
 from romme_env.game.dealing import Deal, deal
 from romme_env.game.logged_round import LoggedRound
@@ -27,7 +27,6 @@ from romme_env.game.replaying import replay
 from romme_env.players.protocol import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
 
-MOST_SAMPLES = 100_000
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
@@ -86,11 +85,13 @@ class Game(LoggedRound):
 
     def view(self, seat: int | None = None) -> View:
         """What a seat may know, with cards by name."""
-        return View(self.rules, self._look(seat)[0])
+        return View(self.rules, self._look(seat)[0], self._recall(self._seat(seat)))
 
     def views(self) -> Views:
         """The view of the seat to move, as a `Player` takes it."""
-        return Views(self.rules, self._look(None), _SEATS[self.to_move].copy())
+        return Views(
+            self.rules, self._look(None), _SEATS[self.to_move].copy(), self._recall(self.to_move)
+        )
 
     def render(self, seat: int | None = None) -> str:
         return render_text(self.view(seat))
@@ -108,21 +109,9 @@ class Game(LoggedRound):
         """What the seat may *not* know, for critics: a row for each hand, and one for the stock."""
         return rounds.hidden_states(self._state, FIRST, _SEATS[self._seat(seat)])[0]
 
-    def resample(self, seat: int | None = None, seed: int | None = None) -> Self:
+    def resample(self, seat: int | None = None, seed: int | None = None) -> "Game":
         """A game that looks the same to the seat, with all that it has not seen dealt anew."""
-        if self.is_over:
-            raise InputError("the round is over, so there is nothing to resample")
-        views, state = self._look(seat), rounds.new_rounds(self.rules, self._seats)
-        generator = np.random.default_rng(rounds.checked_seed(seed))
-        # A pickup with a duty shows that the hand can meet it, and most hands cannot.
-        for _ in range(MOST_SAMPLES):
-            key = generator.integers(rounds.LARGEST_SEED, size=1)
-            calls.determinize(workspace(self.rules), views, FIRST, key, state)
-            rounds.step_first(self.rules, state)
-            if state["mask"].any():
-                events = history.as_seen(self._log.events(self._state), self._seat(seat))
-                return self._around(self.rules, state, history.write_events(events))
-        raise InputError(f"none of {MOST_SAMPLES} hands could have made the last pickup")
+        return self.view(seat).sample(seed)
 
     def position(self) -> dict[str, Any]:
         """The whole round as plain JSON, hidden cards included. Only at the start of a turn."""
@@ -138,8 +127,18 @@ class Game(LoggedRound):
             raise InputError("this game began in the middle of a turn, so it has no record")
         return records.write_record(self.rules, self._start, self._log, self._state)
 
+    def _recall(self, seat: int) -> Recollections:
+        seen = Recollections.of(self._state, FIRST, _SEATS[seat])
+        if self._state["event_count"].item() > EVENTS_KEPT:
+            seen.whole[0] = partial(tokens_of, self.copy(), seat)
+        return seen
+
     def _look(self, seat: int | None) -> Array:
         return rounds.look(self.rules, self._state, FIRST, _SEATS[self._seat(seat)])
+
+
+def tokens_of(game: Game, seat: int) -> Array:
+    return history.as_tokens(game._log.events(game._state), seat, game.seats)
 
 
 def is_start_of_turn(state: Array) -> bool:

@@ -33,6 +33,7 @@ from romme_env.game.positions import (
     set_up,
 )
 from romme_env.game.reasons import why_illegal
+from romme_env.players import PlayerLike
 
 SITUATION_VERSION = 1
 
@@ -80,6 +81,17 @@ class _Situation(BaseModel):
 class Situation(NamedTuple):
     game: Game  # the player is to move, and the hidden cards are arbitrary
     buried: int = 0  # so many cards of its stock really lie under the pile
+
+    def samples(self, count: int, seed: int, player: PlayerLike) -> list[Game]:
+        """As `View.samples`, with those cards moved there."""
+        games = self.game.view().samples(count, seed, player)
+        for state in (game._state for game in games if self.buried):
+            state["pile"] = np.append(state["stock"][0, : self.buried], state["pile"])[:MAX_CARDS]
+            state["stock"] = np.roll(state["stock"], -self.buried)
+            state["pile_size"] += self.buried
+            state["stock_size"] -= self.buried
+            step_first(self.game.rules, state)
+        return games
 
 
 def read_situation(data: Any) -> Situation:

@@ -1,14 +1,15 @@
 """The `Player` protocol: what may be seated, and how it is asked."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
-from romme_env.core.errors import InputError, quoted
+from romme_env.core.errors import InputError, quoted, unknown
 from romme_env.core.views import Views
 from romme_env.engine.compiler.record import Array
-from romme_env.players.bots import Bot
+from romme_env.players.bots import BOTS, Bot
 
 
 class Turn(NamedTuple):
@@ -44,8 +45,13 @@ class _Policy:
 
 def as_player(player: PlayerLike) -> Player:
     """A bot's name, a `Player`, or a function of one observation and mask."""
-    if isinstance(player, str):
+    if isinstance(player, str) and player.partition(":")[0].strip().lower() in BOTS:
         return Bot(player)
+    if isinstance(player, str | os.PathLike):
+        raise InputError(
+            f"{unknown('bot', os.fspath(player), BOTS)} "
+            "(For any other player of a tournament, pass agents.load_player(name).)"
+        )
     if isinstance(player, type):
         raise InputError(f"{player.__name__} is a class; pass an instance: {player.__name__}()")
     if isinstance(player, Player):

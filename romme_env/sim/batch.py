@@ -1,8 +1,8 @@
 """Many games stepped together, for self-play trainers and the environments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,10 +22,13 @@ from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
 from romme_env.players.habits import habit_number
 from romme_env.players.protocol import PlayerLike, as_player
+from romme_env.sim.driver import table_of
 from romme_env.sim.episodes import Episodes
+from romme_env.sim.journal import Journal
 from romme_env.sim.rewards import Reward, RewardLike
 
 MOST_GAMES = 1_000_000
+JOURNAL_BYTES = 512  # for a long round
 _MAY_END_TURN = (np.arange(ACTIONS) >= DISCARD) | (np.arange(ACTIONS) == SUPER_ROMME)
 
 
@@ -40,6 +43,11 @@ class Final:
     learners: Array
     opponents: Array
     views: Views  # the learners'
+    _journal: Journal = field(repr=False)
+
+    def record(self, place: int) -> dict[str, Any]:
+        """The record of the round or match that `games[place]` has played."""
+        return self._journal.record(whole_number("place", place, 0, len(self.games) - 1))
 
 
 @dataclass(frozen=True)
@@ -102,6 +110,18 @@ class Batch:
         self._driver, self._all = self._episodes.driver, self._episodes.all
         self._pool = ObservationPool(self.num_games, self._kind)
         self._is_dealt = False
+
+    @classmethod
+    def from_games(cls, games: Sequence[Game], **options: Any) -> Self:
+        """Each episode starts from a copy of its game, as a lone round, and the learner moves.
+
+        The games share their rules and seats. The options are those after `num_games`.
+        """
+        if options.get("episode", "round") != "round":
+            raise InputError("games go on as lone rounds, so the episode must be 'round'")
+        batch = cls(*table_of(games), len(games), **options)
+        batch._episodes.origins = [game.copy() for game in games]
+        return batch
 
     @property
     def worst_reward(self) -> float:
@@ -172,8 +192,8 @@ class Batch:
         return rounds.hidden_states(self._driver.games, games, seats)
 
     def game(self, index: int) -> Game:
-        """A copy of one game's current round."""
-        return self._driver.game(int(self._indices([index])[0]))
+        """A copy of one game's current round, with all its actions: it is played again."""
+        return self._driver.journal.replay(int(self._indices([index])[0]))[-1]
 
     def _indices(self, games: Any) -> Array:
         if not self._is_dealt:
@@ -214,8 +234,9 @@ class Batch:
             histories = histories.reshape(*shape, self._history, 3)
         learners, opponents = self._episodes.learners[games], self._episodes.opponents[games]
         views = self._driver.views(games, self._seated(games, learners))
+        journal = self._driver.journal.excerpt(games)
         self._episodes.deal(games)
-        return Final(games, observations, histories, result, learners, opponents, views)
+        return Final(games, observations, histories, result, learners, opponents, views, journal)
 
     def _step(self, rewards: Array, turn_ended: Array, done: Array, final: Final | None) -> Step:
         masks, to_move, seats = self._episodes.decisions()
@@ -264,7 +285,7 @@ class Batch:
 def bytes_per_game(kind: Kind, history: int) -> int:
     """With the step that is being made, and the two before it that a caller may still hold."""
     step = kind.nbytes + ACTIONS + history * 3 * np.dtype(kind.history_dtype).itemsize
-    return Round.dtype.itemsize + 3 * step
+    return Round.dtype.itemsize + JOURNAL_BYTES + 3 * step
 
 
 def checked_actions(actions: Any, count: int, chosen: Array) -> Array:

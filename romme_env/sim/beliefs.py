@@ -2,47 +2,78 @@
 
 A random hand is further from going out than one that has seen ten draws, and may hold cards that
 its owner would have laid long ago. So each opponent plays some imagined turns against the stock.
+An agent's learned belief then corrects how near to going out those hands are, and their jokers.
 """
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from romme_env.core.rounds import copy_rounds
-from romme_env.core.views import View
+from romme_env.core import rounds
+from romme_env.core.features import belief_classes, hidden_hands
+from romme_env.core.rules import table_sizes
+from romme_env.core.views import View, Views
 from romme_env.engine.actions import DISCARD, END, NO_ACTION, PLAY, TAKE
-from romme_env.engine.compiler.record import Array
+from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.state import Phase
 from romme_env.players import Player, ask
 from romme_env.sim.driver import Driver
 
 MOST_TURNS = 10
+RAKINGS, LEAST_CHANCE = 2, 1e-4
 
 
-def sample_beliefs(
-    view: View, driver: Driver, player: Player, generator: np.random.Generator
+def can_exchange(view: View) -> bool:
+    """A stock that was made of the pile holds only old discards."""
+    record = view._record
+    return bool(view.stock_size and not (record["stock_is_known"] or record["stock_is_recycled"]))
+
+
+def play_imagined_turns(
+    view: View, samples: Array, player: Player, generator: np.random.Generator
 ) -> None:
-    """Exchanges hidden cards in the driver's games, which are determinizations of this view.
-
-    `player` models the opponents. What the view knows stays as it is.
-    """
-    games, seats, size = driver.games, driver.seats, view.stock_size
-    if not size or games["stock_is_known"][0] or games["stock_is_recycled"][0]:
-        return  # such a stock holds only old discards
-    samples, turns = copy_rounds(games), min(view.turn // seats, MOST_TURNS)
+    """Exchanges hidden cards in determinizations of this view. What it knows stays as it is."""
+    seats, size, everyone = len(view.hand_sizes), view.stock_size, np.arange(len(samples))
+    driver = Driver(view.rules, table_sizes(view.rules)[seats], "round", len(samples), [None])
+    rounds.as_bytes(driver.games)[:] = rounds.as_bytes(samples)
+    rounds.as_lone_rounds(driver.games)["event_count"] = 0
     hands, stock = samples["hands"], samples["stock"][:, :size]
-    everyone = np.arange(len(games))
-    for seat in (seat for seat in range(seats) if seat != view.seat):
+    # The engine has readied the hand on turn for its moves, so that one stays uniform.
+    for seat in sorted(set(range(seats)) - {view.seat, int(samples["on_turn"][0])}):
         known = samples["known"][0, view.seat, seat]
         stock[:] = generator.permuted(stock, axis=1)
-        for turn in range(turns):
+        for turn in range(min(view.turn // seats, MOST_TURNS)):
             drawn = stock[:, turn % size]
             hands[everyone, seat, drawn] += 1
             _put_to_move(driver, seat, hands[:, seat])
             drawn[:] = _given_back(driver, player, drawn, hands[:, seat] > known, generator)
             hands[everyone, seat, drawn] -= 1
     stock[:] = generator.permuted(stock, axis=1)
-    games.view(np.uint8)[:] = samples.view(np.uint8)
+    samples["melded_is_current"] = 0
+
+
+def drawn_by_belief(
+    view: View, samples: Array, agent: Any, generator: np.random.Generator
+) -> Array:
+    """As many again, drawn so that their hands are spread as the agent believes them to be."""
+    everyone, seats = np.arange(len(samples)), np.full(len(samples), view.seat)
+    views = rounds.look(view.rules, samples, everyone, seats)
+    classes = belief_classes(hidden_hands(views, samples, everyone)[:, 1:])
+    own = Views(view.rules, views[:1], seats[:1], view._seen.select([view._row]))
+    believed, weights = agent.beliefs(own, samples["mask"][:1]), np.ones(len(samples))
+    # Raking: each marginal is fitted in turn, as they depend on each other.
+    for _, (kind, opponent) in product(range(RAKINGS), np.ndindex(classes.shape[1:])):
+        found, wanted = classes[:, kind, opponent], believed[kind][0, :, opponent]
+        shares = np.bincount(found, weights, len(wanted)) / weights.sum()
+        weights *= (wanted[found] + LEAST_CHANCE) / shares[found]
+    # Systematic resampling, which adds the least noise.
+    marks = (everyone + generator.random()) / len(samples) * weights.sum()
+    chosen = weights.cumsum().searchsorted(marks).clip(0, len(samples) - 1)
+    drawn = taken(samples, generator.permutation(chosen))
+    stock = drawn["stock"][:, : view.stock_size]
+    stock[:], drawn["key"] = generator.permuted(stock, axis=1), samples["key"]
+    return drawn
 
 
 def _put_to_move(driver: Driver, seat: int, hands: Array) -> None:

@@ -2,16 +2,18 @@
 
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from romme_env.core import rounds
 from romme_env.core.actions import checked_action
-from romme_env.core.errors import IllegalAction, InputError
+from romme_env.core.errors import IllegalAction, InputError, quoted
+from romme_env.core.history import Recollections
 from romme_env.core.notation import ACTION_NAMES
 from romme_env.core.result import Result, result_of
-from romme_env.core.rules import Rules
+from romme_env.core.rules import Rules, table_sizes
 from romme_env.core.views import Views
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
@@ -19,12 +21,13 @@ from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.strategy import Strategy
 from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.state import Standing
+from romme_env.engine.state import EVENTS_KEPT, Standing
 from romme_env.game import arranging
 from romme_env.game.game import Game
 from romme_env.game.reasons import why_illegal
 from romme_env.players.habits import habit_of, without_habit
 from romme_env.players.protocol import Bot, Player, Turn, ask, name_of
+from romme_env.sim.journal import Journal
 
 _STANDING = np.dtype((np.void, Standing.dtype.itemsize))
 _OUR_CALLERS = ("romme_env", "romme_lab", "runpy")
@@ -60,9 +63,11 @@ class Driver:
         self.roster = roster = [None if one is None else without_habit(one) for one in roster]
         self.people, self.seats = rounds.people_in(rules, players, episode), rules.seats(players)
         self.games = rounds.rounds_to_deal(rules, players, size)
-        self.fresh_standing = self.games["standing"][:1].copy()
-        self.fresh_standing["people"] = self.people
-        self.fresh_standing["is_match"] = self.fresh_standing["deals_on"] = episode == "match"
+        undealt = rounds.copy_rounds(self.games[:1])
+        undealt["standing"]["people"] = self.people
+        undealt["standing"]["is_match"] = episode == "match"
+        self._fresh_standing = undealt["standing"].copy()
+        self._fresh_standing["deals_on"] = episode == "match"
         self.seated = np.zeros((size, self.people), np.int64)
         self._deciders = np.full((size, MAX_SEATS), calls.OUTSIDE, np.int64)
         self._is_bot = np.array([type(player) is Bot for player in roster])
@@ -70,14 +75,28 @@ class Driver:
         for index, player in enumerate(roster):
             if type(player) is Bot:
                 self._strategies[index] = player._strategy_for(rules)[0]
-        # When a list, it collects every answer from Python as (games, answers).
-        self.answers: list[tuple[Array, Sequence[Any]]] | None = None
+        self.journal = Journal.blank(rules, undealt, roster, self._habits, self.seated)
 
     def start(self, chosen: Array, stream: int, seed: int, deals: Array, seated: Array) -> None:
         # As bytes, because NumPy would copy the record field by field.
-        self.games["standing"].view(_STANDING)[chosen] = self.fresh_standing.view(_STANDING)
+        self.games["standing"].view(_STANDING)[chosen] = self._fresh_standing.view(_STANDING)
         self.seat(chosen, seated)
         calls.deal(workspace(self.rules), self.games, chosen, stream, seed, deals)
+        self.journal.begin(chosen, stream, seed, deals)
+        self.advance(chosen, np.full(len(chosen), NO_ACTION))
+
+    def start_from(self, chosen: Array, games: Sequence[Game], seated: Array) -> None:
+        """Each goes on as a lone round. The games must not change while the driver is in use."""
+        states = rounds.as_bytes(self.games)
+        for index, game in zip(chosen.tolist(), games, strict=True):
+            states[index], self.journal.origins[index] = game._state.view(np.uint8), game
+        rounds.as_lone_rounds(self.games)
+        self.seat(chosen, seated)
+        self.journal.begin(chosen)
+        for entry, player in enumerate(self.roster):
+            if player is not None and hasattr(player, "reset"):
+                rows, people = np.nonzero(seated == entry)
+                player.reset(chosen[rows] * MAX_SEATS + people)
         self.advance(chosen, np.full(len(chosen), NO_ACTION))
 
     def seat(self, chosen: Array, seated: Array) -> None:
@@ -121,13 +140,24 @@ class Driver:
         return (people - self.games["standing"]["rounds"][chosen]) % self.people
 
     def views(self, chosen: Array, people: Array) -> Views:
-        records = rounds.look(self.rules, self.games, chosen, self.seat_of(chosen, people))
-        return Views(self.rules, records, chosen * MAX_SEATS + people)
+        seats = self.seat_of(chosen, people)
+        records = rounds.look(self.rules, self.games, chosen, seats)
+        return Views(self.rules, records, chosen * MAX_SEATS + people, self.recall(chosen, seats))
+
+    def recall(self, chosen: Array, seats: Array) -> Recollections:
+        seen = Recollections.of(self.games, chosen, seats)
+        if seen.latest.shape[1] == EVENTS_KEPT:
+            (rows,) = np.nonzero(self.games["event_count"][chosen] > EVENTS_KEPT)
+            pages = self.journal.excerpt(chosen[rows])
+            for page, row in enumerate(rows.tolist()):
+                seen.whole[row] = partial(pages.tokens, page, int(seats[row]))
+        return seen
 
     def result(self, chosen: Array) -> Result:
         return result_of(self.games, chosen, self.people, self.seats)
 
     def game(self, index: int) -> Game:
+        """As it stands, without the actions that led there: the journal has those."""
         state = rounds.copy_rounds(self.games[index : index + 1])
         state["standing"]["deals_on"] = False
         return Game._around(self.rules, state)
@@ -137,6 +167,7 @@ class Driver:
         return IllegalAction(f"{ACTION_NAMES[action]} is illegal: {reason}")
 
     def _play(self, chosen: Array, actions: Array) -> None:
+        self.journal.note(chosen, actions)
         work = workspace(self.rules)
         calls.play(work, self.games, chosen, actions, self._deciders, self._strategies)
 
@@ -155,8 +186,6 @@ class Driver:
         else:
             pairs = zip(chosen.tolist(), answers, strict=True)
             actions = np.array([self._accept(player, *pair) for pair in pairs], np.int64)
-        if self.answers is not None:
-            self.answers.append((chosen, list(answers)))
         self._play(chosen, actions)
 
     def _accept(self, player: Player, index: int, answer: Any) -> int:
@@ -178,7 +207,21 @@ class Driver:
             arranging.play_turn(self.rules, state, *turn)
         finally:
             state["standing"]["deals_on"] = deals_on
+        self.journal.note_turn(index, Turn(list(turn.table), turn.discard))
         return NO_ACTION
+
+
+def table_of(games: Any) -> tuple[Rules, int]:
+    """The rules and the number of players that all these games share."""
+    if not (
+        isinstance(games, list | tuple) and games and all(isinstance(one, Game) for one in games)
+    ):
+        raise InputError(f"give a list of at least one Game, not {quoted(games)}")
+    rules, seats = games[0].rules, games[0].seats
+    for index, game in enumerate(games):
+        if game.seats != seats or not (game.rules is rules or game.rules == rules):
+            raise InputError(f"game {index} has other rules or seats than game 0")
+    return rules, table_sizes(rules)[seats]
 
 
 def raised(error: Exception) -> str:

@@ -1,6 +1,6 @@
 """Duplicate play: the same deals under several seatings, so that the luck of the cards cancels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, TypeAlias
 
@@ -11,10 +11,8 @@ from romme_env.core.errors import InputError, whole_number
 from romme_env.core.result import Result
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules, table_sizes
 from romme_env.engine.compiler.record import Array
-from romme_env.game.dealing import Deal, deal
-from romme_env.game.game import Game
-from romme_env.game.match import match_record
-from romme_env.players import Bot, Player, PlayerLike, Turn, as_player
+from romme_env.game.dealing import Deal
+from romme_env.players import PlayerLike, as_player
 from romme_env.sim.driver import Driver, PlayerError
 
 GAMES_AT_ONCE = 2048
@@ -90,58 +88,13 @@ def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int
 def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: Records) -> Result:
     numbers = np.repeat(np.array(deals, np.int64), seatings.shape[1])
     chosen, stream = np.arange(len(numbers)), rounds.stream_number(source.stream)
-    driver.answers = []
     try:
         driver.start(chosen, stream, source.seed, numbers, seatings.reshape(len(numbers), -1))
     except PlayerError as error:
-        number = int(numbers[error.game])
-        game = _retrace(driver, source._replace(number=number), error.game)[-1]
+        number, game = int(numbers[error.game]), driver.journal.replay(error.game)[-1]
         error.record = game.record()
         error.args = (f"{error} [deal {number}, seat {game.to_move}, turn {game.view().turn + 1}]",)
         raise
-    is_match = driver.fresh_standing["is_match"][0]
     for index in np.flatnonzero(np.isin(numbers, list(records))).tolist():
-        dealt = source._replace(number=int(numbers[index]))
-        games = _retrace(driver, dealt, index)
-        record = match_record(driver.people, dealt, games) if is_match else games[0].record()
-        records[dealt.number].append(record)
+        records[int(numbers[index])].append(driver.journal.record(index))
     return driver.result(chosen)
-
-
-def _retrace(driver: Driver, source: Deal, index: int) -> list[Game]:
-    """Plays an episode's rounds again with the answers that it got, up to the first one missing."""
-    answers = (
-        given[place]
-        for games, given in driver.answers or ()
-        for place in np.flatnonzero(games == index).tolist()
-    )
-    state = driver.game(index)._state
-    state["standing"] = driver.fresh_standing
-    state["standing"]["deals_on"] = False
-    played: list[Game] = []
-    while True:
-        deal(driver.rules, state, source)
-        game, seated = (
-            Game._around(driver.rules, state),
-            np.roll(driver.seated[index], -len(played)),
-        )
-        played.append(game)
-        while not game.is_over:
-            if not _answer(game, driver.roster[seated[game.to_move]], answers):
-                return played
-        if state["standing"]["is_over"][0]:
-            return played
-        state = rounds.copy_rounds(state)
-        state["standing"]["rounds"] += 1
-
-
-def _answer(game: Game, player: Player | None, answers: Iterator[Any]) -> bool:
-    if type(player) is Bot:
-        game.step_with(player)
-        return True
-    answer = next(answers, None)
-    if isinstance(answer, Turn):
-        game.play_turn(*answer)
-    elif answer is not None:
-        game.step(answer)
-    return answer is not None

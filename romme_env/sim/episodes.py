@@ -9,6 +9,7 @@ from romme_env.core import rounds
 from romme_env.core.rules import Rules
 from romme_env.engine.actions import PASS
 from romme_env.engine.compiler.record import Array
+from romme_env.game.game import Game
 from romme_env.players.protocol import Player
 from romme_env.sim.driver import Driver
 from romme_env.sim.rewards import Reward
@@ -40,6 +41,7 @@ class Episodes:
         self.driver = Driver(rules, players, episode, count, [None, *opponents], habit)
         self.shares = np.ones(len(opponents))
         self.all = np.arange(count)
+        self.origins: list[Game] = []  # if any, each game starts from its own, and is not dealt
         self.learners, self.opponents = np.zeros(count, np.int64), np.zeros(count, np.int64)
         self.paid_rounds = np.zeros(count, np.int64)
         self._paid = np.zeros((count, self.driver.people), np.int64)
@@ -51,12 +53,17 @@ class Episodes:
 
     def deal(self, games: Array) -> None:
         count, people, totals = len(games), self.driver.people, np.cumsum(self.shares)
+        origins = [self.origins[game] for game in games.tolist()] if self.origins else []
         learners = self._generator.integers(people, size=count)
+        if origins:
+            learners[:] = [origin.to_move for origin in origins]
         opponents = (totals / totals[-1]).searchsorted(self._generator.random(count), side="right")
         seated = np.repeat(opponents[:, None] + 1, people, axis=1)
         seated[np.arange(count), learners] = _CALLER
         self.learners[games], self.opponents[games] = learners, opponents
         self._paid[games] = self.paid_rounds[games] = 0
+        if self.origins:
+            return self.driver.start_from(games, origins, seated)
         deals = np.arange(self._deals, self._deals + count)
         self._deals += count
         self.driver.start(games, self._stream, self._seed, deals, seated)

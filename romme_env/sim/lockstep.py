@@ -52,7 +52,9 @@ class Lockstep:
         """For each table with some of these ascending rows: they, their views, and who is fresh."""
         for table, part, own in self._by_table(rows):
             slots = (own - part.start) * MAX_SEATS + self.to_move[own]
-            views = Views(table.rules, taken(self._decisions.views, own), slots)
+            records = taken(self._decisions.views, own)
+            seen = table.driver.recall(own - part.start, records["seat"].astype(np.int64))
+            views = Views(table.rules, records, slots, seen)
             yield table, own, views, table.driver.is_fresh(own - part.start)
 
     def hidden_hands(self, rows: Array) -> Iterator[Array]:

@@ -11,7 +11,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Argument, Exit, Option
 
-from romme_lab.commands.options import EpisodeOverride, JsonOption, PlayersOption, RulesOverride, TrainingWorkers
+from romme_lab.commands.options import (
+    EpisodeOverride,
+    JsonOption,
+    PlayersOption,
+    RulesOverride,
+    TrainingWorkers,
+)
 from romme_lab.commands.tournament import print_tournament
 from romme_lab.common.terminal import INTERRUPTED, progress_bar
 
@@ -53,10 +59,14 @@ def train(
         str | None, Option(metavar="cpu|cuda", help="Where the network runs.", show_default="cpu")
     ] = None,
     workers: TrainingWorkers = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Any config key; may be given many times."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent by self-play, then play it against the bots on unseen deals."""
-    from agents.training.config import load_config
+    from agents.training.config import load_config, read_settings, with_overrides
     from agents.training.runs import Run
     from romme_lab.common.output import provenance, to_json
 
@@ -68,6 +78,7 @@ def train(
         "workers": workers,
     }
     overrides = flags | {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
+    overrides = with_overrides(read_settings(settings or []), overrides)
     run = (
         _resumed(config, out, overrides)
         if resume
@@ -116,7 +127,7 @@ def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
     for bot, rounds in FINAL_ROUNDS.items():
         with progress_bar(f"Playing {bot}") as progress:
             results[bot] = tournament(
-                [run.folder, bot],
+                [run.player, bot],
                 run.rules,
                 players=config.players,
                 games=max(FEWEST_GAMES, episodes_for(rounds, config, run.rules)),
