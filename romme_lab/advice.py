@@ -1,6 +1,6 @@
 """The best turns from what one player knows. docs/playing.md explains the estimates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,40 @@ Line = tuple[int, ...]
 DEFAULT_SAMPLES, MOST_SAMPLES = 400, 100_000
 DEFAULT_TURNS, MOST_TURNS = 5, 50
 SCREENING_SHARE = 8  # every candidate is first tried on so many times fewer samples
-GAMES_AT_ONCE = 4096
+GAMES_AT_ONCE = 1024
 # What follows these depends on a card that nobody can foresee.
-_BLIND = (actions.DRAW, actions.KNOCK, actions.PASS)
+BLIND = (actions.DRAW, actions.KNOCK, actions.PASS)
+
+
+class Playouts:
+    """The lines of play of the seat to move, and their worth. Only that seat's view counts."""
+
+    def __init__(
+        self, situation: Situation, adviser: Player, generator: np.random.Generator
+    ) -> None:
+        self._situation, self._generator = situation, generator
+        self.on_played: Callable[[int], None] = lambda playouts: None
+        # A search within every playout would take hours.
+        self.model = adviser.model if isinstance(adviser, Search) else adviser
+
+    def candidates(self, *given: Line) -> list[Line]:
+        """One line for each outcome, the given ones first."""
+        game, by_outcome = self._situation.game, dict[Any, Line]()
+        for line in (*given, *_lines(game, self.model)):
+            view = _after(game, line).view(game.to_move)
+            outcome = line if line[-1] in BLIND else (*sorted(view.table), *view.hand, *view.pile)
+            by_outcome.setdefault(outcome, line)
+        return list(by_outcome.values())
+
+    def margins(self, lines: list[Line], samples: int) -> Array:
+        """By line and sample. The samples are new at each call, and the same for all lines."""
+        found = []
+        for part in chunks(range(samples), GAMES_AT_ONCE // len(lines) + 1):
+            seed = int(self._generator.integers(LARGEST_SEED))
+            games = self._situation.samples(len(part), seed, self.model)
+            found.append(margins_after(lines, games, self.model))
+            self.on_played(found[-1].size)
+        return np.hstack(found)
 
 
 def advise(
@@ -41,6 +72,7 @@ def advise(
     turns: int = DEFAULT_TURNS,
     samples: int = DEFAULT_SAMPLES,
     seed: int = 0,
+    progress: Callable[[int, int], None] = lambda done, planned: None,
 ) -> dict[str, Any]:
     """What `romme advise --json` prints, for a situation as a dictionary or as JSON text.
 
@@ -50,25 +82,22 @@ def advise(
     samples = whole_number("samples", samples, 2, MOST_SAMPLES)
     seed = whole_number("seed", seed, 0, LARGEST_SEED)
     given, adviser = as_situation(situation), resolve_player(player)
-    game, generator = given.game, np.random.default_rng(seed)
-
-    # A search within every playout would take hours.
-    model = adviser.model if isinstance(adviser, Search) else adviser
-
-    def margins(lines: list[Line], count: int) -> Array:
-        parts = chunks(range(count), GAMES_AT_ONCE // len(lines) + 1)
-        drawn = (
-            given.samples(len(part), int(generator.integers(LARGEST_SEED)), model) for part in parts
-        )
-        return np.hstack([margins_after(lines, samples, model) for samples in drawn])
-
+    game, playouts = given.game, Playouts(given, adviser, np.random.default_rng(seed))
     own = own_line(game, adviser)
-    lines = _candidates(game, model, own)
-    if len(lines) > max(count, DEFAULT_TURNS):
-        screened = margins(lines, max(2, samples // SCREENING_SHARE)).mean(1)
-        lines = _finalists(lines, screened, own, max(count, DEFAULT_TURNS))
+    lines = playouts.candidates(own)
+    finalists = min(len(lines), max(count, DEFAULT_TURNS))
+    screening = max(2, samples // SCREENING_SHARE) * (len(lines) > finalists)
+    planned, played = screening * len(lines) + samples * finalists, list[int]()
+
+    def report(count: int) -> None:
+        played.append(count)
+        progress(sum(played), planned)
+
+    playouts.on_played = report
+    if screening:
+        lines = _finalists(lines, playouts.margins(lines, screening).mean(1), own, finalists)
     # New samples, since those that chose the finalists flatter them.
-    found = margins(lines, samples)
+    found = playouts.margins(lines, samples)
     order = np.argsort(-found.mean(1), kind="stable")[:count]
     values, losses = (Mean().add(one.T).estimate() for one in (found, found[order[0]] - found))
     return provenance("advice", game.rules, seed) | {
@@ -90,7 +119,7 @@ def own_line(game: Game, player: Player) -> Line:
     trial, start = game.copy(), len(game.actions())
     turn = game.view().turn
     while not trial.is_over and trial.view().turn == turn:
-        if let_decide(trial, player)[-1] in _BLIND:
+        if let_decide(trial, player)[-1] in BLIND:
             break
     return tuple(trial.actions()[start:])
 
@@ -111,16 +140,6 @@ def as_situation(situation: Any) -> Situation:
     if situation.is_over:
         raise InputError("the round is over")
     return Situation(situation)
-
-
-def _candidates(game: Game, player: Player, own: Line) -> list[Line]:
-    """One line for each outcome, the player's own first."""
-    by_outcome: dict[Any, Line] = {}
-    for line in (own, *_lines(game, player)):
-        view = _after(game, line).view(game.to_move)
-        outcome = line if line[-1] in _BLIND else (*sorted(view.table), *view.hand, *view.pile)
-        by_outcome.setdefault(outcome, line)
-    return list(by_outcome.values())
 
 
 def _lines(game: Game, player: Player) -> Iterator[Line]:

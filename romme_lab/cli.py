@@ -17,6 +17,7 @@ from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
 from romme_lab.commands.play import play
 from romme_lab.commands.replay import replay
+from romme_lab.commands.review import review
 from romme_lab.commands.rules import rules
 from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
@@ -29,7 +30,8 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, tournament, benchmark, play, advise, replay, study, exploit, odds, rules):
+COMMANDS = train, tournament, benchmark, play, advise, replay, review, study, exploit, odds, rules
+for command in COMMANDS:
     app.command()(command)
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from romme_env.core.errors import LONGEST_QUOTE, IllegalAction, InputError, quoted, whole_number
+from romme_env.core.language import tr
 from romme_env.core.rules import Rules, engine_options
 from romme_env.engine import actions
 from romme_env.engine.cards import JOKER, KINDS, RANKS, SUITS
@@ -48,9 +49,9 @@ _ENGLISH_RANKS = {
     **{"FIVE": "5", "SIX": "6", "SEVEN": "7", "EIGHT": "8", "NINE": "9", "TEN": "10"},
 }
 _SYMBOLS = f"{SUIT_SYMBOLS}♧♤♡♢"
-_SUITS = _GERMAN_SUITS | _ENGLISH_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
+SPOKEN_SUITS = _GERMAN_SUITS | _ENGLISH_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
 SPOKEN_RANKS = _GERMAN_RANKS | _ENGLISH_RANKS | {rank: rank for rank in RANK_NAMES}
-_SUIT, _RANK = "|".join(_SUITS), "|".join(SPOKEN_RANKS)
+_SUIT, _RANK = "|".join(SPOKEN_SUITS), "|".join(SPOKEN_RANKS)
 _SUIT_AFTER = f"[{_SYMBOLS}]|(?<= )(?:{'|'.join(_ENGLISH_SUITS)})"
 # A suit comes before or after its rank. Reading from the left tells 7♥ 8♠ from ♥7 ♠8.
 _SPELT_CARD = re.compile(
@@ -153,16 +154,22 @@ def read_meld(text: str, rules: Rules) -> Meld:
     """A bare joker is accepted where it can stand for one thing only."""
     slots = [_read_slot(word) for word in words_of(text)]
     if len(slots) > RANKS:
-        raise InputError(f"{quoted(text)} is no meld: a meld has at most {RANKS} cards")
+        raise _no_meld(text, tr("a meld has at most {count} cards", count=RANKS))
     shapes = [*_runs(slots), *_sets(slots, rules)] if any(not s.is_joker for s in slots) else []
     options = _plain_options(rules)
     valid = [meld for meld in shapes if is_valid(options, meld.is_run, meld.places, meld.wild)]
     readings = {write_meld(meld, rules): meld for meld in reversed(valid)}
     if len(readings) > 1:
-        examples = " or ".join(map(repr, sorted(readings)[:2]))
-        raise InputError(f"{quoted(text)} can be read in several ways; write {examples}")
+        examples = tr(" or ").join(map(repr, sorted(readings)[:2]))
+        raise InputError(
+            tr(
+                "{cards} can be read in several ways; write {examples}",
+                cards=quoted(text),
+                examples=examples,
+            )
+        )
     if not readings:
-        raise InputError(f"{quoted(text)} is no meld: {_flaw(slots, shapes, rules)}")
+        raise _no_meld(text, _flaw(slots, shapes, rules))
     return valid[0]
 
 
@@ -188,7 +195,7 @@ def words_of(text: str) -> list[str]:
 
 def _plain_card(spelt: re.Match[str]) -> str:
     suit, rank = spelt[1] or spelt[4], spelt[2] or spelt[3]
-    return f"{SPOKEN_RANKS[rank]}{_SUITS[suit]} "
+    return f"{SPOKEN_RANKS[rank]}{SPOKEN_SUITS[suit]} "
 
 
 def _not_an_action(name: str) -> IllegalAction:
@@ -201,9 +208,16 @@ def _not_an_action(name: str) -> IllegalAction:
 
 def _not_a_card(word: str) -> InputError:
     return InputError(
-        f"{quoted(word)} is not a card; write a rank (A, 2 to 10, J, Q, K) "
-        "and a suit (C, S, H, D), or * for a joker"
+        tr(
+            "{word} is not a card; write a rank (A, 2 to 10, J, Q, K) "
+            "and a suit (C, S, H, D), or * for a joker",
+            word=quoted(word),
+        )
     )
+
+
+def _no_meld(text: str, flaw: str) -> InputError:
+    return InputError(tr("{cards} is no meld: {flaw}", cards=quoted(text), flaw=flaw))
 
 
 def _read_slot(word: str) -> _Slot:
@@ -248,14 +262,17 @@ def _sets(slots: list[_Slot], rules: Rules) -> Iterator[Meld]:
 def _flaw(slots: list[_Slot], shapes: list[Meld], rules: Rules) -> str:
     jokers = sum(slot.is_joker for slot in slots)
     if len(slots) < SMALLEST_MELD:
-        return f"a meld has at least {SMALLEST_MELD} cards"
+        return tr("a meld has at least {count} cards", count=SMALLEST_MELD)
     if jokers == len(slots):
-        return "a meld holds at least one natural card"
+        return tr("a meld holds at least one natural card")
     if not shapes:
-        suits = "each suit at most twice" if rules.set_twins else "each suit once"
-        return f"neither a set (one rank, {suits}) nor a run (one suit, written from low to high)"
+        suits = tr("each suit at most twice") if rules.set_twins else tr("each suit once")
+        return tr(
+            "neither a set (one rank, {suits}) nor a run (one suit, written from low to high)",
+            suits=suits,
+        )
     if not within_joker_limit(_plain_options(rules), len(slots) - jokers, jokers):
-        return f"too many jokers for joker_limit = {rules.joker_limit}"
+        return tr("too many jokers for joker_limit = {limit}", limit=rules.joker_limit)
     if not rules.adjacent_jokers and shapes[0].wild & shapes[0].wild >> 1:
-        return "two jokers may not lie side by side (adjacent_jokers = false)"
-    return "a run may not pass the ace (wrap = false)"
+        return tr("two jokers may not lie side by side (adjacent_jokers = false)")
+    return tr("a run may not pass the ace (wrap = false)")

@@ -13,11 +13,11 @@ from romme_env.engine.cards import (
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.compiler.record import Array
+from romme_env.engine.compiler.record import Array, erase
 from romme_env.engine.melds import card_in
 from romme_env.engine.options import Options, Scoring
 from romme_env.engine.penalties import card_penalty, hand_penalty
-from romme_env.engine.state import NEVER, Ending, Round, Standing
+from romme_env.engine.state import NEVER, Ending, Round, ScoreTerms, Standing
 
 FIRST_OPENER_PAYS = 20
 LARGEST_REFUND = 40
@@ -43,8 +43,7 @@ def score_round(game: Round) -> None:
 @compiled
 def hand_cost(rules: Options, hand: Array, opened: bool) -> int:
     """What a hand counts if the round ends now, before any doubling."""
-    is_fined = not opened and _fines_unopened(rules) and total(hand) > 0
-    return rules.unopened_penalty if is_fined else hand_penalty(rules, hand)
+    return rules.unopened_penalty if _is_fined(rules, hand, opened) else hand_penalty(rules, hand)
 
 
 @compiled
@@ -99,28 +98,57 @@ def _deck(rules: Options) -> list[int]:
 
 @compiled
 def score_of(game: Round, seat: int) -> int:
-    scoring, won, in_hand = game.rules.scoring, seat == game.winner, game.hand_points[seat]
-    if scoring == Scoring.MELDED:
-        return _melded_balance(game, seat) + (game.rules.going_out_bonus if won else 0)
-    if scoring == Scoring.DROV:
-        return _drov_winner_points(game) if won else _loser_points(game, seat)
-    if scoring == Scoring.DSKV:
-        return 10 * (_dskv_winner_points(game) if won else _loser_points(game, seat)) - in_hand
+    """It leaves its working in `game.score_terms`."""
+    terms = game.score_terms[seat]
+    _write_terms(game, seat, terms)
+    cards = terms.melded + terms.hand + terms.unopened + terms.taken + terms.first_opener
+    return terms.factor * (terms.points * terms.point_value + cards) + terms.bonus + terms.refund
 
-    is_hand_romme = Ending.HAND_ROMME <= game.ending <= Ending.SUPER_ROMME
-    factor = 2 if is_hand_romme and game.rules.hand_romme_doubles else 1
-    if scoring == Scoring.WINNER_TAKES or (scoring == Scoring.TRANSFER and won):
-        taken = 0
+
+@compiled
+def _write_terms(game: Round, seat: int, terms: ScoreTerms) -> None:
+    scoring, won = game.rules.scoring, seat == game.winner
+    erase(terms)
+    terms.hand_points, terms.factor = _cost_of_seat(game, seat), 1
+    if scoring == Scoring.MELDED:
+        _write_melded_terms(game, seat, terms)
+        terms.bonus = game.rules.going_out_bonus if won else 0
+    elif scoring == Scoring.DROV:
+        terms.points = _drov_winner_points(game) if won else _loser_points(game, seat)
+        terms.point_value = 1
+    elif scoring == Scoring.DSKV:
+        terms.points = _dskv_winner_points(game) if won else _loser_points(game, seat)
+        terms.point_value, terms.hand = 10, -terms.hand_points
+    else:
+        _write_hand_terms(game, seat, terms)
+
+
+@compiled
+def _write_hand_terms(game: Round, seat: int, terms: ScoreTerms) -> None:
+    """The scorings in which the hands are all that counts."""
+    scoring, won, hand = game.rules.scoring, seat == game.winner, game.hands[seat]
+    if game.rules.hand_romme_doubles and Ending.HAND_ROMME <= game.ending <= Ending.SUPER_ROMME:
+        terms.factor = 2
+    if scoring == Scoring.ASS_ANLEGEN and won:
+        last_penalty = game.standing.last_penalties[person_at(game.standing, seat)]
+        terms.refund = min(last_penalty, LARGEST_REFUND)
+    elif scoring == Scoring.ASS_ANLEGEN:
+        is_lone_joker = hand[JOKER] == 1 and total(hand) == 1
+        terms.hand = 0 if is_lone_joker else -terms.hand_points
+        terms.first_opener = -FIRST_OPENER_PAYS if seat == game.first_opener else 0
+    elif won and scoring != Scoring.PENALTY:
         for other in range(game.seats):
-            taken += _cost_of_seat(game, other)
-        return factor * taken if won else 0
-    if scoring == Scoring.PENALTY or scoring == Scoring.TRANSFER:
-        return -factor * _cost_of_seat(game, seat)
-    if won:
-        return min(game.standing.last_penalties[person_at(game.standing, seat)], LARGEST_REFUND)
-    lone_joker = game.hands[seat, JOKER] == 1 and total(game.hands[seat]) == 1
-    extra = FIRST_OPENER_PAYS if seat == game.first_opener else 0
-    return -factor * ((0 if lone_joker else in_hand) + extra)
+            terms.taken += _cost_of_seat(game, other)
+    elif scoring != Scoring.WINNER_TAKES:
+        if _is_fined(game.rules, hand, game.opened_in[seat] != NEVER):
+            terms.unopened = -terms.hand_points
+        else:
+            terms.hand = -terms.hand_points
+
+
+@compiled
+def _is_fined(rules: Options, hand: Array, opened: bool) -> bool:
+    return not opened and _fines_unopened(rules) and total(hand) > 0
 
 
 @compiled
@@ -134,7 +162,8 @@ def _fines_unopened(rules: Options) -> bool:
 
 @compiled
 def _cost_of_seat(game: Round, seat: int) -> int:
-    return hand_cost(game.rules, game.hands[seat], game.opened_in[seat] != NEVER)
+    is_fined = _is_fined(game.rules, game.hands[seat], game.opened_in[seat] != NEVER)
+    return game.rules.unopened_penalty if is_fined else game.hand_points[seat]
 
 
 @compiled
@@ -167,17 +196,15 @@ def _loser_points(game: Round, seat: int) -> int:
 
 
 @compiled
-def _melded_balance(game: Round, seat: int) -> int:
-    balance = 0
+def _write_melded_terms(game: Round, seat: int, terms: ScoreTerms) -> None:
     for card in range(KINDS):
-        balance -= game.hands[seat, card] * melded_points(card)
+        terms.hand -= game.hands[seat, card] * melded_points(card)
     for index in range(game.table.size):
         meld = game.table.melds[index]
         places = meld.places if meld.owner == seat else 0
         while places:
-            balance += melded_points(card_in(meld, bits.lowest(places)))
+            terms.melded += melded_points(card_in(meld, bits.lowest(places)))
             places &= places - 1
-    return balance
 
 
 @compiled

@@ -79,6 +79,22 @@ class Standing(Record):
     winners: Int8  # a bit for each person
 
 
+class ScoreTerms(Record):
+    """A seat's score, term by term. Each has the sign with which it is added."""
+
+    hand_points: Int32  # what the hand counts, for whoever scores it; no term
+    points: Int32  # a federation's, each of them worth `point_value`
+    point_value: Int32
+    melded: Int32
+    hand: Int32
+    unopened: Int32  # in place of the hand
+    taken: Int32  # the others' hands
+    first_opener: Int32
+    factor: Int32  # on all the terms above
+    bonus: Int32
+    refund: Int32
+
+
 class Round(Record):
     rules: Options
     standing: Standing
@@ -124,5 +140,6 @@ class Round(Record):
 
     ending: Int8
     scores: SeatNumbers
+    score_terms: Annotated[Array, ScoreTerms, MAX_SEATS]
     hand_points: SeatNumbers
     jokers_dealt: SeatNumbers

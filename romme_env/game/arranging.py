@@ -1,5 +1,6 @@
 """A turn given as the finished table, for those who place each card themselves."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import IllegalAction, InputError
+from romme_env.core.language import tr, tr_later
 from romme_env.core.notation import (
     CARD_NAMES,
     Meld,
@@ -25,6 +27,7 @@ from romme_env.engine import actions, calls
 from romme_env.engine.cards import NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import MAX_MELDS, Table
+from romme_env.engine.options import FreedJoker
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
 from romme_env.engine.state import Phase
@@ -39,10 +42,11 @@ from romme_env.game.reasons import (
 )
 from romme_env.game.tracing import growth_of, matchings
 
+_BEYOND_ANY_OPENING = 1000
 # One who gives a whole table has not thought in marks.
 _OF_A_TABLE = {
-    Refusal.NOT_IN_HAND: "the table gains a {} that is not in the hand",
-    Refusal.STAYS_ON_TABLE: "{} must stay on the table",
+    Refusal.NOT_IN_HAND: tr_later("the table gains a {card} that is not in the hand"),
+    Refusal.STAYS_ON_TABLE: tr_later("{card} must stay on the table"),
 }
 
 
@@ -76,6 +80,31 @@ def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]
     return [*taken, last]
 
 
+def opening_count(rules: Rules, games: Array, table: Sequence[str]) -> int:
+    """The highest threshold at which the first game's mover would open with this table.
+
+    Duties that the rest of the turn can still meet are left aside.
+    """
+    old, new = melds_of(games["table"][0]), _read_table(table, rules)
+    trial = copy_rounds(games)
+    options = trial["rules"]
+    options["hand_romme_waives_opening"] = options["opening_clean_run"] = False
+    options["freed_joker"], trial["mover"]["must_use"] = FreedJoker.KEEP, False
+
+    def falls_short(threshold: int) -> bool:
+        options["opening_points"] = threshold
+        try:
+            _mark(trial, old, new)
+            _arrange(rules, trial, old, new)
+        except IllegalAction:
+            return True
+        return False
+
+    if not falls_short(_BEYOND_ANY_OPENING):
+        return 0  # the table needs no opening, and so holds none
+    return bisect_left(range(1, _BEYOND_ANY_OPENING), True, key=falls_short)
+
+
 def _read_table(table: Any, rules: Rules) -> list[Meld]:
     if isinstance(table, str) or not isinstance(table, Sequence) or len(table) > MAX_MELDS:
         raise InputError('the table is a list of all its melds, such as ["7H 8H 9H", "KC KS *K"]')
@@ -100,8 +129,9 @@ def _mark(games: Array, old: list[Meld], new: list[Meld]) -> list[int]:
     for field, first, sign in (("played", actions.PLAY, 1), ("taken", actions.TAKE, -1)):
         for card in cards_in(np.maximum(sign * change, 0)):
             if refusal := refusal_of(games, first + card):
-                words = _OF_A_TABLE.get(refusal) or in_words(refusal, games, first + card)
-                raise IllegalAction(words.format(CARD_NAMES[card]))
+                if refusal in _OF_A_TABLE:
+                    raise IllegalAction(tr(_OF_A_TABLE[refusal], card=CARD_NAMES[card]))
+                raise IllegalAction(in_words(refusal, games, first + card))
             mover[field][card] += 1
             marks.append(first + card)
     return marks
@@ -113,7 +143,7 @@ def _super_romme(
     lays_hand = (_counts(new) - _counts(old) == games["mover"]["hand"][0]).all()
     if not (games["mask"][0, actions.SUPER_ROMME] and lays_hand and discard == NO_CARD):
         raise IllegalAction(why_illegal(rules, games, actions.END))
-    return _beside(rules, games, old, new, "a Super-Rommé lays new melds only")
+    return _beside(rules, games, old, new, tr("a Super-Rommé lays new melds only"))
 
 
 def _arrange(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[Meld]:
@@ -121,18 +151,20 @@ def _arrange(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> li
     mover = mover_of(games)
     is_marked = mover.played.any() or mover.taken.any()
     if mover.owes_first_meld:
-        rule = f"the pile is taken with one new meld that holds {CARD_NAMES[mover.picked]}"
+        rule = tr(
+            "the pile is taken with one new meld that holds {card}", card=CARD_NAMES[mover.picked]
+        )
         if len(new) != len(old) + 1:
             raise IllegalAction(rule)
         return _beside(rules, games, old, new, rule)
     if not is_marked and not (rules.table == "rob" and mover.opened and mover.may_play):
-        return _beside(rules, games, old, new, "melds stay as they are unless a card is played")
+        return _beside(rules, games, old, new, tr("melds stay as they are unless a card is played"))
     if refusal_of(games, actions.END) == Refusal.PICKUP_UNPLAYED:
         raise IllegalAction(in_words(Refusal.PICKUP_UNPLAYED, games, actions.END))
     if rules.table == "fixed":
         return _grow(rules, games, old, new)
     if not mover.may_lay_off:
-        rule = "the table may be rearranged only from the turn after the opening"
+        rule = tr("the table may be rearranged only from the turn after the opening")
         return _grow(rules, games, old, _beside(rules, games, old, new, rule))
     return _rebuild(rules, games, old, new)
 
@@ -189,4 +221,6 @@ def _grow(rules: Rules, games: Array, old: list[Meld], new: list[Meld]) -> list[
     if reasons:
         raise IllegalAction(reasons[0])
     lost = [meld for meld in old if not any(growth_of(rules, meld, other) for other in new)] or old
-    raise IllegalAction(f"melds only grow here, but {write_meld(lost[0], rules)!r} is broken up")
+    raise IllegalAction(
+        tr("melds only grow here, but {meld} is broken up", meld=repr(write_meld(lost[0], rules)))
+    )

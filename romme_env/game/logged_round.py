@@ -1,6 +1,7 @@
 """The part of a game that takes moves and keeps their log. A replay needs no more."""
 
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from romme_env.core import history, rounds
 from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
 from romme_env.core.errors import IllegalAction, whole_number
+from romme_env.core.language import tr
 from romme_env.core.notation import ACTION_NAMES
 from romme_env.core.rules import Rules
 from romme_env.engine.actions import END
@@ -51,7 +53,9 @@ class LoggedRound:
             action = checked_action(action)
         if not self._state["mask"][0, action]:
             reason = why_illegal(self.rules, self._state, action)
-            raise IllegalAction(f"{ACTION_NAMES[action]} is illegal: {reason}")
+            raise IllegalAction(
+                tr("{action} is illegal: {reason}", action=ACTION_NAMES[action], reason=reason)
+            )
         rounds.step_first(self.rules, self._state, action)
         self._log.add(self._state, action)
 
@@ -64,6 +68,15 @@ class LoggedRound:
         self._log.drop_marks()
         for action in actions:
             self._log.add(self._state, action)
+
+    def opening_count(self, table: Sequence[str]) -> int:
+        """After the draw, what this whole table would count towards the mover's opening."""
+        return arranging.opening_count(self.rules, self._state, table)
+
+    def score_terms(self, seat: int) -> SimpleNamespace:
+        """Once the round is over, the fields of the engine's `ScoreTerms`."""
+        terms = self._state["score_terms"][0, self._seat(seat)]
+        return SimpleNamespace(**dict(zip(terms.dtype.names, terms.item(), strict=True)))
 
     def scores(self) -> list[int]:
         """One number a seat; more is better. All zeros until the round is over."""

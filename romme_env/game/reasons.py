@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 from typing import Any
 
+from romme_env.core.language import tr, tr_later
 from romme_env.core.notation import CARD_NAMES
 from romme_env.core.rounds import copy_rounds, step_first
 from romme_env.core.rules import Rules
@@ -14,39 +15,55 @@ from romme_env.engine.options import Pickup
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
 
-NO_MELDS = "the marked cards do not form melds or fit the table"
-CLEAN_RUN = "a run without a joker"
 HABIT = "the player's habit rules it out"
 REFUSALS = {
-    Refusal.ROUND_OVER: "the round is over",
-    Refusal.KNOCK_UNANSWERED: "answer with knock or pass",
-    Refusal.NOBODY_ASKED: "nobody is being asked to knock",
-    Refusal.NOT_DRAWN: "a turn begins with draw or pickup",
-    Refusal.ALREADY_DRAWN: "this turn's card is already in the hand",
-    Refusal.FIRST_ROUND: "nobody plays a card before every player has had one turn",
-    Refusal.STOCK_EMPTY: "the stock is empty, so the pile must be picked up",
-    Refusal.TAX_DUE: "a tax is due, which leaves only draw",
-    Refusal.NO_PILE: "there is no pile to pick up from",
-    Refusal.PILE_LOCKED: "{pickup_rule}",
-    Refusal.LAST_CARD_PICKUP: "a player with one card may not pick up",
-    Refusal.NO_SUPER_ROMME: "these rules have no Super-Rommé",
-    Refusal.ALREADY_OPENED: "it needs a player who has not opened",
-    Refusal.NOT_IN_HAND: "no {further}{card} is in the hand",
-    Refusal.MARKS_ARE_NET: "marks are net, so no card is both played and taken",
-    Refusal.STAYS_ON_TABLE: "under these rules no card but a swapped joker leaves the table",
-    Refusal.NO_SWAPS: "under these rules a joker on the table stays where it is",
-    Refusal.PLAY_BEST_USED: "it is allowed once a turn",
-    Refusal.FIRST_MELD_OWED: "first mark one new meld with {picked}, and close it with end",
-    Refusal.PICKUP_UNPLAYED: "the picked-up {picked} must be played in this turn",
-    Refusal.NO_DISCARDS: "there are no discards in this game; finish the turn with end",
-    Refusal.MAY_NOT_GO_OUT: "a player with one card who picks up may not go out in that turn",
-    Refusal.DISCARD_OWED: "a turn ends with a discard",
-    Refusal.NO_CARD_KEPT: "a card must be kept to discard",
-    Refusal.NOT_LEFT_IN_HAND: "no {card} is left in the hand",
-    Refusal.REDISCARD: "the card just picked up may not be discarded",
-    Refusal.JOKER_DISCARD: "a joker may be discarded only as the last card",
+    Refusal.ROUND_OVER: tr_later("the round is over"),
+    Refusal.KNOCK_UNANSWERED: tr_later("answer with knock or pass"),
+    Refusal.NOBODY_ASKED: tr_later("nobody is being asked to knock"),
+    Refusal.NOT_DRAWN: tr_later("a turn begins with draw or pickup"),
+    Refusal.ALREADY_DRAWN: tr_later("this turn's card is already in the hand"),
+    Refusal.FIRST_ROUND: tr_later("nobody plays a card before every player has had one turn"),
+    Refusal.STOCK_EMPTY: tr_later("the stock is empty, so the pile must be picked up"),
+    Refusal.TAX_DUE: tr_later("a tax is due, which leaves only draw"),
+    Refusal.NO_PILE: tr_later("there is no pile to pick up from"),
+    Refusal.PILE_LOCKED: tr_later("only a player who opened in an earlier turn may pick up"),
+    Refusal.LAST_CARD_PICKUP: tr_later("a player with one card may not pick up"),
+    Refusal.NO_SUPER_ROMME: tr_later("these rules have no Super-Rommé"),
+    Refusal.ALREADY_OPENED: tr_later("it needs a player who has not opened"),
+    Refusal.NOT_IN_HAND: tr_later("no {card} is in the hand"),
+    Refusal.MARKS_ARE_NET: tr_later("marks are net, so no card is both played and taken"),
+    Refusal.STAYS_ON_TABLE: tr_later(
+        "under these rules no card but a swapped joker leaves the table"
+    ),
+    Refusal.NO_SWAPS: tr_later("under these rules a joker on the table stays where it is"),
+    Refusal.PLAY_BEST_USED: tr_later("it is allowed once a turn"),
+    Refusal.FIRST_MELD_OWED: tr_later(
+        "first mark one new meld with {picked}, and close it with end"
+    ),
+    Refusal.PICKUP_UNPLAYED: tr_later("the picked-up {picked} must be played in this turn"),
+    Refusal.NO_DISCARDS: tr_later("there are no discards in this game; finish the turn with end"),
+    Refusal.MAY_NOT_GO_OUT: tr_later(
+        "a player with one card who picks up may not go out in that turn"
+    ),
+    Refusal.DISCARD_OWED: tr_later("a turn ends with a discard"),
+    Refusal.NO_CARD_KEPT: tr_later("a card must be kept to discard"),
+    Refusal.NOT_LEFT_IN_HAND: tr_later("no {card} is left in the hand"),
+    Refusal.REDISCARD: tr_later("the card just picked up may not be discarded"),
+    Refusal.JOKER_DISCARD: tr_later("a joker may be discarded only as the last card"),
 }
-_PICKUP_RULES = {rule.value: rule.meaning.lower().rstrip(".") for rule in Pickup}
+_NO_MELDS = tr_later("the marked cards do not form melds or fit the table")
+_FAULTS = {
+    Fault.NO_CLEAN_RUN: tr_later("an opening needs a run without a joker"),
+    Fault.SWAP_BEFORE_OPENING: tr_later("a freed joker may not be part of the opening"),
+    Fault.PICKUP_COUNTED: tr_later("the picked-up card adds nothing to the opening"),
+    Fault.PICKUP_NOT_MELDED: tr_later(
+        "before the opening, the picked-up card must lie in a new meld"
+    ),
+    Fault.SET_NOT_FULL: tr_later("a set gives up a joker only if it then has four cards"),
+    Fault.LAY_OFF_TOO_EARLY: tr_later("lay-offs are allowed only from the turn after the opening"),
+    Fault.NO_SWAPS: REFUSALS[Refusal.NO_SWAPS],
+    Fault.NOT_OWN_MELD: tr_later("only one's own melds may be changed"),
+}
 _BEFORE_MARKS = (
     Refusal.ROUND_OVER,
     Refusal.KNOCK_UNANSWERED,
@@ -76,11 +93,11 @@ def refusal_of(games: Array, action: int) -> Refusal:
 
 def in_words(refusal: Refusal, games: Array, action: int) -> str:
     mover, card = mover_of(games), _card_of(action)
-    further = "further " if mover.played[card] else ""
-    pickup_rule = _PICKUP_RULES[games["rules"]["pickup"][0]]
-    return REFUSALS[refusal].format(
-        card=_name(card), further=further, picked=CARD_NAMES[mover.picked], pickup_rule=pickup_rule
-    )
+    if refusal == Refusal.NOT_IN_HAND and mover.played[card]:
+        return tr("no further {card} is in the hand", card=_name(card))
+    if refusal == Refusal.PILE_LOCKED and games["rules"]["pickup"][0] == Pickup.NONE:
+        return tr("nobody picks up from the pile")
+    return tr(REFUSALS[refusal], card=_name(card), picked=CARD_NAMES[mover.picked])
 
 
 def mover_of(games: Array) -> Any:
@@ -101,45 +118,48 @@ def why_marks_fail(rules: Rules, games: Array) -> str | None:
 
 
 def describe(rules: Rules, fault: int, points: int) -> str:
-    too_low = f"the opening has {points} of the {rules.opening_points} points needed"
+    too_low = tr_later("the opening has {points} of the {needed} points needed")
     if rules.opening_melds == "single":
-        too_low = f"one meld alone must reach the {rules.opening_points} points of the opening"
-    again = "in a new meld" if rules.freed_joker == "new_meld" else "again"
-    return {
-        Fault.NO_OPENING: "lay-offs and swaps need an opening"
-        + (" without jokers" if rules.opening_jokers == "forbidden" else ""),
+        too_low = tr_later("one meld alone must reach the {needed} points of the opening")
+    no_opening = tr_later("lay-offs and swaps need an opening")
+    if rules.opening_jokers == "forbidden":
+        no_opening = tr_later("lay-offs and swaps need an opening without jokers")
+    kept = tr_later("a freed joker must be played again in this turn")
+    if rules.freed_joker == "new_meld":
+        kept = tr_later("a freed joker must be played in a new meld in this turn")
+    words = _FAULTS | {
+        Fault.NO_OPENING: no_opening,
         Fault.OPENING_TOO_LOW: too_low,
-        Fault.NO_CLEAN_RUN: f"an opening needs {CLEAN_RUN}",
-        Fault.SWAP_BEFORE_OPENING: "a freed joker may not be part of the opening",
-        Fault.PICKUP_COUNTED: "the picked-up card adds nothing to the opening",
-        Fault.PICKUP_NOT_MELDED: "before the opening, the picked-up card must lie in a new meld",
-        Fault.FREED_JOKER_KEPT: f"a freed joker must be played {again} in this turn",
-        Fault.SET_NOT_FULL: "a set gives up a joker only if it then has four cards",
-        Fault.LAY_OFF_TOO_EARLY: "lay-offs are allowed only from the turn after the opening",
-        Fault.NO_SWAPS: REFUSALS[Refusal.NO_SWAPS],
-        Fault.NOT_OWN_MELD: "only one's own melds may be changed",
-    }.get(Fault(fault), NO_MELDS)
+        Fault.FREED_JOKER_KEPT: kept,
+    }
+    return tr(words.get(Fault(fault), _NO_MELDS), points=points, needed=rules.opening_points)
 
 
 def opening_needs(rules: Rules) -> str:
-    needs = [f"{rules.opening_points} points"] * bool(rules.opening_points)
-    return " and ".join(needs + [CLEAN_RUN] * rules.opening_clean_run) or "a meld from the hand"
+    points = rules.opening_points
+    if not points:
+        return (
+            tr("a run without a joker") if rules.opening_clean_run else tr("a meld from the hand")
+        )
+    if rules.opening_clean_run:
+        return tr("{points} points and a run without a joker", points=points)
+    return tr("{points} points", points=points)
 
 
 def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
     """Every check has passed, so the planner has found no turn that holds the action."""
     game, mover = games[0], mover_of(games)
-    opening = "" if mover.opened else f" (an opening needs {opening_needs(rules)})"
+    opening = "" if mover.opened else tr(" (an opening needs {needs})", needs=opening_needs(rules))
     if action == actions.SUPER_ROMME:
-        return "it needs a hand that holds nothing but melds"
+        return tr("it needs a hand that holds nothing but melds")
     if action == actions.PICKUP:
         top = _name(game["pile"][game["pile_size"] - 1])
         if rules.pickup == "whole_pile":
-            rule = f"{top} must at once form a new meld with cards of the hand"
+            rule = tr("{card} must at once form a new meld with cards of the hand", card=top)
             return rule + opening if rules.opening_clean_run else rule
         if rules.pickup in ("use", "to_open"):
-            return f"{top} would have to be played in this turn, and cannot be"
-        return f"after picking up {top} no card could be discarded"
+            return tr("{card} would have to be played in this turn, and cannot be", card=top)
+        return tr("after picking up {card} no card could be discarded", card=top)
     if action == actions.PLAY_BEST:
         return "it would mark nothing"
     if action >= actions.DISCARD:
@@ -155,4 +175,4 @@ def _card_of(action: int) -> int:
 
 
 def _name(card: int) -> str:
-    return "joker" if card == JOKER else CARD_NAMES[card]
+    return tr("joker") if card == JOKER else CARD_NAMES[card]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 RulesOption = Annotated[
     str, Option("--rules", metavar="PRESET|FILE", help="A preset (see `romme rules`) or a file.")
@@ -31,6 +31,10 @@ WorkersOption = Annotated[
     int | None,
     Option("--workers", help="Cores to use. The result stays the same.", show_default="all"),
 ]
+RecordArgument = Annotated[
+    Path, Argument(metavar="RECORD", help="From `romme play` or `romme tournament --records`.")
+]
+LanguageOption = Annotated[str, Option("--lang", metavar="en|de", help="English or German.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 HtmlOption = Annotated[
     Path | None, Option("--html", metavar="FILE", help="Also write a report with plots.")

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from romme_lab.commands.options import EpisodeOverride, PlayersOption, RulesOverride
+from romme_lab.commands.options import EpisodeOverride, LanguageOption, PlayersOption, RulesOverride
 
 if TYPE_CHECKING:
     from romme_lab.playing.party import Party
     from romme_lab.playing.screen import Screen
+
+DEFAULT_PORT = 8613
 
 
 def play(
@@ -42,8 +44,13 @@ def play(
     resume: Annotated[
         Path | None, Option(metavar="FILE", help="Go on with the game in this record.")
     ] = None,
+    web: Annotated[bool, Option("--web", help="Play in the browser.")] = False,
+    port: Annotated[
+        int | None, Option(help="For --web; 0 is any free one.", show_default=str(DEFAULT_PORT))
+    ] = None,
+    lang: LanguageOption = "en",
 ) -> None:
-    """Play a round or a match in the terminal.
+    """Play a round or a match, in the terminal or in the browser.
 
     Type moves as you would say them: `draw`, `meld 7h 8h 9h`, `Herz Dame`. `help` lists them.
     The game is saved as you go.
@@ -51,10 +58,13 @@ def play(
     from agents.players.resolving import PRETRAINED, resolve_player
     from romme_env import InputError
     from romme_env.core.rules import DEFAULT_PRESET
+    from romme_lab.common.languages import speaking
     from romme_lab.common.output import save_record
     from romme_lab.playing.party import Party
     from romme_lab.playing.screen import Screen
 
+    if port is not None and not web:
+        raise InputError("--port needs --web")
     if save is not None and save != resume and save.exists():
         raise InputError(f"{save} exists; choose another file, or go on with --resume")
     setup = {"rules": rules, "players": players, "episode": episode, "seat": seat, "seed": seed}
@@ -68,15 +78,51 @@ def play(
         party = Party.resumed(resume, opponents or [])
     if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
         resolve_player(adviser)
-    if party.played.is_over:
+    if party.played.is_over and not web:
         raise InputError(f"{resume}: the game is over; `romme replay` shows it")
     path = save or party.file or _unused_file()
-    save_record(path, party.record())  # so that a bad place is refused before the first move
-    _converse(party, adviser, Screen(Console()), path)
+    with speaking(lang):
+        if web:
+            _serve(party, adviser, path, DEFAULT_PORT if port is None else port, lang)
+        else:
+            save_record(path, party.record())  # a bad place is refused before the first move
+            _converse(party, adviser, Screen(Console()), path)
+        _say_goodbye(party, path, web)
+
+
+def _serve(party: "Party", adviser: str, path: Path, port: int, language: str) -> None:
+    from romme_env.core.language import tr
+    from romme_lab.common.output import save_record
+    from romme_lab.web.server import HOST, listen, server_for
+
+    with listen(port) as socket:
+        save_record(path, party.record())
+        server = server_for(party, adviser, language, lambda: save_record(path, party.record()))
+        address = f"http://{HOST}:{socket.getsockname()[1]}/"
+        print(tr("The table is at {address}", address=address))
+        print(tr("The game is saved in {path}. Ctrl-C stops.", path=path), flush=True)
+        try:
+            with suppress(KeyboardInterrupt):
+                server.run([socket])
+        finally:
+            _save_or_print(party, path)
+
+
+def _say_goodbye(party: "Party", path: Path, web: bool) -> None:
+    from romme_env.core.language import tr
+
+    file = quote(str(path))
+    if party.played.is_over:
+        print(tr("Saved. To watch it: romme replay {file}", file=file))
+        print(tr("To learn from it: romme review {file} --seat {seat}", file=file, seat=party.you))
+    else:
+        command = f"romme play{' --web' * web} --resume {file}"
+        print(tr("Saved. To go on: {command}", command=command))
 
 
 def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> None:
     from romme_env import InputError
+    from romme_env.core.language import tr
     from romme_lab.common.output import save_record
     from romme_lab.playing.dialogue import Dialogue
 
@@ -84,19 +130,19 @@ def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> Non
         try:
             save_record(path, party.record())
         except InputError as error:
-            screen.tell(f"The game is not saved: {error}", "yellow")
+            screen.tell(tr("The game is not saved: {reason}", reason=error), "yellow")
 
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() its editing keys; Windows has its own)
-    screen.tell(f"{party.game.rules.preset}: {', '.join(party.labels)}. Type help for the moves.")
+    screen.tell(
+        f"{party.game.rules.preset}: {', '.join(party.labels)}. " + tr("Type help for the moves.")
+    )
     try:
         Dialogue(party, adviser, screen, input, keep).run()
     except (EOFError, KeyboardInterrupt):
         print()
     finally:
         _save_or_print(party, path)
-    then = "To watch it: romme replay" if party.played.is_over else "To go on: romme play --resume"
-    screen.tell(f"Saved. {then} {quote(str(path))}")
 
 
 def _save_or_print(party: "Party", path: Path) -> None:

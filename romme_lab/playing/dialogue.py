@@ -1,20 +1,26 @@
 """The loop of `romme play`: show the table, read a line, and let the opponents move."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
 from agents.players.resolving import resolve_player
-from romme_env import Game, InputError, Match, Player, View, action_name
-from romme_env.game.reasons import opening_needs
+from romme_env import Game, InputError, Match, Player, View
+from romme_env.core.language import tr
 from romme_lab.advice import own_line
-from romme_lab.common.narration import ending_in_words, narrate, narrate_line
-from romme_lab.playing.draft import Draft, Laid
+from romme_lab.common.languages import speaking
+from romme_lab.common.narration import (
+    count_of_cards,
+    ending_in_words,
+    match_ending_in_words,
+    narrate,
+    narrate_line,
+    turn_title,
+    without,
+)
+from romme_lab.playing.own_turn import Order, OwnTurn
 from romme_lab.playing.party import Party
 from romme_lab.playing.screen import Screen
-from romme_lab.playing.typed import Order, read_orders
-
-_FIRST_ACTIONS = ("draw", "pickup", "knock", "pass", "super-romme")
+from romme_lab.playing.typed import read_orders
 
 
 class Dialogue:
@@ -30,7 +36,6 @@ class Dialogue:
     ) -> None:
         self._party, self._adviser_name, self._screen = party, adviser, screen
         self._read, self._keep = read, keep
-        self._drafts: list[Draft] = []  # of this turn, the newest last
         self._is_shown = False
 
     def run(self) -> None:
@@ -38,17 +43,19 @@ class Dialogue:
         party = self._party
         while not party.played.is_over:
             game, seating = party.game, party.seating
+            turn = OwnTurn(game)
             if party.you not in seating:
-                self._screen.heading(f"Round {party.round + 1}: you deal, and sit out")
+                self._screen.heading(
+                    tr("Round {number}: you deal, and sit out", number=party.round + 1)
+                )
             while not game.is_over:
                 if seating[game.to_move] != party.you:
                     self._let_opponent_move(game, seating)
-                elif not self._ask(game):
+                elif not self._ask(turn):
                     return
             self._close_round(game, [party.labels[player] for player in seating])
         if isinstance(party.played, Match):
-            winners = " and ".join(party.labels[player] for player in party.played.winners)
-            self._screen.tell(f"The match goes to {winners}.", "bold")
+            self._screen.tell(match_ending_in_words(party.played.winners, party.labels), "bold")
 
     @cached_property
     def _adviser(self) -> Player:
@@ -73,96 +80,62 @@ class Dialogue:
         self._is_shown = False
         self._keep()
 
-    def _ask(self, game: Game) -> bool:
+    def _ask(self, turn: OwnTurn) -> bool:
         """Carries out one line. False if the person quits."""
         if not self._is_shown:
             self._keep()
-            self._show(game)
-        seat, turn = game.to_move, game.view().turn
+            self._show(turn)
+        game = turn.game
+        moment = game.to_move, game.view().turn
         try:
-            for order in read_orders(self._read(self._prompt(game))):
+            for order in read_orders(self._read(f"{_choices(turn)} > ")):
                 if order.verb == "quit":
                     return False
-                if game.is_over or (game.to_move, game.view().turn) != (seat, turn):
-                    raise InputError(f"another player moves first, so {order.verb} must wait")
-                self._carry_out(game, order)
+                if game.is_over or (game.to_move, game.view().turn) != moment:
+                    raise InputError(tr("another player moves first, so the rest must wait"))
+                self._carry_out(turn, order)
         except InputError as refusal:
-            self._screen.say(f"No: {refusal}", "yellow")
+            self._screen.say(tr("No: {reason}", reason=refusal), "yellow")
         return True
 
-    def _carry_out(self, game: Game, order: Order) -> None:
+    def _carry_out(self, turn: OwnTurn, order: Order) -> None:
         match order.verb:
             case "help":
                 self._screen.help()
+            case "hilfe":
+                with speaking("de"):
+                    self._screen.help()
             case "score":
                 self._show_scores()
             case "hint":
-                self._hint(game)
+                self._hint(turn)
             case "sort" | "show":
                 self._screen.sorts_by_rank ^= order.verb == "sort"
                 self._is_shown = False
-            case verb if verb in _FIRST_ACTIONS:
-                seat, before = game.to_move, game.view()
-                game.step(verb)
-                if not game.is_over:
-                    self._note_cards(before, game.view(seat))
-                self._is_shown = False
             case _:
-                self._lay(game, order)
+                before = turn.game.view()
+                turn.carry_out(order)
+                if before.phase != "play" and not turn.game.is_over:
+                    self._note_cards(before, turn.game.view(before.seat))
                 self._is_shown = False
 
-    def _lay(self, game: Game, order: Order) -> None:
-        if game.view().phase != "play":
-            raise InputError(f"first {self._choices(game)}")
-        draft = self._draft(game)
-        match order.verb:
-            case "meld":
-                self._drafts.append(draft.meld(order.words))
-            case "add":
-                self._drafts.append(draft.add(order.words, order.place))
-            case "swap":
-                self._drafts.append(draft.swap(order.words, order.place))
-            case "take":
-                self._drafts.append(draft.take(order.words, order.place))
-            case "break up":
-                self._drafts.append(draft.break_up(order.place))
-            case "keep":
-                draft.check_held(order.words)
-            case "undo":
-                if len(self._drafts) == 1:
-                    raise InputError("nothing is laid, and the draw cannot be taken back")
-                self._drafts.pop()
-            case _:
-                draft.check_held(order.words)
-                draft.finish(game, order.words[0] if order.words else None)
-                self._drafts.clear()
+    def _hint(self, turn: OwnTurn) -> None:
+        steps = narrate_line(turn.game.copy(), own_line(turn.game, self._adviser))
+        self._screen.move(tr("{name} would", name=self._adviser_name), steps)
+        if turn.can_undo:
+            self._screen.tell(tr("That starts from the draw; undo takes back what you have laid."))
 
-    def _draft(self, game: Game) -> Draft:
-        if not self._drafts:
-            self._drafts.append(Draft.of(game))
-        return self._drafts[-1]
-
-    def _hint(self, game: Game) -> None:
-        trial = game.copy()
-        steps = narrate_line(trial, own_line(game, self._adviser))
-        self._screen.move(f"{self._adviser_name} would", steps)
-        if len(self._drafts) > 1:
-            self._screen.tell("That starts from the draw; undo takes back what you have laid.")
-
-    def _show(self, game: Game) -> None:
-        party, view = self._party, game.view()
-        melds, hand, objection = list(map(Laid, view.table, view.owners)), view.hand, None
-        if view.phase == "play":
-            draft = self._draft(game)
-            view, melds, hand = draft.game.view(), list(draft.table), draft.hand
-            objection = draft.objection()
+    def _show(self, turn: OwnTurn) -> None:
+        party, sight = self._party, turn.sight()
+        view, hand = sight.view, sight.hand
         clockwise = party.seating[view.seat :] + party.seating[: view.seat]
-        where = f"Round {party.round + 1}, turn" if isinstance(party.played, Match) else "Turn"
-        self._screen.heading(f"{where} {view.turn + 1}")
-        self._screen.table(view, [party.labels[player] for player in clockwise], melds)
-        self._screen.hand(hand, f"{len(hand)} card{'s' * (len(hand) != 1)}, {_opening(view)}")
-        if objection:
-            self._screen.say(f"The turn cannot end yet: {objection}", "yellow")
+        self._screen.heading(turn_title(party.round if party.is_match else None, view.turn))
+        self._screen.table(view, [party.labels[player] for player in clockwise], sight.melds)
+        self._screen.hand(hand, f"{count_of_cards(len(hand))}, {sight.opening_in_words()}")
+        if sight.objection:
+            self._screen.say(
+                tr("The turn cannot end yet: {reason}", reason=sight.objection), "yellow"
+            )
         self._is_shown = True
 
     def _show_scores(self) -> None:
@@ -170,30 +143,24 @@ class Dialogue:
         self._screen.score_sheet(party.labels, party.score_sheet(), party.totals())
 
     def _note_cards(self, before: View, after: View) -> None:
-        old, new = Counter(before.hand), Counter(after.hand)
-        for words, cards in (("You get", new - old), ("The tax takes your", old - new)):
-            if cards:
-                self._screen.say(f"{words} {' '.join(cards.elements())}")
-
-    def _prompt(self, game: Game) -> str:
-        return f"{self._choices(game)} > "
-
-    def _choices(self, game: Game) -> str:
-        if game.view().phase != "play":
-            return " or ".join(map(action_name, game.legal_actions()))
-        draft = self._draft(game)
-        if draft.game.view().owes_first_meld:
-            return "meld"
-        ending = "discard" if game.rules.final_discard != "none" and draft.hand else "end"
-        if game.rules.table != "fixed":
-            return f"meld, add, take or {ending}"
-        return f"meld, add{', swap' * (game.rules.swap_from != 'never')} or {ending}"
+        if gained := without(after.hand, before.hand):
+            self._screen.say(tr("You get {cards}", cards=" ".join(gained)))
+        if lost := without(before.hand, after.hand):
+            self._screen.say(tr("The tax takes your {cards}", cards=" ".join(lost)))
 
 
-def _opening(view: View) -> str:
-    if view.opened[0]:
-        return "opened"
-    points = view.rules.opening_points
-    if view.rules.opening_clean_run:
-        return f"{opening_needs(view.rules)} to open"
-    return f"{points} points to open" if points else "any meld opens"
+def _choices(turn: OwnTurn) -> str:
+    rules = turn.game.rules
+    if turn.game.view().phase != "play":
+        return turn.first_choices()
+    verbs = [tr("meld")]
+    if turn.draft.game.view().owes_first_meld:
+        return verbs[0]
+    verbs.append(tr("add"))
+    if rules.table != "fixed":
+        verbs.append(tr("take"))
+    elif rules.swap_from != "never":
+        verbs.append(tr("swap"))
+    return (
+        ", ".join(verbs) + tr(" or ") + (tr("discard") if turn.ending() == "discard" else tr("end"))
+    )

@@ -1,9 +1,11 @@
 """Melds from cards that a person names in any order. A word is a card or a joker, such as *7H."""
 
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 from romme_env import InputError, Rules
 from romme_env.core.cards import RANKS
+from romme_env.core.language import tr
 from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, read_meld, write_meld
 
 
@@ -12,17 +14,20 @@ def new_meld(words: list[str], rules: Rules) -> str:
     try:
         return _checked(words, rules)
     except InputError:
-        if not (orders := list(_orders(words))):
+        if not (orders := list(_orders(words, rules))):
             raise
     return _only_meld(orders, rules)
 
 
 def extended(meld: str, words: list[str], rules: Rules) -> str | None:
     """None if the cards have no place there. If they have one that a rule forbids, it raises."""
-    orders = [
-        order for order in _orders([*meld.split(), *words]) if f" {meld} " in f" {' '.join(order)} "
-    ]
+    orders = _orders_around(meld, words, rules)
     return _only_meld(orders, rules) if orders else None
+
+
+def readings(meld: str, words: list[str], rules: Rules) -> list[str]:
+    """Every meld that these cards make when they join a meld, which may be empty."""
+    return _melds_among(_orders_around(meld, words, rules), rules)
 
 
 def swapped(meld: str, cards: list[str], rules: Rules) -> str | None:
@@ -60,24 +65,42 @@ def _checked(words: list[str], rules: Rules) -> str:
     return write_meld(read_meld(" ".join(words), rules), rules)
 
 
-def _only_meld(orders: list[list[str]], rules: Rules) -> str:
+def _melds_among(orders: list[list[str]], rules: Rules) -> list[str]:
     # Runs of all thirteen cards differ in their first card alone, which makes no difference.
     melds = {
-        frozenset(meld.split()): meld
+        tuple(sorted(meld.split())): meld
         for order in reversed(orders)
         if (meld := meld_or_none(order, rules))
     }
+    return list(reversed(melds.values()))
+
+
+def _only_meld(orders: list[list[str]], rules: Rules) -> str:
+    melds = _melds_among(orders, rules)
     if len(melds) > 1:
-        raise InputError(f"say what each joker stands for: {' or '.join(sorted(melds.values()))}")
-    return melds.popitem()[1] if melds else _checked(orders[0], rules)
+        raise InputError(
+            tr("say what each joker stands for: {melds}", melds=tr(" or ").join(melds))
+        )
+    return melds[0] if melds else _checked(orders[0], rules)
 
 
-def _orders(words: list[str]) -> Iterator[list[str]]:
-    """The cards as a set and as each run, with every joker named. No rule is checked."""
+def _orders_around(meld: str, words: list[str], rules: Rules) -> list[list[str]]:
+    orders = _orders([*meld.split(), *words], rules)
+    return [order for order in orders if not meld or f" {meld} " in f" {' '.join(order)} "]
+
+
+def _orders(words: list[str], rules: Rules) -> Iterator[list[str]]:
+    """The cards as each set and as each run, with every joker named. No rule is checked."""
     named = {_rank(word): word for word in words if word != "*"}
     suits = {word[-1] for word in named.values()}
     if len(named) == 1:
-        yield [f"*{next(iter(named))}" if word == "*" else word for word in words]
+        (rank,) = named
+        declarable = SUIT_NAMES if rules.set_joker == "declared" else [""]
+        for declared in combinations_with_replacement(declarable, words.count("*")):
+            yield [
+                *(word for word in words if word != "*"),
+                *(f"*{rank}{suit}" for suit in declared),
+            ]
     is_one_suit = len(suits) == 1 and suits <= set(SUIT_NAMES)
     if is_one_suit and len(named) + words.count("*") == len(words) <= RANKS:
         (suit,) = suits

@@ -15,9 +15,7 @@ from romme_env.core.rules import RulesLike
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
 from romme_lab.common.assessing import Assessments, assessment, attach_assessments, can_assess
-from romme_lab.common.narration import told_apart
-
-YOU = "you"
+from romme_lab.common.narration import YOU, told_apart
 
 
 class Party:
@@ -71,6 +69,10 @@ class Party:
     @property
     def game(self) -> Game:
         return self.played.game if isinstance(self.played, Match) else self.played
+
+    @property
+    def is_match(self) -> bool:
+        return isinstance(self.played, Match)
 
     @property
     def seating(self) -> list[int]:

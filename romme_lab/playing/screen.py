@@ -1,6 +1,5 @@
 """What the person sees. Nothing here is read as markup, and all of it comes from their view."""
 
-import re
 from collections.abc import Sequence
 
 from rich import box
@@ -9,28 +8,14 @@ from rich.table import Table
 from rich.text import Text
 
 from romme_env import View
-from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from romme_env.core.language import tr
+from romme_env.core.notation import RANK_NAMES, SUIT_NAMES
+from romme_lab.common.card_text import with_cards
+from romme_lab.common.narration import count_of_cards
 from romme_lab.playing.draft import Laid
 from romme_lab.playing.typed import HELP
 
-# Four colours, which show on dark and on light terminals.
-COLOURS = {"C": "green", "S": "blue", "H": "red", "D": "dark_orange"}
-JOKER_STYLE = "bold magenta"
 PILE_SHOWN = 12
-
-_CARD = re.compile(rf"(?<![\w*])(\*?)({'|'.join(RANK_NAMES)})([{SUIT_NAMES}])\b|\*\w*")
-
-
-def with_cards(text: str, style: str = "") -> Text:
-    """Gives each card in the text its suit's symbol and colour. It can be typed as it is shown."""
-    shown, end = Text(style=style), 0
-    for found in _CARD.finditer(text):
-        shown.append(text[end : found.start()])
-        joker, rank, suit = found.groups()
-        face = f"{joker}{rank}{SUIT_SYMBOLS[SUIT_NAMES.index(suit)]}" if suit else found[0]
-        shown.append(face, JOKER_STYLE if face[0] == "*" else f"bold {COLOURS[suit]}")
-        end = found.end()
-    return shown.append(text[end:])
 
 
 class Screen:
@@ -56,35 +41,43 @@ class Screen:
         """`names` count clockwise from the observer."""
         grid = _grid()
         for other, size in enumerate(view.hand_sizes[1:], 1):
-            facts = [f"{size} card{'s' * (size != 1)}", _opened(view, other)]
-            facts += [f"holds {' '.join(view.known[other])}"] * bool(view.known[other])
+            facts = [count_of_cards(size), _opened(view, other)]
+            facts += [tr("holds {cards}", cards=" ".join(view.known[other]))] * bool(
+                view.known[other]
+            )
             grid.add_row(Text(names[other]), with_cards(", ".join(facts)))
         for number, (cards, owner) in enumerate(melds, 1):
-            grid.add_row(f"meld {number}", with_cards(cards).append(f"  {names[owner]}", "dim"))
-        order = f", from the top: {' '.join(view.stock[:PILE_SHOWN])}" * bool(view.stock)
-        grid.add_row("stock", with_cards(f"{view.stock_size} cards{order}"))
+            grid.add_row(
+                tr("meld {number}", number=number),
+                with_cards(cards).append(f"  {names[owner]}", "dim"),
+            )
+        order = tr(", from the top: {cards}", cards=" ".join(view.stock[:PILE_SHOWN])) * bool(
+            view.stock
+        )
+        grid.add_row(tr("stock"), with_cards(count_of_cards(view.stock_size) + order))
         if view.rules.final_discard != "none":
-            grid.add_row("pile", _pile(view))
+            grid.add_row(tr("pile"), _pile(view))
         self.console.print(grid)
 
     def hand(self, cards: list[str], note: str) -> None:
         groups: dict[str, list[str]] = {}
         for card in sorted(cards, key=self._order):
             groups.setdefault(card[:-1] if self.sorts_by_rank else card[-1], []).append(card)
-        shown = with_cards("   ".join(map(" ".join, groups.values())) or "no cards")
-        self.console.print(Text("\nYour hand ", "bold").append(f"({note})", "not bold dim"))
+        shown = with_cards("   ".join(map(" ".join, groups.values())) or tr("no cards"))
+        self.console.print()
+        self.console.print(Text(tr("Your hand") + " ", "bold").append(f"({note})", "not bold dim"))
         self.console.print(Text("  ") + shown)
 
     def hands_left(self, names: Sequence[str], hands: Sequence[list[str]]) -> None:
         grid = _grid()
         for name, cards in zip(names, hands, strict=True):
             if cards:
-                grid.add_row(Text(name), with_cards(f"left with {' '.join(cards)}"))
+                grid.add_row(Text(name), with_cards(tr("left with {cards}", cards=" ".join(cards))))
         self.console.print(grid)
 
     def score_sheet(self, names: Sequence[str], rounds: list[list[int]], totals: list[int]) -> None:
-        sheet = Table("round", box=box.SIMPLE, show_footer=len(rounds) != 1)
-        sheet.columns[0].footer = "total"
+        sheet = Table(tr("round"), box=box.SIMPLE, show_footer=len(rounds) != 1)
+        sheet.columns[0].footer = tr("total")
         for name, total in zip(names, totals, strict=True):
             sheet.add_column(Text(name), str(total), justify="right", overflow="fold")
         for number, scores in enumerate(rounds, 1):
@@ -94,7 +87,7 @@ class Screen:
     def help(self) -> None:
         grid = _grid()
         for example, meaning in HELP.items():
-            grid.add_row(Text(example, "bold"), Text(meaning))
+            grid.add_row(Text(tr(example), "bold"), Text(tr(meaning)))
         self.console.print(grid)
 
     def _order(self, card: str) -> tuple[int, int]:
@@ -112,12 +105,12 @@ def _grid() -> Table:
 
 
 def _opened(view: View, other: int) -> str:
-    return "opened" if view.opened[other] else "not opened"
+    return tr("opened") if view.opened[other] else tr("not opened")
 
 
 def _pile(view: View) -> Text:
     if not view.pile:
-        return Text("empty")
+        return Text(tr("empty"))
     *below, top = view.pile
     if len(below) >= PILE_SHOWN and view.rules.pickup != "whole_pile":
         below = ["…", *below[1 - PILE_SHOWN :]]

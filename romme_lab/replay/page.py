@@ -1,27 +1,32 @@
 """One HTML file that needs nothing else: no server, font or picture."""
 
-from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from romme_env.core.errors import whole_number
+from romme_lab.common.languages import speaking
 from romme_lab.common.terminal import rules_title
+from romme_lab.pages.rendering import render_page
 from romme_lab.replay.steps import read_game
+from romme_lab.review.report import review_in_words
 
-_FOLDER = Path(__file__).parent
 
-
-def replay_page(record: dict[str, Any], seat: int | None = None) -> str:
-    """The page opens on this player's view, or with all hands open."""
-    game = read_game(record)
-    if seat is not None:
-        seat = whole_number("seat", seat, 0, len(game["players"]) - 1)
-    template, style, script = (
-        (_FOLDER / name).read_text("utf-8") for name in ("page.html.jinja", "page.css", "page.js")
-    )
-    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return pages.from_string(template).render(
-        game=game, title=rules_title(game), seat=seat, style=style, script=script
-    )
+def replay_page(
+    record: dict[str, Any],
+    seat: int | None = None,
+    *,
+    review: dict[str, Any] | None = None,
+    language: str = "en",
+) -> str:
+    """The page opens on this player's view, or with all hands open. `review` is of this record."""
+    with speaking(language):
+        game = read_game(record)
+        if seat is not None:
+            seat = whole_number("seat", seat, 0, len(game["players"]) - 1)
+        game["review"] = review and review_in_words(review, bool(game["sheet"]["goal"]))
+        return render_page(
+            "replay/page.html.jinja",
+            game=game,
+            names=game["players"],
+            title=rules_title(game),
+            seat=seat,
+        )

@@ -1,92 +1,76 @@
 """A record as the plain data that the page shows: one step for each decision worth a look."""
 
-from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
 
-from romme_env import Game, InputError, Match, View, action_id, action_name
+from romme_env import ACTIONS, Game, InputError, Match, action_id, action_name
 from romme_env.core.files import naming
-from romme_env.game.match import replay_either
+from romme_env.core.language import tr
 from romme_env.game.records import RoundRecord, read_record
-from romme_lab.common.assessing import by_seat
-from romme_lab.common.narration import ending_in_words, is_mark, narrate, told_apart
-
-MOST_TURNS = 20_000
-
-
-class _Decision(NamedTuple):
-    views: list[View]  # by seat, before the action
-    action: int
+from romme_lab.common.moments import PlayedRound, played_rounds
+from romme_lab.common.narration import (
+    action_in_words,
+    ending_in_words,
+    is_mark,
+    match_ending_in_words,
+    names_in,
+    retell,
+    without,
+)
+from romme_lab.common.score_sheet import score_sheet
+from romme_lab.pages.rendering import pile_of
 
 
 def read_game(data: Any) -> dict[str, Any]:
     """Checks the whole record first."""
     record = read_record(data)
-    if (turns := sum(len(one.turns) for one in record.rounds)) > MOST_TURNS:
-        raise InputError(f"{turns:,} turns, but a page holds at most {MOST_TURNS:,}")
-    decisions: list[list[_Decision]] = [[] for _ in record.rounds]
-
-    def watch(number: int, game: Game, action: int) -> None:
-        decisions[number].append(_Decision(_look(game), action))
-
-    played = replay_either(record, watch)
-    is_match = isinstance(played, Match)
-    games = [*played.finished_games, played.game] if isinstance(played, Match) else [played]
-    default = [f"{'player' if is_match else 'seat'} {number}" for number in range(record.people)]
-    names = told_apart(record.players or default)
-    rounds = []
-    for number, (recorded, game) in enumerate(zip(record.rounds, games, strict=False)):
-        with naming(f"round {number + 1}"):
-            seating = by_seat(range(record.people), number, game.seats)
-            rounds.append(_read_round(recorded, game, decisions[number], seating, names))
+    (played, rounds), names = played_rounds(record), names_in(record)
+    shown = []
+    for recorded, one in zip(record.rounds, rounds, strict=True):
+        with naming(f"round {one.number + 1}"):
+            shown.append(_read_round(recorded, one, names))
+    winners = played.winners if isinstance(played, Match) else []
     return {
         "rules": played.rules.preset,
         "options": played.rules.overrides(),
         "players": names,
-        "isMatch": is_match,
-        "takesWholePile": played.rules.pickup == "whole_pile",
-        "winners": played.winners if isinstance(played, Match) else [],
-        "rounds": rounds,
+        "pile": pile_of(played.rules),
+        "actions": {action_name(action): action_in_words(action) for action in range(ACTIONS)},
+        "sheet": score_sheet(played, names),
+        "ending": match_ending_in_words(winners, names) if winners else "",
+        "rounds": shown,
     }
 
 
-def _read_round(
-    record: RoundRecord,
-    game: Game,
-    decisions: list[_Decision],
-    seating: list[int],
-    names: list[str],
-) -> dict[str, Any]:
-    assessments, last = _assessments(record, len(decisions)), _look(game)
-    afterwards = [*(decision.views for decision in decisions[1:]), last]
-    steps = []
-    for number, ((views, action), after) in enumerate(zip(decisions, afterwards, strict=False)):
+def _read_round(record: RoundRecord, played: PlayedRound, names: list[str]) -> dict[str, Any]:
+    assessments, game, steps = _assessments(record, len(played.moments)), played.game, []
+    for number, moment in enumerate(played.moments):
+        action = moment.action
         # A mark is worth a step only for what an agent thought of it.
         if number in assessments or not is_mark(action):
-            words = narrate(action, views[0], after[0])
-            move = {"action": action_name(action), "words": words, "isMark": is_mark(action)}
-            steps.append(_moment(views) | move | {"thought": assessments.get(number)})
-    seated = [names[player] for player in seating]
-    ending = ending_in_words(game, seated) if game.is_over else "The record ends here"
-    steps.append(_moment(last) | {"ending": ending})
+            move = {"action": action_name(action), "isMark": is_mark(action)}
+            move |= retell(action, *moment.views(0)) | {"thought": assessments.get(number)}
+            steps.append(_scene(moment.before) | move)
+    seated = [names[player] for player in played.seating]
+    ending = ending_in_words(game, seated) if game.is_over else tr("The record ends here")
+    steps.append(_scene(game) | {"ending": ending})
     _mark_new_cards(steps)
-    return {"seating": seating, "scores": game.scores() if game.is_over else None, "steps": steps}
+    scores = game.scores() if game.is_over else None
+    return {"seating": played.seating, "scores": scores, "steps": steps}
 
 
-def _look(game: Game) -> list[View]:
-    return [game.view(seat) for seat in range(game.seats)]
-
-
-def _moment(views: list[View]) -> dict[str, Any]:
+def _scene(game: Game) -> dict[str, Any]:
     """Seat 0 counts seats as the round does, so its view serves for all that is public."""
-    public, mover = views[0], views[views[0].to_move]
+    views = [game.view(seat) for seat in range(game.seats)]
+    public, mover = views[0], views[game.to_move]
     return {
         "turn": public.turn,
+        "phase": public.phase,
         "mover": public.to_move,
         "hands": [view.hand for view in views],
         "known": [view.known[-seat:] + view.known[:-seat] for seat, view in enumerate(views)],
         "played": mover.played,
         "opened": public.opened,
-        "table": [meld.split() for meld in public.table],
+        "table": public.table,
         "owners": public.owners,
         "pile": public.pile,
         "stock": public.stock_size,
@@ -96,8 +80,7 @@ def _moment(views: list[View]) -> dict[str, Any]:
 def _mark_new_cards(steps: list[dict[str, Any]]) -> None:
     """Adds what the step before brought to each hand and to the table."""
     for before, step in zip([steps[0], *steps], steps, strict=False):
-        hands = zip(step["hands"], before["hands"], strict=True)
-        step["gained"] = [list((Counter(now) - Counter(then)).elements()) for now, then in hands]
+        step["gained"] = list(map(without, step["hands"], before["hands"]))
         step["changed"] = [meld not in before["table"] for meld in step["table"]]
 
 

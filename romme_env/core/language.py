@@ -1,0 +1,28 @@
+"""Messages in the language of the person at the table. It is English unless somebody sets one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from gettext import NullTranslations
+
+_ENGLISH = NullTranslations()
+_translations = ContextVar("translations", default=_ENGLISH)
+
+
+def tr(message: str, /, **values: object) -> str:
+    """The message in the present language, with its `{fields}` filled in."""
+    return _translations.get().gettext(message).format(**values)
+
+
+def tr_later(message: str) -> str:
+    """Marks a message of a table for the catalogue. Whoever shows it calls `tr`."""
+    return message
+
+
+@contextmanager
+def translating(translations: NullTranslations) -> Iterator[None]:
+    token = _translations.set(translations)
+    try:
+        yield
+    finally:
+        _translations.reset(token)

@@ -1,0 +1,1 @@
+"""What the replay and the web table share: cards, the table, and the panels beside it."""

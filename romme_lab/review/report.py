@@ -1,0 +1,41 @@
+"""A review in words, for the terminal and the pages alike."""
+
+from typing import Any
+
+from romme_env.core.language import tr
+from romme_lab.common.languages import points, points_within
+from romme_lab.common.narration import turn_title
+
+
+def review_in_words(result: dict[str, Any], is_match: bool) -> dict[str, Any]:
+    return {
+        "turns": [_turn(turn, is_match) for turn in result["turns"]],
+        "none": tr("No turn lost more than the noise of the playouts."),
+        "columns": [tr("margin"), tr("luck of the cards"), tr("own play"), tr("others' play")],
+        "results": [_result(one) for one in result["results"]],
+        "method": tr(
+            "Points, with 95 % intervals. The margin is a score less the mean of the others'. "
+            "Each turn is judged from what its player knew, by playing on as {adviser} would. "
+            "Luck is what the mistakes found do not explain.",
+            adviser=result["adviser"],
+        ),
+    }
+
+
+def _turn(turn: dict[str, Any], is_match: bool) -> dict[str, Any]:
+    kept = ("round", "turn", "phase", "seat", "player", "name", "hand", "table", "played")
+    return {key: turn[key] for key in kept} | {
+        "title": turn_title(turn["round"] - 1 if is_match else None, turn["turn"]),
+        "top": turn["pile"][-1:] if turn["phase"] != "play" else [],
+        "better": turn["better"] + [tr("and so go out")] * turn["better_goes_out"],
+        "loss": tr("cost {points} points", points=points_within(turn["loss"], turn["loss_ci"])),
+    }
+
+
+def _result(result: dict[str, Any]) -> dict[str, Any]:
+    parts = [
+        points_within(result[part], result[f"{part}_ci"], "+")
+        for part in ("luck", "own_play", "others_play")
+    ]
+    figures = [points(result["margin"], "+"), *parts]
+    return {key: result[key] for key in ("round", "player", "name")} | {"figures": figures}

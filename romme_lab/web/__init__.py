@@ -1,0 +1,1 @@
+"""`romme play --web`: the person's seat in a browser."""
