@@ -57,13 +57,16 @@ def joined() -> Iterator[None]:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["WORLD_SIZE"] == "1" or count() > 1:
         yield
         return
-    import torch
-
-    if torch.cuda.is_available():
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
     sizes = (int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"))
     with _in_group(_Place(*sizes), None, os.environ["MASTER_ADDR"] in ("127.0.0.1", "localhost")):
         yield
+
+
+def take_gpu() -> None:
+    """Under torchrun, each rank of a machine gets its own."""
+    import torch
+
+    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
 
 
 @contextmanager

@@ -1,9 +1,7 @@
 """The `romme` command."""
 
-import io
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Annotated
@@ -22,6 +20,7 @@ from romme_lab.commands.rules import rules
 from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
 from romme_lab.commands.train import train
+from romme_lab.common.process import plain_messages, stoppable
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -69,22 +68,12 @@ def _one_voice() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _plain_messages() -> Iterator[None]:
-    """A warning is one line, and a character that a stream cannot carry stops nothing."""
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
-            stream.reconfigure(errors="replace")
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda text, *_, **__: print(f"romme: {text}", file=sys.stderr)
-        yield
-
-
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # workers fill the cores, and networks are small
     try:
-        with ranks.joined(), _one_voice(), _plain_messages():
-            app(arguments, prog_name="romme")
+        with ranks.joined(), _one_voice(), plain_messages(), stoppable():
+            # Typer would expand a joker's * into file names on Windows.
+            app(arguments, prog_name="romme", windows_expand_args=False)
     except (ValueError, OSError) as error:
         from romme_env import InputError  # not at the top, so that --help is quick
 

@@ -15,6 +15,7 @@ from agents.model.network import INPUTS, Network
 from agents.model.own_network import AnyNetwork, OwnNetwork, name_of_network
 from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
 from romme_env.core.files import check_version, naming, write_whole
+from romme_env.core.rules import with_options
 
 # Changes with the network's layers or the header. New inputs need no new version.
 FILE_VERSION = 2
@@ -45,7 +46,9 @@ def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
         try:
             with safe_open(path, "pt") as file:
                 header = json.loads((file.metadata() or {})[_HEADER])
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                # Copies, since Windows would not replace a file that is still mapped.
+                names = file.keys()
+                tensors = {name: file.get_tensor(name).clone() for name in names}
             check_version(header["version"], FILE_VERSION)
             if header["observation_version"] != OBSERVATION_VERSION:
                 raise InputError(
@@ -93,4 +96,4 @@ def fitting(named: str | type | None) -> Iterator[None]:
 
 
 def rulesets_of(header: dict[str, Any]) -> list[Rules]:
-    return [load_rules(one["rules"], **one["options"]) for one in header["rulesets"]]
+    return [with_options(load_rules(one["rules"]), one["options"]) for one in header["rulesets"]]

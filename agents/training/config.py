@@ -18,8 +18,8 @@ from pydantic import (
 from agents.model.shipped import SHIPPED
 from agents.players.resolving import NAMES, is_name
 from romme_env import HABITS, Bot, InputError
-from romme_env.core.errors import unknown, validated
-from romme_env.core.files import check_version, naming, read_toml
+from romme_env.core.errors import misplaced, unknown, validated
+from romme_env.core.files import check_version, naming, read_toml, whole_if_it_is
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
 from romme_env.players import BOTS, split_name
@@ -125,9 +125,17 @@ class Config(BaseModel):
     @classmethod
     def _is_a_choice(cls, value: str | None, info: Any) -> str | None:
         choices = _CHOICES[info.field_name]
-        if value is not None and value not in choices:
+        if value is not None and value.strip().lower() not in choices:
             raise unknown("value", value, choices)
-        return value
+        return value and value.strip().lower()
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _holds_no_config_key(cls, weights: Any) -> Any:
+        for key in weights if isinstance(weights, dict) else ():
+            if key in cls.model_fields:
+                raise misplaced(key, "opponents")
+        return weights
 
     @field_validator("opponents")
     @classmethod
@@ -190,13 +198,15 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def with_overrides(values: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     """A new length, in minutes or in steps, replaces both of the old limits."""
-    given = {
-        key: os.fspath(value) if isinstance(value, os.PathLike) else value
-        for key, value in overrides.items()
-        if value is not None
-    }
+    given = {key: _as_in_a_file(value) for key, value in overrides.items() if value is not None}
     replaced = LIMITS if given.keys() & LIMITS else set()
     return {key: value for key, value in values.items() if key not in replaced} | given
+
+
+def _as_in_a_file(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return whole_if_it_is(value) if isinstance(value, float) else value
 
 
 def checked(values: dict[str, Any]) -> Config:
@@ -211,7 +221,7 @@ def read_settings(settings: list[str]) -> dict[str, Any]:
         if not equals or key in values:
             raise InputError(f"--set {setting}: write each key once, as key=value")
         try:
-            values[key] = tomllib.loads(f"value = {text}")["value"]
+            values[key] = tomllib.loads(f"value = {text}", parse_float=whole_if_it_is)["value"]
         except tomllib.TOMLDecodeError:
             values[key] = text
     return values

@@ -7,15 +7,19 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 import romme_env
 from agents.model import checkpoints
 from agents.model.agent import AGENT_FILE
 from agents.training.ppo import Learner
 from romme_env import InputError, Rules
-from romme_env.core.files import naming, write_whole
+from romme_env.core.files import naming, remove_drafts, write_whole
 
 RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
+LOCK_FILE = "run.lock"
 RUN_VERSION = 1
+_IN_USE = "the folder is not empty; choose another, or go on with --resume"
 RUNS = Path("runs")
 _LIBRARIES = ("numba", "numpy", "torch")
 
@@ -27,18 +31,45 @@ def fresh_folder(rules: Rules) -> Path:
             folder = RUNS / f"{rules.preset}-{number}"
             with suppress(FileExistsError):
                 folder.mkdir()
+                (folder / CHECKPOINTS).mkdir()
                 break
     return folder
 
 
 def unused_folder(folder: Path) -> Path:
+    """A run whose first save failed has not used it."""
     with naming(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise InputError("the folder is not empty; choose another, or go on with --resume")
-        # Claims the folder against a run that starts in the same moment.
-        (folder / CHECKPOINTS).mkdir()
+        saved = folder / CHECKPOINTS
+        is_bare = saved.is_dir() and not any(saved.iterdir())
+        litter = (CHECKPOINTS, LOCK_FILE, "events.out.tfevents.*", ".romme-*") if is_bare else ()
+        if not all(any(map(path.match, litter)) for path in folder.iterdir()):
+            raise InputError(_IN_USE)
+        saved.mkdir(exist_ok=True)
     return folder
+
+
+def stamp_of(folder: Path) -> tuple[int, int] | None:
+    """It changes with each save."""
+    with suppress(FileNotFoundError):
+        status = (folder / STATE_FILE).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
+def claim(folder: Path, stamp: tuple[int, int] | None) -> FileLock:
+    """For a run that has read the folder at this stamp. The system frees it if the process dies."""
+    lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False)
+    with naming(folder):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError("another process is training this run") from None
+        if stamp_of(folder) != stamp:
+            lock.release()
+            raise InputError("another process has saved since; resume again" if stamp else _IN_USE)
+        remove_drafts(folder)
+    return lock
 
 
 def save(folder: Path, learner: Learner, rulesets: list[Rules], seconds: float) -> None:
@@ -51,10 +82,16 @@ def save(folder: Path, learner: Learner, rulesets: list[Rules], seconds: float) 
         "steps": steps,
     }
     timed = header | {"seconds": seconds}
+    text = json.dumps({"version": RUN_VERSION} | timed, indent=2)
+    # The state makes a folder a run, so it comes first. Later it comes last, so that no run is
+    # finished before its agent is.
+    is_first = stamp_of(folder) is None
     with naming(folder):
-        checkpoints.save(folder / STATE_FILE, learner.state(), timed)
-        checkpoints.save(folder / AGENT_FILE, weights, header)
         (folder / CHECKPOINTS).mkdir(exist_ok=True)
+        if is_first:
+            checkpoints.save(folder / STATE_FILE, learner.state(), timed)
         checkpoints.save(folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header)
-        text = json.dumps({"version": RUN_VERSION} | timed, indent=2)
+        checkpoints.save(folder / AGENT_FILE, weights, header)
+        if not is_first:
+            checkpoints.save(folder / STATE_FILE, learner.state(), timed)
         write_whole(folder / RUN_FILE, f"{text}\n".encode())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from agents.signals import stopping_signals
 from romme_env import InputError
 
 
@@ -44,13 +45,13 @@ def deferred_signals() -> Iterator[threading.Event]:
     """The first signal only sets the event, so that an update is never saved half done."""
     stop = threading.Event()
 
-    def handle(*_: object) -> None:
-        if stop.is_set():
+    def handle(number: int, _: object) -> None:
+        # A terminal that closes hangs up twice.
+        if stop.is_set() and number in (signal.SIGINT, signal.SIGTERM):
             raise KeyboardInterrupt
         stop.set()
 
-    is_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    signals = stopping_signals()
     former = {number: signal.signal(number, handle) for number in signals}
     try:
         yield stop

@@ -4,8 +4,8 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -27,9 +27,13 @@ from agents.training.opponents import Target
 from agents.training.ppo import Learner
 from agents.training.sizing import fitted
 from romme_env import InputError, Rules, load_rules
-from romme_env.core.files import naming, remove_drafts
+from romme_env.core.files import naming
 
 _FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network")
+
+
+class Finished(InputError):
+    """The run to resume has reached its limit."""
 
 
 class Run:
@@ -49,6 +53,7 @@ class Run:
         )
         self.seconds = seconds
         self.evaluation: dict[str, float] = {}  # the newest
+        self._stamp: tuple[int, int] | None = None  # of the folder, as this run knows it
 
     @classmethod
     def start(
@@ -84,6 +89,7 @@ class Run:
         path = Path(folder, STATE_FILE)
         if not path.is_file():
             raise InputError(f"{os.fspath(folder)} is no run to resume: it holds no {STATE_FILE}")
+        stamp = folders.stamp_of(Path(folder))
         with checkpoints.reading(path) as (state, header):
             saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
             rulesets = checkpoints.rulesets_of(header)
@@ -108,12 +114,12 @@ class Run:
         learner = Learner(config, rulesets, _blank_network(config), steps, target)
         run = cls(Path(folder), rulesets, learner, seconds)
         if run.progress >= 1:
-            raise InputError(
+            raise Finished(
                 f"{run.folder} is finished, at {steps:,} steps; give further minutes or more steps"
             )
         with checkpoints.reading(path) as (state, _), checkpoints.fitting(config.network):
             run.learner.restore(state)
-        ranks.once(lambda: remove_drafts(run.folder))
+        run._stamp = stamp
         return run
 
     @property
@@ -131,19 +137,19 @@ class Run:
         return min(1.0, max(self.learner.steps / steps, self.seconds / 60 / minutes))
 
     def train(self, report: Callable[[], None] = lambda: None) -> None:
-        """Trains up to the limit. Ctrl-C and SIGTERM save, and then raise KeyboardInterrupt."""
+        """Trains up to the limit. A signal to stop saves, and then raises KeyboardInterrupt."""
         curves = (
             plotting(self.folder, self.learner.steps) if ranks.is_first() else nullcontext(nowhere)
         )
         with (
+            self._claimed(),
             guards.failed_writes(self.folder),
             guards.one_thread(),
             guards.deferred_signals() as stop,
-            curves as plot,
         ):
             try:
                 ranks.once(self._save)
-                with self._workers():
+                with curves as plot, self._workers():
                     self._loop(plot, stop, report)
             except ConnectionError as error:
                 raise ConnectionError(
@@ -176,7 +182,8 @@ class Run:
                 ranks.once(self._save)
                 if not is_stopped:
                     self._evaluate(plot)
-            report()
+            with suppress(OSError):  # a terminal that was closed must not cost the next save
+                report()
         if any(ranks.gather(stop.is_set())):
             raise KeyboardInterrupt
 
@@ -191,6 +198,17 @@ class Run:
 
     def _save(self) -> None:
         folders.save(self.folder, self.learner, self.agent.rulesets, self.seconds)
+        self._stamp = folders.stamp_of(self.folder)
+
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        with ExitStack() as held:
+
+            def claim() -> None:
+                held.callback(folders.claim(self.folder, self._stamp).release)
+
+            ranks.once(claim)
+            yield
 
     def _workers(self) -> AbstractContextManager[None]:
         config, learner = self.config, self.learner

@@ -19,6 +19,8 @@ def fitted(config: Config, on_all_cores: bool) -> Config:
         raise InputError(
             f"device cuda: PyTorch {torch.__version__} finds no CUDA GPU here; use cpu"
         )
+    if config.device == "cuda" and ranks.count() > 1:
+        ranks.take_gpu()
     if config.batch_size > LARGEST_BATCH:
         raise InputError(
             f"tables_at_once × num_games × rollout_steps = {config.batch_size:,} decisions for one "

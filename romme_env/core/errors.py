@@ -40,6 +40,11 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} {quoted(name)}; {hint}")
 
 
+def misplaced(key: str, table: str) -> InputError:
+    """In TOML, every line below a heading belongs to it."""
+    return InputError(f"{key!r} stands within {table!r}; move it to the top, before any [heading]")
+
+
 def one_of(what: str, name: object, known: Sequence[str]) -> str:
     if not isinstance(name, str) or name not in known:
         raise unknown(what, name, known)
@@ -76,6 +81,8 @@ def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputE
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     place, key = fault["loc"], ".".join(map(str, fault["loc"]))[:LONGEST_QUOTE]
     if fault["type"] == "extra_forbidden":
+        if len(place) > 1 and place[-1] in model.model_fields:
+            return misplaced(str(place[-1]), str(place[0]))
         stray = unknown(what, place[-1], _type_at(model, place[:-1]).model_fields)
         return InputError(f"{'.'.join(map(str, place[:-1]))}: {stray}".removeprefix(": "))
     if fault["type"] == "literal_error":

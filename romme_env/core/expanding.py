@@ -16,7 +16,7 @@ from romme_env.core.observations import (
     observation_field,
     rule_inputs,
 )
-from romme_env.core.rules import Rules, load_rules
+from romme_env.core.rules import Rules, load_rules, with_options
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.jit import load_engine
@@ -91,4 +91,4 @@ def _rules_of(stored: bytes) -> Rules:
             options[name] = list(option.choices)[options[name]]
         elif option.default is None:
             options[name] = options[name] or None
-    return load_rules("ass", **options)
+    return with_options(load_rules("ass"), options)

@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from romme_env.core.errors import InputError, quoted
+from romme_env.core.toml_hints import explain_toml
 
 MEGABYTE = 1_000_000
 LARGEST_TOML = MEGABYTE
 LARGEST_JSON = 100 * MEGABYTE
 _DRAFT = ".romme-{}.partial"
+OPEN_DRAFTS: set[Path] = set()  # for a process that has to end at once
 
 
 @contextmanager
@@ -36,7 +38,17 @@ def naming(source: object) -> Iterator[None]:
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     with _parsing(), open(path, "rb") as file:
         content = io.BytesIO(_read(file, LARGEST_TOML))
-        return tomllib.loads(io.TextIOWrapper(content, "utf-8-sig").read())
+        text = io.TextIOWrapper(content, "utf-8-sig").read()
+        try:
+            return tomllib.loads(text, parse_float=whole_if_it_is)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(explain_toml(text, error)) from None
+
+
+def whole_if_it_is(text: str | float) -> int | float:
+    """People write a million steps as 1e6."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 
 
 def read_json(path: str | os.PathLike[str]) -> Any:
@@ -72,6 +84,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     target = plain_file(path)
     draft = target.with_name(_DRAFT.format(secrets.token_hex(8)))
     file = draft.open("xb")
+    OPEN_DRAFTS.add(draft)
     try:
         yield file
         file.flush()
@@ -82,6 +95,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         with suppress(OSError):  # a full disk would fail again, and hide the first error
             file.close()
         draft.unlink(missing_ok=True)
+        OPEN_DRAFTS.discard(draft)
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:

@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
@@ -56,6 +57,10 @@ _SUIT_AFTER = f"[{_SYMBOLS}]|(?<= )(?:{'|'.join(_ENGLISH_SUITS)})"
 # A suit comes before or after its rank. Reading from the left tells 7♥ 8♠ from ♥7 ♠8.
 _SPELT_CARD = re.compile(
     rf"(?<!\w)(?:({_SUIT})[ -]*({_RANK})(?!\w)|({_RANK})(?: OF )?({_SUIT_AFTER}))"
+)
+# Two cards of one suit, and no more, around a hyphen.
+_SEEMING_RANGE = re.compile(
+    r"(?<![\w*-])(?<!- )(10|[2-9AJQK])([CSHD]) ?- ?(10|[2-9AJQK])\2(?!\w| ?-)"
 )
 # Phones add U+FE0F to a suit symbol, to show it as an emoji.
 _PLAIN = str.maketrans(",;🃏", "  *", "\ufe0f\ufeff\u200b")
@@ -190,7 +195,22 @@ def words_of(text: str) -> list[str]:
     if len(text) > LONGEST_TEXT:
         raise InputError(f"{quoted(text)} is longer than the limit of {LONGEST_TEXT:,} characters")
     text = unicodedata.normalize("NFC", text).upper().replace("JOKER", "*").translate(_PLAIN)
-    return _SPELT_CARD.sub(_plain_card, " ".join(text.split())).replace("-", " ").split()
+    text = _SPELT_CARD.sub(_plain_card, " ".join(text.split()))
+    for first, suit, last in _SEEMING_RANGE.findall(text) if "-" in text else ():
+        _warn_of_range(first, suit, last)
+    return text.replace("-", " ").split()
+
+
+def _warn_of_range(first: str, suit: str, last: str) -> None:
+    """A hyphen has always only parted cards, and stored files rely on that."""
+    low, high = RANK_NAMES.index(first), RANK_NAMES.index(last) or RANKS
+    if high - low > 1 and first != last:
+        run = " ".join(RANK_NAMES[rank % RANKS] + suit for rank in range(low, high + 1))
+        pair = f"{first}{suit}-{last}{suit}"
+        warnings.warn(
+            tr("{pair} is read as two cards; for a run, write {run}", pair=pair, run=run),
+            stacklevel=1,
+        )
 
 
 def _plain_card(spelt: re.Match[str]) -> str:

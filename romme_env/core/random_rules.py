@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import InputError
-from romme_env.core.rules import PRESETS, Rules, load_rules
+from romme_env.core.rules import PRESETS, Rules, load_rules, with_options
 from romme_env.engine.options import OPTIONS
 
 DRAWN = sorted(name for name, option in OPTIONS.items() if option.usual)
@@ -39,6 +39,6 @@ def is_usual(rules: Rules, among: Sequence[Rules]) -> bool:
 def changed(rules: Rules, **options: Any) -> Rules:
     """The rules as they were, if the change makes no sense."""
     try:
-        return load_rules(rules, **options)
+        return with_options(rules, options)
     except InputError:
         return rules

@@ -1,21 +1,34 @@
 """A ruleset: one checked, frozen object, made from a preset or a file and any overrides."""
 
 import os
+import re
 import unicodedata
+import warnings
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from difflib import get_close_matches
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from romme_env.core.errors import InputError, quoted, unknown, validated, whole_number
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.declaring import Need, Option
+from romme_env.engine.declaring import Below, Need, Option, settings_in
 from romme_env.engine.options import OPTIONS, Options
 
 FILE_VERSION = 1
@@ -87,9 +100,16 @@ def load_rules(rules: RulesLike = DEFAULT_PRESET, /, **overrides: Any) -> Rules:
     """The rules of a preset's name or a TOML file, with any options overridden."""
     if not isinstance(rules, Rules | str | os.PathLike):
         raise InputError(f"rules must be a preset's name or a file, not {quoted(rules)}")
-    if not isinstance(rules, Rules):
-        rules = _load(os.fspath(rules))
-    return _override(rules, overrides) if overrides else rules
+    base, written = (rules, {}) if isinstance(rules, Rules) else _load(os.fspath(rules))
+    if not overrides and not written:
+        return base
+    with naming(rules) if written else nullcontext():
+        loaded = with_options(base, written)
+    loaded = with_options(loaded, overrides)
+    for option in [option for option in OPTIONS if option in written or option in overrides]:
+        if reason := why_idle(loaded, option, getattr(base, option)):
+            warnings.warn(reason, stacklevel=2)
+    return loaded
 
 
 def load_preset(name: object) -> Rules:
@@ -168,6 +188,25 @@ def unmet_needs(rules: Rules, option: str) -> list[Need]:
     return [need for need in OPTIONS[option].needs if not need.holds(rules)]
 
 
+def why_idle(rules: Rules, option: str, instead_of: Any) -> str | None:
+    """Why the option's value gives the same games as the other one would. None if it need not."""
+    value = getattr(rules, option)
+    if value == instead_of:
+        return None
+    causes = unmet_needs(rules, option)[:1]
+    for values, conditions in OPTIONS[option].alike if not causes else ():
+        if value in values and instead_of in values and all(one.holds(rules) for one in conditions):
+            causes = [*conditions]
+    names = [
+        name
+        for setting in chain.from_iterable(map(settings_in, causes))
+        for name in (setting if isinstance(setting, Below) else setting[:1])
+        if name != option
+    ]
+    because = ", ".join(f"{name} = {spell(getattr(rules, name))}" for name in dict.fromkeys(names))
+    return f"{option} = {spell(value)} changes no game, because {because}" if causes else None
+
+
 def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
     if rules.min_players > rules.max_players:
         yield "min_players", "max_players"
@@ -179,9 +218,10 @@ def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
         yield _MATCH_ENDS
 
 
-def _load(name: str) -> Rules:
+def _load(name: str) -> tuple[Rules, dict[str, Any]]:
+    """The preset, and what a file changes in it."""
     try:
-        return load_preset(name)
+        return load_preset(name), {}
     except InputError:
         is_path = name.lower().endswith(".toml") or os.path.dirname(name) or os.path.isfile(name)
         if not is_path:
@@ -191,7 +231,17 @@ def _load(name: str) -> Rules:
         check_version(options.pop("version", FILE_VERSION), FILE_VERSION)
         if "extends" not in options:
             raise InputError('a rules file names the preset that it changes: extends = "classic"')
-        return _override(load_preset(options.pop("extends")), options)
+        if "players" in options:
+            options = _limits_on_players(options.pop("players")) | options
+        return load_preset(options.pop("extends")), options
+
+
+def _limits_on_players(players: Any) -> dict[str, Any]:
+    """As `romme rules` prints them: one number, or a range."""
+    found = re.fullmatch(r"(\d)(?: *[-–] *(\d))?", str(players).strip())
+    if not found:
+        raise InputError(f'players = {quoted(players)}: write a number, or a range such as "2-4"')
+    return {"min_players": int(found[1]), "max_players": int(found[2] or found[1])}
 
 
 @cache
@@ -199,15 +249,34 @@ def _preset(name: str) -> Rules:
     options = read_toml(_PRESET_FOLDER / f"{name}.toml")
     if "extends" not in options:
         return Rules(preset=name, **options)
-    return _override(_preset(options.pop("extends")), options).model_copy(update={"preset": name})
+    return with_options(_preset(options.pop("extends")), options).model_copy(
+        update={"preset": name}
+    )
 
 
-def _override(base: Rules, overrides: dict[str, Any]) -> Rules:
+def with_options(base: Rules, overrides: dict[str, Any]) -> Rules:
+    """Without a warning about idle ones: for options that no person has just set."""
+    if not overrides:
+        return base
     options = base.model_dump()
     if any(map(overrides.get, _MATCH_ENDS)):
         options |= dict.fromkeys(_MATCH_ENDS)
     for name, value in overrides.items():
         if name not in options:
-            raise unknown("option", name, options)
+            raise _unknown_option(name, value)
         options[name] = value
     return validated(Rules, options | {"preset": base.preset}, "option")
+
+
+def _unknown_option(name: str, value: Any) -> InputError:
+    """The nearest name is sought among the options that would take the value."""
+    fitting = []
+    for option, field in Rules.model_fields.items():
+        with suppress(ValidationError):
+            kind: Any = Annotated[field.annotation, field]
+            TypeAdapter(kind).validate_python(value, strict=True)
+            fitting.append(option)
+    meant = re.sub("(?<=_)(costs?|values?)$", "penalty", name.lower())
+    for nearest in get_close_matches(meant, set(fitting) & set(OPTIONS), n=1):
+        return InputError(f"unknown option {quoted(name)}; did you mean {nearest!r}?")
+    return unknown("option", name, OPTIONS)

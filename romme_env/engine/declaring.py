@@ -41,14 +41,31 @@ class Setting(NamedTuple):
         return (getattr(rules, self.option) in self.values) != self.is_negated
 
 
+class Below(NamedTuple):
+    """That one option is less than another."""
+
+    option: str
+    other: str
+
+    def holds(self, rules: Any) -> bool:
+        return bool(getattr(rules, self.option) < getattr(rules, self.other))
+
+
 class AnyOf(NamedTuple):
-    settings: tuple[Setting, ...]
+    settings: tuple[Setting | Below, ...]
 
     def holds(self, rules: Any) -> bool:
         return any(setting.holds(rules) for setting in self.settings)
 
 
-Need: TypeAlias = Setting | AnyOf
+Need: TypeAlias = Setting | Below | AnyOf
+
+
+class Alike(NamedTuple):
+    """Values of an option that give the same games, where all the conditions hold."""
+
+    values: tuple[Value, ...]
+    conditions: Sequence[Need]
 
 
 @dataclass(frozen=True)
@@ -61,6 +78,7 @@ class Option:
     within: tuple[int, int] | None = None  # the range of a number
     unit: int | None = 1  # what a network's input is divided by; None makes no input
     needs: Sequence[Need] = ()  # unless all of these hold, the option changes no game
+    alike: Sequence[Alike] = ()
     refuses: Mapping[Value, Sequence[Setting]] = field(default_factory=dict)  # by its own value
     readings: Mapping[str, str] = field(default_factory=dict)  # our choices (†), as `meanings`
     since: int = 1  # the first version of the observations that holds it
@@ -74,11 +92,11 @@ def is_not(option: str, *values: Value) -> Setting:
     return Setting(option, values, True)
 
 
-def any_of(*settings: Setting) -> AnyOf:
+def any_of(*settings: Setting | Below) -> AnyOf:
     return AnyOf(settings)
 
 
-def settings_in(need: Need) -> tuple[Setting, ...]:
+def settings_in(need: Need) -> tuple[Setting | Below, ...]:
     return need.settings if isinstance(need, AnyOf) else (need,)
 
 

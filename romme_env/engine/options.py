@@ -7,6 +7,8 @@ the numbers of their values, so new ones go last, with the next `since`.
 from romme_env.engine.cards import MAX_CARDS, MAX_JOKERS, MAX_SEATS
 from romme_env.engine.compiler.record import Flag, Int8, Int16, Int32, Record
 from romme_env.engine.declaring import (
+    Alike,
+    Below,
     Choice,
     Option,
     Topic,
@@ -215,6 +217,9 @@ _FREE_TABLE = is_not("table", "fixed")
 _THRESHOLD = is_not("opening_points", 0)
 _SWAPS = is_not("swap_from", "never")
 _PICKUPS = is_not("pickup", "none")
+_DISCARDS = is_not("final_discard", "none")
+_JOKERS = is_not("jokers", 0)
+_TWO_JOKERS = is_not("jokers", 0, 1)
 
 
 class Options(Record):
@@ -225,6 +230,7 @@ class Options(Record):
         default=False,
         true="At a table of four or more the dealer sits the round out and scores nothing.",
         false="Everyone plays every round.",
+        needs=[is_not("max_players", 2, 3)],
     )
     jokers: Int8 = number(
         Topic.DEALING,
@@ -249,6 +255,12 @@ class Options(Record):
     start: Int8 = choice(
         Topic.DEALING,
         Start.EXTRA_CARD,
+        # Whoever has the extra card is seat 0, and only the cut asks who deals.
+        alike=[
+            Alike(
+                ("extra_card", "dealer_extra_card"), [any_of(is_("cut_cards", 0), is_("jokers", 0))]
+            )
+        ],
         refuses={"dealer_extra_card": [is_("dealer_sits_out", True)]},
     )
     first_round_melds: Flag = flag(
@@ -267,7 +279,7 @@ class Options(Record):
         special={0: "Any one meld is an opening."},
     )
     opening_melds: Int8 = choice(Topic.OPENING, OpeningMelds.SUM, needs=[_THRESHOLD])
-    opening_jokers: Int8 = choice(Topic.OPENING, OpeningJokers.COUNT)
+    opening_jokers: Int8 = choice(Topic.OPENING, OpeningJokers.COUNT, needs=[_THRESHOLD, _JOKERS])
     opening_pickup_counts: Flag = flag(
         Topic.OPENING,
         default=True,
@@ -280,6 +292,7 @@ class Options(Record):
         default=False,
         true="Cards laid off in the same turn count towards the opening.",
         false="Only new melds count towards the opening.",
+        needs=[_THRESHOLD],
         refuses={
             True: [is_("lay_off_from", "next_turn"), is_("opening_melds", "single"), _FREE_TABLE]
         },
@@ -305,22 +318,41 @@ class Options(Record):
         true="A set has 3 to 8 cards of one rank, with each suit at most twice.",
         false="A set has 3 or 4 cards of one rank, with no suit twice.",
     )
-    joker_limit: Int8 = choice(Topic.MELDS, JokerLimit.ANY)
+    joker_limit: Int8 = choice(
+        Topic.MELDS,
+        JokerLimit.ANY,
+        needs=[_TWO_JOKERS],
+        alike=[
+            Alike(("two_naturals", "half"), [is_("jokers", 2)]),
+            Alike(("minority", "two_with_three"), [is_("jokers", 2)]),
+        ],
+    )
     adjacent_jokers: Flag = flag(
         Topic.MELDS,
         default=True,
         true="Jokers may lie next to each other in a run.",
         false="No two jokers lie next to each other in a run.",
+        needs=[_TWO_JOKERS, is_not("joker_limit", "one")],
     )
-    set_joker: Int8 = choice(Topic.MELDS, SetJoker.OPEN)
+    set_joker: Int8 = choice(Topic.MELDS, SetJoker.OPEN, needs=[_FIXED_TABLE, _JOKERS])
     lay_off_on: Int8 = choice(Topic.LAYING_OFF, LayOffOn.ANY, refuses={"own": [_FREE_TABLE]})
     lay_off_from: Int8 = choice(Topic.LAYING_OFF, LayOffFrom.OPENING_TURN)
-    swap_from: Int8 = choice(Topic.LAYING_OFF, SwapFrom.ANY_TIME, needs=[_FIXED_TABLE])
-    set_swap: Int8 = choice(Topic.LAYING_OFF, SetSwap.ANY, needs=[_FIXED_TABLE, _SWAPS])
-    freed_joker: Int8 = choice(Topic.LAYING_OFF, FreedJoker.KEEP, needs=[_FIXED_TABLE, _SWAPS])
-    joker_discard: Int8 = choice(
-        Topic.DRAWING, JokerDiscard.ANY, needs=[is_not("final_discard", "none")]
+    swap_from: Int8 = choice(
+        Topic.LAYING_OFF,
+        SwapFrom.ANY_TIME,
+        needs=[_FIXED_TABLE, _JOKERS],
+        alike=[
+            Alike(
+                ("after_opening", "while_opening", "any_time"),
+                [is_("lay_off_on", "own"), is_("set_swap", "any")],
+            )
+        ],
     )
+    set_swap: Int8 = choice(Topic.LAYING_OFF, SetSwap.ANY, needs=[_FIXED_TABLE, _JOKERS, _SWAPS])
+    freed_joker: Int8 = choice(
+        Topic.LAYING_OFF, FreedJoker.KEEP, needs=[_FIXED_TABLE, _JOKERS, _SWAPS]
+    )
+    joker_discard: Int8 = choice(Topic.DRAWING, JokerDiscard.ANY, needs=[_DISCARDS, _JOKERS])
     pickup: Int8 = choice(
         Topic.DRAWING,
         Pickup.FREE,
@@ -329,15 +361,26 @@ class Options(Record):
             "after_opening": "A pile that is locked until the opening is no bar to knocking."
         },
     )
-    last_card_pickup: Int8 = choice(Topic.DRAWING, LastCardPickup.ALLOWED, needs=[_PICKUPS])
+    last_card_pickup: Int8 = choice(
+        Topic.DRAWING,
+        LastCardPickup.ALLOWED,
+        needs=[is_not("pickup", "none", "whole_pile")],
+        # Who plays one of two cards and discards the other goes out, unless a card comes back.
+        alike=[
+            Alike(
+                ("never", "not_to_go_out"),
+                [is_("pickup", "use"), is_not("table", "rob"), is_not("freed_joker", "keep")],
+            )
+        ],
+    )
     rediscard: Flag = flag(
         Topic.DRAWING,
         default=True,
         true="A card that was picked up may be discarded in the same turn.",
         false="A card that was picked up may not be discarded in the same turn.",
-        needs=[_PICKUPS],
+        needs=[is_not("pickup", "none", "use", "whole_pile")],
     )
-    knocking: Int8 = choice(Topic.DRAWING, Knocking.ANYONE)
+    knocking: Int8 = choice(Topic.DRAWING, Knocking.ANYONE, needs=[is_not("max_players", 2)])
     final_discard: Int8 = choice(
         Topic.DRAWING,
         FinalDiscard.REQUIRED,
@@ -353,8 +396,22 @@ class Options(Record):
         unit=15,
         usual=(0, 0, 9, 13),
         special={0: "A large hand is not taxed."},
+        needs=[  # a hand that is dealt too large, or can grow
+            any_of(
+                Below("tax_above", "hand_size"),
+                is_not("knocking", "never"),
+                is_("pickup", "whole_pile"),
+                is_("table", "rob"),
+                is_("final_discard", "none"),
+            )
+        ],
     )
-    empty_stock: Int8 = choice(Topic.ENDING, EmptyStock.SHUFFLE)
+    empty_stock: Int8 = choice(
+        Topic.ENDING,
+        EmptyStock.SHUFFLE,
+        needs=[_DISCARDS],
+        alike=[Alike(("end", "pickup_or_end"), [is_("pickup", "none")])],
+    )
     hand_romme_waives_opening: Flag = flag(
         Topic.OPENING,
         default=False,
@@ -392,7 +449,7 @@ class Options(Record):
         within=(0, 1000),
         unit=20,
         usual=(0, 20, 50),
-        needs=[is_not("scoring", "melded")],
+        needs=[is_not("scoring", "melded"), _JOKERS],
     )
     going_out_bonus: Int16 = number(
         Topic.SCORING,
@@ -477,7 +534,7 @@ class Options(Record):
         unit=3,
         usual=(0, 0, 1, 3),
         special={0: "Nobody cuts for jokers."},
-        needs=[is_not("jokers", 0)],
+        needs=[_JOKERS],
         readings={
             "N": "Cards that are seen at the cut and not kept are shuffled back. Nobody keeps more "
             "jokers than a hand has cards."

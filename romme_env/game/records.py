@@ -19,10 +19,10 @@ from romme_env.core.rules import (
     check_deal,
     full_deck,
     load_preset,
-    load_rules,
     playing,
     right_of_dealer,
     stored_options,
+    with_options,
 )
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
@@ -147,7 +147,7 @@ def is_match_record(data: Any) -> bool:
 def read_round(data: Any) -> RoundRecord:
     _check_format(data, ROUND_FORMAT, "game")
     given = validated(_RoundJson, data)
-    rules = load_rules(load_preset(given.rules), **given.options)
+    rules = with_options(load_preset(given.rules), given.options)
     check_seats(rules, given.seats)
     _check_names(given.players, given.seats)
     return RoundRecord(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from romme_lab.commands.options import JsonOption, RulesOverride, SeedOption
-from romme_lab.common.terminal import print_table, rules_title, with_interval
+from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
 
 _MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked to knock"}
 
@@ -68,7 +68,8 @@ def advise(
         loaded = load_rules(rules)
         flags |= {"rules": loaded.preset, "options": loaded.overrides()}
     situation = _situation(file, {key: value for key, value in flags.items() if value is not None})
-    result = ask(situation, player, turns=turns, samples=samples, seed=seed)
+    with progress_bar("Playing out") as progress:
+        result = ask(situation, player, turns=turns, samples=samples, seed=seed, progress=progress)
     print_result(result, as_json, _print_advice)
 
 

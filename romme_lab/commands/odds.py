@@ -32,23 +32,25 @@ def odds(
 ) -> None:
     """Count the hands that hold an opening, in all and by the jokers dealt."""
     from romme_env import load_rules
-    from romme_lab.common.output import csv_file, print_result, separate_files
+    from romme_lab.common.output import Outputs, check_outputs, print_result, save_csv
     from romme_lab.odds import odds as count
-    from romme_lab.studies.report import html_file
+    from romme_lab.studies.report import write_html
 
-    separate_files(csv, html)
+    check_outputs(csv, html)
     loaded = load_rules(rules) if jokers is None else load_rules(rules, jokers=jokers)
-    with csv_file(csv) as export, html_file(html) as report:
-        with progress_bar("Dealing") as progress:
-            result = count(
-                loaded, hands=hands, draws=draws, seed=seed, workers=workers, progress=progress
-            )
-        print_result(result, as_json, _print_odds)  # first, so that no full disk loses it
-        report(result)
-        if export:
-            own = ("hands", "rate", "ci", "table")
-            about = {key: value for key, value in result.items() if key not in own}
-            export.write(about | row for row in result["table"])
+    with progress_bar("Dealing") as progress:
+        result = count(
+            loaded, hands=hands, draws=draws, seed=seed, workers=workers, progress=progress
+        )
+    print_result(result, as_json, _print_odds)
+    outputs, own = Outputs(), ("hands", "rate", "ci", "table")
+    about = {key: value for key, value in result.items() if key not in own}
+    with outputs.trying():
+        save_csv(csv, (about | row for row in result["table"]))
+    if html:
+        with outputs.trying():
+            write_html(result, html)
+    outputs.report(result)
 
 
 def _print_odds(result: dict[str, Any]) -> None:

@@ -1,9 +1,10 @@
 """`romme rules`"""
 
 from itertools import groupby
+from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from romme_lab.commands.options import JsonOption
 from romme_lab.common.terminal import print_paragraph, print_table, setting
@@ -18,12 +19,20 @@ def rules(
     second: Annotated[
         str | None, Argument(metavar="OTHER", help="Another, to show what differs.")
     ] = None,
+    template: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Write a rules file to start from, with every option explained."
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the presets, explain one ruleset, or show how two differ."""
     from romme_lab.common.output import header, print_result
     from romme_lab.rulebook.explain import compare, explain, list_presets
 
+    if template is not None:
+        return _write_template(template, first, second)
     result: dict[str, Any]
     if first is None:
         result, show = {"presets": list_presets()}, _print_presets
@@ -33,6 +42,19 @@ def rules(
         result = {"first": first, "second": second, "differences": compare(first, second)}
         show = _print_differences
     print_result(header("rules") | result, as_json, show)
+
+
+def _write_template(path: Path, first: str | None, second: str | None) -> None:
+    from romme_env import InputError, load_rules
+    from romme_lab.common.output import save_text
+    from romme_lab.rulebook.template import template
+
+    if second is not None:
+        raise InputError("a template starts from one ruleset, not from two")
+    if path.exists():
+        raise InputError(f"{path} exists; choose another file")
+    save_text(path, template(load_rules() if first is None else load_rules(first)))
+    print(f"Edit {path}, and pass it wherever --rules is asked for.")
 
 
 def _print_presets(result: dict[str, Any]) -> None:
@@ -50,6 +72,8 @@ def _print_explanation(result: dict[str, Any]) -> None:
     if result["changes"]:
         changes = ", ".join(setting(*change) for change in result["changes"].items())
         print_paragraph(f"{result['name']} is {result['preset']} with {changes}.")
+    for reason in result["idle"]:
+        print_paragraph(f"{reason}.")
     undated = "" if result["edition"] else " (edition not known)"
     print_paragraph(f"{result['preset']}: {_source(result)}{undated}.")
     for note in (*result["notes"], LEGEND):

@@ -48,6 +48,15 @@ def study(
     fine_tune: Annotated[
         bool, Option("--fine-tune", help="Also train the agent on, with and without each habit.")
     ] = False,
+    adapt: Annotated[
+        bool, Option("--adapt", help="First train the agent on by self-play under each ruleset.")
+    ] = False,
+    adapt_runs: Annotated[int, Option(help="Runs for each ruleset, at least 3.")] = 3,
+    adapt_steps: Annotated[int, Option(help="Decisions in each of those runs.")] = 1_000_000,
+    suggest: Annotated[
+        str | None,
+        Option(metavar="fairness|skill|length", help="For balance: find the best single change."),
+    ] = None,
     deals: Annotated[
         int | None, Option(help="Deals (or matches) for every variant, at least 100.")
     ] = None,
@@ -73,36 +82,42 @@ def study(
     stopped when the same command is given again.
     """
     from romme_lab import studies
-    from romme_lab.common.output import csv_file, to_json
+    from romme_lab.common.output import Outputs, check_outputs, to_json
     from romme_lab.studies.plan import Plan
-    from romme_lab.studies.report import csv_rows
+    from romme_lab.studies.report import write_csv
     from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE
 
     if name is None:
         return _list_studies(as_json)
     out = out or Path("runs", f"study-{Plan.load(name).name}")
+    check_outputs(csv)
+    outputs = Outputs()
     try:
-        with csv_file(csv) as export, progress_bar("Studying") as progress:
-            result = studies.study(
-                name,
-                only=only or (),
-                rules=rules or (),
-                players=players or (),
-                sweep=dict(map(_swept, sweep or ())),
-                bot=bot,
-                agent=agent,
-                skill=skill or (),
-                with_agent=not no_agent,
-                with_fine_tuning=fine_tune,
-                deals=deals,
-                scale=scale,
-                seed=seed,
-                out=out,
-                workers=workers,
-                progress=progress,
+        with progress_bar("Studying") as progress:
+            result = outputs.result_of(
+                lambda: studies.study(
+                    name,
+                    only=only or (),
+                    rules=rules or (),
+                    players=players or (),
+                    sweep=dict(map(_swept, sweep or ())),
+                    bot=bot,
+                    agent=agent,
+                    skill=skill or (),
+                    with_agent=not no_agent,
+                    with_fine_tuning=fine_tune,
+                    adapt=adapt,
+                    adapt_runs=adapt_runs,
+                    adapt_steps=adapt_steps,
+                    suggest=suggest,
+                    deals=deals,
+                    scale=scale,
+                    seed=seed,
+                    out=out,
+                    workers=workers,
+                    progress=progress,
+                )
             )
-            if export:
-                export.write(csv_rows(result))
     except KeyboardInterrupt:
         print(f"Stopped. The same command goes on from the cells in {out}.", file=sys.stderr)
         raise Exit(INTERRUPTED) from None
@@ -110,6 +125,10 @@ def study(
         print(to_json(result))
     else:
         print_study(result)
+    if csv:
+        with outputs.trying():
+            write_csv(result, csv)
+    outputs.report(result)
     note = f"The report is {out / HTML_FILE}, with {JSON_FILE} and {CSV_FILE} beside it."
     print(note, file=sys.stderr if as_json else sys.stdout)
 
@@ -118,16 +137,26 @@ def print_study(result: dict[str, Any]) -> None:
     from romme_lab.studies import sheets
 
     print(f"{result['title']} (seed {result['seed']}, {result['games']:,} rounds or matches)")
+    for caution in result["cautions"]:
+        _say(caution, bullet="! ")
     for question in result["questions"]:
         print(f"\n== {question['title']} ==")
-        _say(question["note"], *sheets.players(question), sheets.legend(question))
+        for line in question["verdict"].splitlines():
+            _say(line, bullet="- ")
+        print()
+        terms = sheets.new_terms(result, question)
+        _say(*terms, question["note"], *sheets.players(question), sheets.legend(question))
         for sheet in filter(lambda sheet: sheet.is_main, sheets.sheets(question)):
             print(f"\n{sheet.title}")
             for setting, results in sheet.groups.items():
                 print(f"{setting}: {sheets.sample(results)}")
                 print_table(sheet.headers, map(sheet.row, results))
-        for sentence in question["summary"]:
-            _say(sentence, bullet="- ")
+        for sentence in question["summary"] if question["kind"] == "suggestion" else ():
+            _say(sentence)
+    if result["adaptation"]:
+        print("\n== How far can the adapted players be trusted? ==")
+    for one in result["adaptation"]:
+        _say(one["sentence"], bullet="- ")
     print()
     for name, need in result["skipped"].items():
         print(f"The question {name!r} was left out: it needs {need}. {SWITCHES[need]} to ask it.")

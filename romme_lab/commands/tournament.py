@@ -14,7 +14,13 @@ from romme_lab.commands.options import (
     SeedOption,
     WorkersOption,
 )
-from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
+from romme_lab.common.terminal import (
+    entrant_label,
+    print_table,
+    progress_bar,
+    rules_title,
+    with_interval,
+)
 
 
 def tournament(
@@ -64,14 +70,15 @@ def tournament(
     Each deal is replayed with the seats rotated. With fewer names than seats, copies of the last
     fill the table. With more, they play a round robin.
     """
-    from romme_lab.common.output import csv_file, print_result, separate_files
-    from romme_lab.studies.report import html_file
+    from romme_lab.common.output import Outputs, check_outputs, print_result, save_csv
+    from romme_lab.studies.report import write_html
     from romme_lab.tournament import tournament as play
 
-    separate_files(csv, deals_csv, html)
-    with csv_file(csv) as export, html_file(html) as report:
-        with progress_bar("Playing") as progress:
-            result = play(
+    check_outputs(csv, deals_csv, html)
+    outputs = Outputs()
+    with progress_bar("Playing") as progress:
+        result = outputs.result_of(
+            lambda: play(
                 names,
                 rules,
                 players=players,
@@ -85,11 +92,15 @@ def tournament(
                 recorded_deals=recorded_deals,
                 progress=progress,
             )
-        print_result(result, as_json, print_tournament)  # first, so that no full disk loses it
-        report(result)
-        if export:
-            about = {key: value for key, value in result.items() if key not in ("players", "pairs")}
-            export.write(about | row | {"runs": row.get("runs")} for row in result["players"])
+        )
+    print_result(result, as_json, print_tournament)
+    about = {key: value for key, value in result.items() if key not in ("players", "pairs")}
+    with outputs.trying():
+        save_csv(csv, (about | row | {"runs": row.get("runs")} for row in result["players"]))
+    if html:
+        with outputs.trying():
+            write_html(result, html)
+    outputs.report(result)
 
 
 def print_tournament(result: dict[str, Any]) -> None:
@@ -103,7 +114,7 @@ def print_tournament(result: dict[str, Any]) -> None:
     shown = [metric for metric in styles if metric in rows[0]]
     print_table(
         ["player", *(metric.replace("_", " ") for metric in shown)],
-        ([_label(row), *(with_interval(row, f, styles[f]) for f in shown)] for row in rows),
+        ([entrant_label(row), *(with_interval(row, f, styles[f]) for f in shown)] for row in rows),
     )
     if "rating" in shown:
         _print_cross_table([row["name"] for row in rows], pairs)
@@ -117,10 +128,6 @@ def print_tournament(result: dict[str, Any]) -> None:
     if not result.get("precision_reached", True):
         remedy = "runs or games" if any("runs" in row for row in rows) else "games"
         print(f"A precision of ±{result['precision']:g} was not reached; it needs more {remedy}.")
-
-
-def _label(row: dict[str, Any]) -> str:
-    return row["name"] if row["copies"] == 1 else f"{row['name']} (each of {row['copies']})"
 
 
 def _print_cross_table(names: list[str], pairs: list[dict[str, Any]]) -> None:

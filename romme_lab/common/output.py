@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from types import SimpleNamespace
 from typing import Any
 
@@ -100,6 +101,54 @@ def save_text(path: str | os.PathLike[str], text: str) -> None:
 
 def save_record(path: str | os.PathLike[str], record: dict[str, Any]) -> None:
     save_text(path, f"{json.dumps(record)}\n")
+
+
+class NotWritten(InputError):
+    """The work is done, and `result` holds what it found, but a file could not be written."""
+
+    def __init__(self, message: str, result: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.result = result or {}
+
+
+class Outputs:
+    """A file that fails costs neither the result nor another file."""
+
+    def __init__(self) -> None:
+        self.failures: list[str] = []
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.failures.append(str(error))
+
+    def result_of(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        try:
+            return work()
+        except NotWritten as error:
+            self.failures.append(str(error))
+            return error.result
+
+    def report(self, result: dict[str, Any]) -> dict[str, Any]:
+        if self.failures:
+            raise NotWritten("; ".join(dict.fromkeys(self.failures)), result)
+        return result
+
+
+def save_csv(path: str | os.PathLike[str] | None, rows: Iterable[dict[str, Any]]) -> None:
+    with csv_file(path) as export:
+        if export:
+            export.write(rows)
+
+
+def check_outputs(*paths: Path | None) -> None:
+    """Before the work, so that a bad path is refused at once."""
+    separate_files(*paths)
+    for path in filter(None, paths):
+        with naming(path), TemporaryFile(dir=plain_file(path).parent):
+            pass
 
 
 def separate_files(*paths: Path | None) -> None:

@@ -64,6 +64,7 @@ def _on_cores(
         if processes
         else ThreadPoolExecutor(workers)
     )
+    earlier = set(multiprocessing.active_children())
     pending: deque[Future[Outcome]] = deque()
     try:
         for task in tasks:
@@ -72,6 +73,11 @@ def _on_cores(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    except KeyboardInterrupt:
+        # A task can take minutes, and the signal may have reached this process alone.
+        for child in set(multiprocessing.active_children()) - earlier if processes else ():
+            child.terminate()
+        raise
     except BrokenExecutor as error:
         raise InputError(
             "a worker process died. A script must start the work under "

@@ -55,6 +55,10 @@ def rules_title(result: dict[str, Any]) -> str:
     return f"{result['rules']} ({changes})" if changes else result["rules"]
 
 
+def entrant_label(row: dict[str, Any]) -> str:
+    return row["name"] if row["copies"] == 1 else f"{row['name']} (each of {row['copies']})"
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     """Gives a function of the work done and planned. Whatever is printed goes to stderr."""

@@ -80,7 +80,7 @@ def read_orders(line: str) -> list[Order]:
     """A line may hold several, as in: meld 7h 8h 9h and kc ks kd, discard 2s."""
     words_of(line)  # refuses an overlong line
     line = " ".join(unicodedata.normalize("NFC", line).lower().split())
-    orders = []
+    orders: list[Order] = []
     for verb, text in _clauses(_PLACE.sub("@", SHORTCUTS.get(line, line))):
         if verb is None:
             orders += map(_without_verb, _parts(text))

@@ -57,14 +57,14 @@ def review(
     budget = whole_number("playouts", playouts, FEWEST_PLAYOUTS, MOST_PLAYOUTS)
     adviser = resolve_player(player)
 
-    costly, results = [], []
+    costly, results = list[dict[str, Any]](), list[dict[str, Any]]()
     for done, played in enumerate(rounds):
 
         def advance(share: float, done: int = done) -> None:
             progress(int(100 * (done + share)), 100 * len(rounds))
 
         judgements, proven = _judge_round(played, adviser, budget, seed, advance)
-        places = [
+        places: list[dict[str, Any]] = [
             {"round": played.number + 1, "seat": at, "player": person, "name": names[person]}
             for at, person in enumerate(played.seating)
         ]
@@ -103,8 +103,8 @@ def _judge_round(
     suspects = sorted(suspects, key=lambda at: -judgements[at].losses.mean())[:MOST_SUSPECTS]
     proven = []
     for number, at in enumerate(suspects):
-        share = min(CONFIRMING_SHARE / 2 / len(suspects), MOST_CONFIRMING_SAMPLES)
-        judgements[at] = one = judgements[at].confirmed(max(2, int(budget * share)))
+        part = min(CONFIRMING_SHARE / 2 / len(suspects), MOST_CONFIRMING_SAMPLES)
+        judgements[at] = one = judgements[at].confirmed(max(2, int(budget * part)))
         loss = Mean().add(one.losses).estimate(joint_level(len(suspects)))
         if loss.low > 0 and loss.mean > least:
             proven.append(one)

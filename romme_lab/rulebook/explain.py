@@ -7,7 +7,7 @@ from typing import Any
 from romme_env import Rules, load_rules
 from romme_env.core.files import read_toml
 from romme_env.core.options import OPTIONS, Topic
-from romme_env.core.rules import RulesLike, spell, unmet_needs
+from romme_env.core.rules import RulesLike, spell, unmet_needs, why_idle
 from romme_lab.rulebook.readings import READINGS
 
 SOURCES = read_toml(Path(__file__).with_name("sources.toml"))
@@ -45,6 +45,11 @@ def explain(rules: RulesLike) -> dict[str, Any]:
         **source_of(rules.preset),
         "options": rules.model_dump(exclude_none=True),
         "changes": rules.overrides(),
+        "idle": [
+            reason
+            for option in rules.overrides()
+            if (reason := why_idle(rules, option, getattr(load_rules(rules.preset), option)))
+        ],
         "sentences": [
             {"topic": topic, "option": option} | describe(rules, option)
             for topic, options in TOPICS.items()
@@ -70,6 +75,8 @@ def describe(rules: Rules, option: str) -> dict[str, Any]:
     is_changed = value != settings_of(load_rules(rules.preset))[option]
     is_choice = option in choices_of(rules.preset) and not is_changed and value is not None
     text = None if value is None else (texts.get(spell(value)) or texts["N"].format(value))
+    if text and option in OPTIONS and unmet_needs(rules, option):
+        text = "It changes no game under these rules."
     return {"value": value, "text": text, "is_choice": is_choice, "is_changed": is_changed}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from romme_env import load_rules
-from romme_env.core.options import OPTIONS, Need, Setting, settings_in
+from romme_env.core.options import OPTIONS, Below, Need, Setting, settings_in
 from romme_env.core.rules import spell
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, TOPICS, compare, describe, source_of
 from romme_lab.rulebook.readings import READINGS
@@ -88,8 +88,10 @@ def _needs(name: str) -> str:
 
 def _condition(need: Need) -> str:
     return " or ".join(
-        f"`{option}` {'≠' if is_negated else '='} {', '.join(map(spell, values))}"
-        for option, values, is_negated in settings_in(need)
+        f"`{one.option}` < `{one.other}`"
+        if isinstance(one, Below)
+        else f"`{one.option}` {'≠' if one.is_negated else '='} {', '.join(map(spell, one.values))}"
+        for one in settings_in(need)
     )
 
 

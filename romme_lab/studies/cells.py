@@ -74,6 +74,7 @@ class Cell:
     deals: int
     seed: int
     stream: str = "tournament"
+    detail: tuple[Any, ...] = ()  # what else `count` needs
 
     def is_subject(self, deals: range) -> Array:
         """By deal and place."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from romme_env import ENDINGS
+from romme_env import ENDINGS, Result
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, RANKS, SUITS
 from romme_env.core.rounds import stream_number
@@ -14,7 +14,10 @@ OUTCOMES = ("score", "margin", "win_rate")
 
 def count_outcomes(cell: Cell, deals: range) -> Samples:
     """How the subject fared, and how the round went."""
-    result, own = cell.play(deals), cell.is_subject(deals)
+    return outcomes_of(cell.play(deals), cell.is_subject(deals))
+
+
+def outcomes_of(result: Result, own: Array) -> Samples:
     wins = result.won / np.maximum(result.won.sum(1, keepdims=True), 1)
     scores, has_opened = result.scores.astype(np.float64), result.opening_turn >= 0
     return {
@@ -23,7 +26,9 @@ def count_outcomes(cell: Cell, deals: range) -> Samples:
         "win_rate": wins[own],
         "squared_margin": result.margins[own] ** 2,
         "seat_margins": result.margins,
+        "squared_seat_margins": (result.margins**2).mean(1),
         "seat_wins": wins,
+        "rounds": result.rounds,
         "all_scores": scores.mean(1),
         "squared_scores": (scores**2).mean(1),
         "turns": result.turns,

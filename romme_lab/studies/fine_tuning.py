@@ -1,15 +1,16 @@
-"""Training an agent on under a habit, so that it is judged in states that it has seen."""
+"""Training an agent on, under a habit or under other rules, before it is judged."""
 
 import json
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from agents import ranks
 from romme_env import InputError
-from romme_env.core.files import naming
+from romme_env.core.files import naming, write_whole
 from romme_env.core.rules import stored_options
 from romme_lab.common.parallel import in_order
 from romme_lab.studies.cells import Contestant, Table
@@ -47,20 +48,32 @@ class Job:
 
         load_config(**self._keys)
         if not isinstance(Contestant(self.start.player).resolve(), Agent):
-            raise InputError(f"{self.start.player} is no trained agent, so it cannot be fine-tuned")
+            raise InputError(f"{self.start.player} is no trained agent, so it cannot be trained on")
 
     def run(self) -> None:
-        """Only a finished run gets the folder's name."""
-        from agents import train
+        """Only a finished run gets the folder's name. One that was stopped goes on."""
+        from agents.training.config import load_config
+        from agents.training.folders import STATE_FILE
+        from agents.training.runs import Finished, Run
 
-        rules = self.table.rules
-        options = {"extends": rules.preset} | rules.overrides()
+        rules, draft = self.table.rules, self.folder.with_name(f"{self.folder.name}-unfinished")
+        options, file = (
+            {"extends": rules.preset} | rules.overrides(),
+            self.folder.with_suffix(".toml"),
+        )
         with naming(self.home):
             self.home.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self.home, prefix=".romme-") as draft:
-            file = Path(draft, "rules.toml")
-            file.write_text("".join(f"{key} = {json.dumps(one)}\n" for key, one in options.items()))
-            train(out=Path(draft, "run"), rules=file, **self._keys).rename(self.folder)
+        text = "".join(f"{key} = {json.dumps(one)}\n" for key, one in options.items())
+        with naming(file):
+            write_whole(file, text.encode())
+        with warnings.catch_warnings(action="ignore"):  # the study has given them
+            if not (draft / STATE_FILE).exists():
+                Run.start(load_config(rules=file, **self._keys), draft).train()
+            else:
+                with suppress(Finished):
+                    Run.resume(draft, {}).train()
+        with naming(self.folder):
+            draft.rename(self.folder)
 
 
 def fine_tune(jobs: list[Job], workers: int, progress: Progress | None) -> None:

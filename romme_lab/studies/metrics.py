@@ -1,5 +1,6 @@
 """The metrics that studies report: their names, their units and how they are written."""
 
+import re
 from typing import Any, NamedTuple
 
 from romme_env.core.cards import MAX_SEATS
@@ -13,6 +14,7 @@ class Metric(NamedTuple):
 
 
 POINTS, RATE, TURNS, ROUNDS, ELO = "points", "%", "turns", "rounds", "Elo"
+SHARE = "percentage points"
 SEATS = range(1, MAX_SEATS + 1)
 METRICS = {
     "score": Metric("own score", "outcome", POINTS),
@@ -26,6 +28,12 @@ METRICS = {
     "kept_joker_rate": Metric("keeps a playable joker", "behaviour", RATE),
     **{f"seat_{n}_margin": Metric(f"margin of seat {n}", "seats", POINTS, True) for n in SEATS},
     **{f"seat_{n}_win_rate": Metric(f"win rate of seat {n}", "wins", RATE) for n in SEATS},
+    "seat_gap": Metric("gap between seats", "fairness", POINTS),
+    "unfairness": Metric("unfairness", "fairness"),
+    **{
+        f"seat_{n}_match_edge": Metric(f"match edge of seat {n}", "matches", SHARE, True)
+        for n in SEATS
+    },
     "turns": Metric("round length", "course", TURNS),
     "opening_turn": Metric("turn of the opening", "course", TURNS),
     "never_opened_rate": Metric("share who never open", "course", RATE),
@@ -47,38 +55,72 @@ TOPICS = {
     "behaviour": "Share of the chances",
     "seats": "Margin by seat",
     "wins": "Wins by seat",
+    "fairness": "How much the seat matters",
+    "matches": "Matches won, by the seat of the first round",
     "course": "The course of a round",
     "endings": "How rounds end",
     "luck": "Luck and skill",
     "dominance": "Whether a simple strategy dominates",
 }
+# Metrics of one topic that share a scale, so that their panels are compared.
+ONE_SCALE = ("seats", "wins", "matches", "dominance", "odds", "behaviour")
+_MEANINGS = {
+    "score": "The own score is the points that a player scores, so fewer penalty points are more.",
+    "margin": "A margin is a player's score less the mean of the others' scores.",
+    "win_rate": "A win rate is the share of the games that a player wins.",
+    "rating": "A rating is on Elo's scale, where 100 more means being ahead 64 times in 100.",
+    "lead": "A lead is one player's score less the other's, where both sit at the table.",
+    "seat_gap": "The gap between seats is the best seat's margin less the worst seat's.",
+    "unfairness": "Unfairness is that gap, divided by the spread of one round's margin.",
+    "match_edge": "A match edge is the share of matches won, less an even share.",
+    "turns": "A round's length counts the turns of all players.",
+    "opening_turn": "The turn of the opening is the opener's own, counted from 1.",
+    "hand_romme_rate": "In a Hand-Rommé, the winner opens and goes out in one turn.",
+    "score_spread": "The spread of scores is their standard deviation.",
+    "skill_edge": "The edge of skill is the stronger player's mean margin, divided by its spread.",
+    "rounds_to_lead": "After the rounds to lead, the stronger player is ahead 19 times in 20.",
+    "least_lead": "A strategy's least lead is its smallest gain in margin over another, against "
+    "any opponents. Above 0, it dominates.",
+}
+
+
+def meaning_of(name: str) -> str | None:
+    is_least = METRICS[name].topic == "dominance"
+    return _MEANINGS.get("least_lead" if is_least else re.sub(r"^seat_\d_", "", name))
 
 
 def unit_of(name: str, is_difference: bool) -> str:
     unit = METRICS[name].unit
-    return "percentage points" if unit == RATE and is_difference else unit
+    return SHARE if unit == RATE and is_difference else unit
 
 
 def scale_of(name: str) -> int:
-    return 100 if METRICS[name].unit == RATE else 1
+    return 100 if METRICS[name].unit in (RATE, SHARE) else 1
 
 
 def number(name: str, value: float | None, signed: bool = False) -> str:
     """Without its unit. None stands for an estimate without an upper bound."""
     if value is None:
         return "∞"
-    digits = {RATE: 1, ROUNDS: 0, ELO: 0, "": 3}.get(METRICS[name].unit, 2)
+    digits = {RATE: 1, SHARE: 1, ROUNDS: 0, ELO: 0, "": 3}.get(METRICS[name].unit, 2)
     sign = "+" if signed or METRICS[name].is_tested else ""
     return f"{value * scale_of(name):{sign}z,.{digits}f}".replace("-", "−")
 
 
 def in_words(name: str, entry: dict[str, Any], is_difference: bool = False) -> str:
     """As in "+1.20 points (+0.31 to +2.09)". A verdict's own interval is the corrected one."""
+    if entry["ci"][1] is None:
+        return f"{at_least(name, entry)} {unit_of(name, is_difference)}"
     value, low, high = (
         number(name, value, is_difference)
         for value in (entry["value"], *(entry.get("joint_ci") or entry["ci"]))
     )
     return f"{value} {unit_of(name, is_difference)}".rstrip() + f" ({low} to {high})"
+
+
+def at_least(name: str, entry: dict[str, Any]) -> str:
+    """For an interval without an upper end, whose estimate means nothing."""
+    return "no number of" if entry["ci"][0] is None else f"at least {number(name, entry['ci'][0])}"
 
 
 def change_in_words(name: str, entry: dict[str, Any]) -> str:

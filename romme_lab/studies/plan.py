@@ -12,7 +12,7 @@ from romme_env.core.errors import unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
-from romme_lab.studies.questions import KINDS, Balance, Question
+from romme_lab.studies.questions import KINDS, Balance, Question, Suggestion
 from romme_lab.studies.questions.question import Strict, beside
 
 FILE_VERSION = 1
@@ -58,7 +58,9 @@ class Plan(Strict):
             questions = {}
             for name, written in file.questions.items():
                 with naming(f"question {name!r}"):
-                    questions[name] = _question(written, file.defaults, home)
+                    questions[name] = question = _question(written, file.defaults, home)
+                if "bot" in file.model_fields_set:
+                    questions[name] = question.with_scripted_defaults()
         return cls(
             name=path.stem,
             title=file.title or path.stem,
@@ -90,6 +92,16 @@ def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str
             for size in question.players:
                 load_rules(rules, **question.options).seats(size)
     return result
+
+
+def suggesting(questions: dict[str, Question], metric: str) -> dict[str, Question]:
+    """In place of the questions of balance, at the tables of the one that is left of them."""
+    balances = [one for one in _with_one_balance(questions).values() if isinstance(one, Balance)]
+    if not balances:
+        raise InputError("only a study of balance can suggest a change")
+    title = f"Which single change does most for {metric}?"
+    given = balances[0].model_dump(exclude_unset=True) | {"metric": metric, "title": title}
+    return {"suggestion": validated(Suggestion, given)}
 
 
 def _with_one_balance(questions: dict[str, Question]) -> dict[str, Question]:

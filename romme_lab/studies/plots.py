@@ -3,21 +3,22 @@
 import io
 import textwrap
 import warnings
+from typing import NamedTuple
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
-from romme_lab.studies.metrics import METRICS, ROUNDS, scale_of
+from romme_lab.studies.metrics import METRICS, ONE_SCALE, POINTS, ROUNDS, scale_of
 from romme_lab.studies.sheets import Result, Sheet
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 MARKERS = "osD^vP"
-WIDTH = 9.6  # inches
-LABEL_WIDTH = 46  # characters
+MOST_LINES = 12
 STYLE = {
     "font.size": 9,
     "svg.fonttype": "none",
@@ -31,36 +32,67 @@ STYLE = {
 }
 
 
-def plot(sheet: Sheet) -> str:
-    """As SVG. Settings share no axis, since their points may not be comparable."""
-    settings, series = sheet.settings, _distinct(sheet.results, "series")
-    line = 0.12 + 0.07 * len(series)
-    heights = [0.95 + line * len(_distinct(results, "label")) for results in settings.values()]
+class Width(NamedTuple):
+    inches: float
+    around: float  # the height of a row's title and axis
+    label: int  # these in characters
+    title: int
+    heading: int
+
+
+WIDE, NARROW = Width(9.6, 0.95, 40, 70, 100), Width(4.0, 1.0, 18, 30, 36)
+
+
+def plot(sheet: Sheet, is_narrow: bool = False) -> str:
+    """As SVG. For a phone, all panels stand below each other."""
+    series, width = _distinct(sheet.results, "series"), NARROW if is_narrow else WIDE
+    across = [[name] for name in sheet.names] if is_narrow else [sheet.names]
+    rows = [(*setting, names) for setting in sheet.settings.items() for names in across]
+    labels = [[_folded(one, width.label) for one in _distinct(own, "label")] for _, own, _ in rows]
+    heights = [
+        len(own) * max(0.12 + 0.07 * len(series), 0.15 * max(one.count("\n") + 1 for one in own))
+        for own in labels
+    ]
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")  # the browser picks the font
-        figure = Figure((WIDTH, sum(heights) + 0.5), layout="constrained")
+        size = width.inches, sum(heights) + len(rows) * width.around + 0.2 * len(series) + 0.3
+        figure = Figure(size, layout="constrained")
         grid = figure.subplots(
-            len(settings),
-            len(sheet.names),
+            len(rows),
+            len(across[0]),
             squeeze=False,
             sharey="row",
-            height_ratios=[height - 0.75 for height in heights],
+            height_ratios=np.add(heights, 0.2),
         )
-        for row, (setting, results) in zip(grid, settings.items(), strict=True):
-            labels = _distinct(results, "label")
-            row[0].set_yticks(range(len(labels)), [_short(label) for label in labels])
-            row[0].set_ylim(len(labels) - 0.5, -0.5)
-            row[0].set_title(_short(setting, 70), loc="left", fontsize=9.5, fontweight="bold")
-            for axes, name in zip(row, sheet.names, strict=True):
+        scales: dict[object, list[Axes]] = {}
+        for row, (setting, results, names), own in zip(grid, rows, labels, strict=True):
+            row[0].set_yticks(range(len(own)), own)
+            row[0].set_ylim(len(own) - 0.5, -0.5)
+            if names == across[0]:
+                title = _folded(setting, width.title)
+                row[0].set_title(title, loc="left", fontsize=9.5, fontweight="bold")
+            for axes, name in zip(row, names, strict=True):
                 _panel(axes, sheet, name, results, series)
-                axes.set_xlabel(textwrap.fill(sheet.heading(name), 100 // len(sheet.names)))
+                axes.set_xlabel(textwrap.fill(sheet.heading(name), width.heading // len(names)))
+                scales.setdefault(_scale(sheet, name, results[0]), []).append(axes)
+        for panels in scales.values():
+            limits = [end for axes in panels for end in axes.get_xlim()]
+            for axes in panels:
+                axes.set_xlim(min(limits), max(limits))
         handles = [Line2D([], [], **_look(index)) for index in range(len(series))]
-        names = [_short(f"{sheet.series} {name}", 50) for name in series]
+        legend = [_folded(f"{sheet.series} {name}", 50) for name in series]
         if sheet.series:
-            figure.legend(handles, names, loc="outside upper center", ncols=2, frameon=False)
+            columns = 1 if is_narrow else 2
+            figure.legend(handles, legend, loc="outside upper center", ncols=columns, frameon=False)
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
+
+
+def _scale(sheet: Sheet, name: str, result: Result) -> object:
+    """Panels with the same answer share an axis. Points of different presets do not compare."""
+    rules = result["rules"], result["options"].get("scoring")
+    return sheet.topic if sheet.topic in ONE_SCALE else name, METRICS[name].unit == POINTS and rules
 
 
 def _panel(axes: Axes, sheet: Sheet, name: str, results: list[Result], series: list[str]) -> None:
@@ -88,7 +120,7 @@ def _panel(axes: Axes, sheet: Sheet, name: str, results: list[Result], series: l
         for key, width in (("joint_ci", 0.7), ("ci", 2.2)):
             span = [endless if end is None else end * scale for end in entry.get(key, ())]
             axes.plot(span, [height] * len(span), color=look["color"], linewidth=width)
-        if entry["value"] is not None:
+        if entry["ci"][1] is not None:
             face = look["color"] if entry.get("sign", 1) else "white"
             axes.plot(entry["value"] * scale, height, markerfacecolor=face, **look)
 
@@ -102,7 +134,7 @@ def _distinct(results: list[Result], key: str) -> list[str]:
     return list(dict.fromkeys(result[key] for result in results))
 
 
-def _short(text: str, width: int = LABEL_WIDTH) -> str:
-    """Without the control characters that XML forbids."""
+def _folded(text: str, width: int) -> str:
+    """Whole, and without the control characters that XML forbids."""
     text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+    return textwrap.fill(text, width, max_lines=MOST_LINES, placeholder=" …")

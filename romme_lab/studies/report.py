@@ -2,13 +2,13 @@
 
 import base64
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from romme_lab.common.output import csv_file, save_text, text_file
+from romme_env.core.files import naming
+from romme_lab.common.output import save_csv, save_text
 from romme_lab.studies import sheets
 from romme_lab.studies.pages import as_study
 
@@ -20,9 +20,7 @@ _LONGEST_NAME = 100
 
 def write_csv(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
     """A row for each metric, and one for each difference."""
-    with csv_file(path) as export:
-        if export:
-            export.write(csv_rows(result))
+    save_csv(path, csv_rows(result))
 
 
 def csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -48,26 +46,17 @@ def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
     save_text(path, page(result))
 
 
-@contextmanager
-def html_file(path: Path | None) -> Iterator[Callable[[dict[str, Any]], object]]:
-    """Gives a function of the result. Open it before the work, so that a bad path is refused."""
-    if path is None:
-        yield lambda _: None
-        return
-    with text_file(path) as write:
-        yield lambda result: write(page(result))
-
-
 def page(result: dict[str, Any], plots: Path | None = None) -> str:
     """Each plot is also saved in the folder `plots`, if one is given."""
     import jinja2
 
     from romme_lab.studies.plots import plot  # matplotlib takes half a second
 
-    def picture(question: dict[str, Any], sheet: sheets.Sheet) -> str:
-        svg = plot(sheet)
-        if plots:
-            plots.mkdir(exist_ok=True)
+    def picture(question: dict[str, Any], sheet: sheets.Sheet, is_narrow: bool = False) -> str:
+        svg = plot(sheet, is_narrow)
+        if plots and not is_narrow:
+            with naming(plots):
+                plots.mkdir(exist_ok=True)
             name = quote(question["name"], safe="")[:_LONGEST_NAME]
             save_text(plots / f"{name}-{sheet.topic}.svg", svg)
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"

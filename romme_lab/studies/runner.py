@@ -29,7 +29,7 @@ Progress = Callable[[int, int], None]
 CHUNK_DEALS = {"round": 512, "match": 64}
 # About so many rounds make a match, for the progress bar.
 ROUNDS_IN = {"round": 1, "match": 15}
-_COUNTING_CODE = ("cells.py", "counting.py", "tally.py", "watching.py")
+_COUNTING_CODE = ("cells.py", "counting.py", "tally.py", "timing.py", "watching.py")
 _PLAYING_FILES = ("*.py", "*.json", "*.safetensors")
 
 
@@ -103,7 +103,7 @@ class _Store:
                 (__version__, code, cell.count.__name__),
                 (stored_options(table.rules), table.players, table.episode),
                 [(fingerprint_of(side.player), side.habit) for side in sides],
-                (cell.deals, cell.seed, cell.stream),
+                (cell.deals, cell.seed, cell.stream, cell.detail),
             )
             self._paths[cell] = folder / f"{name}.json"
 

@@ -1,6 +1,7 @@
 """From a study's name to its result."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from pathlib import Path
@@ -13,15 +14,17 @@ from romme_env import InputError
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.core.rounds import LARGEST_SEED
-from romme_lab.common.output import header, save_text, to_json
+from romme_lab.common.output import Outputs, header, save_text, to_json
 from romme_lab.common.parallel import worker_count
+from romme_lab.studies import adapting
+from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Adaptation
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
-from romme_lab.studies.plan import Plan, changed
+from romme_lab.studies.plan import Plan, changed, suggesting
 from romme_lab.studies.questions import KINDS, Comparison, Question
-from romme_lab.studies.questions.question import Context
+from romme_lab.studies.questions.question import FEWEST_DEALS, Context
 from romme_lab.studies.report import page, write_csv
-from romme_lab.studies.runner import Progress, measure
+from romme_lab.studies.runner import Progress, Tallies, measure
 
 Name = str | os.PathLike[str]
 
@@ -41,6 +44,10 @@ def study(
     skill: Sequence[Name] = (),
     with_agent: bool = True,
     with_fine_tuning: bool = False,
+    adapt: bool = False,
+    adapt_runs: int = FEWEST_RUNS,
+    adapt_steps: int = DEFAULT_STEPS,
+    suggest: str | None = None,
     deals: int | None = None,
     scale: float = 1,
     seed: int | None = None,
@@ -77,29 +84,86 @@ def study(
     changes = {key: value for key, value in changes.items() if value}
     if deals is not None:
         changes |= {"deals": _plain(deals), "free_table_share": 1}
-    questions, skipped = _without(plan.chosen(_listed(only)), with_agent, with_fine_tuning)
+    questions = plan.chosen(_listed(only))
+    if suggest is not None:
+        questions = suggesting(questions, suggest)
+    if bot is not None:
+        questions = {name: one.with_scripted_defaults() for name, one in questions.items()}
+    questions, skipped = _without(questions, with_agent, with_fine_tuning)
     questions = changed(questions, changes)
     for role in sorted(roles.keys() & plan.roles):
         if not any(question.asks_for(role) for question in questions.values()):
             raise InputError(f"no question that is asked has a place for the {role}")
 
     cells, jobs = _work(questions, context)
+    adaptation = _adaptation(context, cells, adapt_runs, adapt_steps) if adapt else None
+
+    def play(cells: list[Cell]) -> Tallies:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
+            return measure(cells, folder and folder / "cells", workers, progress)
+
+    questions = {key: one.prepared(context, play) for key, one in questions.items()}
+    cells = [cell for one in questions.values() for cell in one.cells(context)]
+    tables, runs = (
+        adaptation.tables(cells) if adaptation else [],
+        [dict(zip(cells, cells, strict=True))],
+    )
+    if adaptation:
+        jobs += [adaptation.job(table, run) for table in tables for run in range(adaptation.runs)]
+        runs = [
+            {cell: adaptation.cell(cell, run) for cell in cells} for run in range(adaptation.runs)
+        ]
     fine_tune(jobs, workers, progress)
-    tallies = measure(cells, folder and folder / "cells", workers, progress)
-    kinds = {kind: word for word, kind in KINDS.items()}
-    answers = [
-        {"name": key, "kind": kinds[type(one)], "title": one.title or key, "note": one.note}
-        | one.answer(context, tallies)
-        for key, one in questions.items()
+    checks = [
+        cell for table in tables if adaptation for some in adaptation.checks(table) for cell in some
     ]
+    tallies = play([*(cell for run in runs for cell in run.values()), *checks])
+
+    kinds = {kind: word for word, kind in KINDS.items()}
+    by_run = [{cell: tallies[played] for cell, played in run.items()} for run in runs]
     result = header("study") | {"study": plan.name, "title": plan.title, "seed": seed}
     result |= {"games": sum(cell.deals for cell in tallies), "skipped": skipped}
-    result |= {"questions": answers}
-    if folder and ranks.is_first():
+    result["cautions"] = adapting.cautions(runs[0].values())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        result["adaptation"] = [adaptation.report(table, tallies) for table in tables if adaptation]
+    result["questions"] = [
+        {"name": key, "kind": kinds[type(one)], "title": one.title or key, "note": one.note}
+        | one.answer(context, by_run)
+        for key, one in questions.items()
+    ]
+    return _saved(result, folder) if folder and ranks.is_first() else result
+
+
+def _saved(result: dict[str, Any], folder: Path) -> dict[str, Any]:
+    outputs = Outputs()
+    with outputs.trying():
         save_text(folder / JSON_FILE, to_json(result) + "\n")
+    with outputs.trying():
         write_csv(result, folder / CSV_FILE)
+    with outputs.trying():
         save_text(folder / HTML_FILE, page(result, folder / "plots"))
-    return result
+    return outputs.report(result)
+
+
+def _adaptation(context: Context, cells: list[Cell], runs: int, steps: int) -> Adaptation:
+    if context.out is None:
+        raise InputError("adapting needs a folder for its runs: give `out`")
+    adaptation = Adaptation(
+        context.roles["agent"],
+        whole_number("the adapted runs", runs, FEWEST_RUNS, MOST_RUNS),
+        whole_number("the steps of adapting", steps, 1, LARGEST_SEED),
+        context.out / "agents",
+        context.seed,
+        min(
+            max(FEWEST_DEALS, round(adapting.DEALS * context.scale)),
+            max(cell.deals for cell in cells),
+        ),
+    )
+    if not (tables := adaptation.tables(cells)):
+        raise InputError("no question that is asked has a place for the agent, so none can adapt")
+    adaptation.job(tables[0], 0).check()
+    return adaptation
 
 
 def _without(
@@ -107,6 +171,8 @@ def _without(
 ) -> tuple[dict[str, Question], dict[str, str]]:
     """The questions to ask, and for each of the others what it needs."""
     skipped = {}
+    if not with_agent:
+        questions = {name: one.without_the_agent() for name, one in questions.items()}
     for name, question in questions.items():
         if not with_agent and question.asks_for("agent"):
             skipped[name] = "a trained agent"

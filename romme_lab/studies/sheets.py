@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from romme_lab.common.terminal import rules_title
-from romme_lab.studies.metrics import METRICS, TOPICS, listed, number, unit_of
+from romme_lab.studies.metrics import METRICS, TOPICS, at_least, listed, meaning_of, number, unit_of
 
 Result = dict[str, Any]
 
 MARKS = {1: " ▲", -1: " ▼", 0: ""}
 CHOSEN = " ★"
-SERIES = dict.fromkeys(("comparison", "behaviour"), "against")
-SERIES |= dict.fromkeys(("cards", "balance"), "played by")
+SERIES = dict.fromkeys(("comparison", "behaviour", "thumb"), "against")
+SERIES |= dict.fromkeys(("cards", "balance", "suggestion"), "played by")
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,8 @@ class Sheet:
     def _cell(self, result: Result, name: str) -> str:
         if (entry := result[self.part].get(name)) is None:
             return ""
+        if entry["ci"][1] is None:
+            return at_least(name, entry).removesuffix(" number of")
         value, low, high = (
             number(name, value, self.is_difference) for value in (entry["value"], *entry["ci"])
         )
@@ -84,7 +86,7 @@ class Sheet:
 
 def sheets(question: dict[str, Any]) -> Iterator[Sheet]:
     kind, series = question["kind"], SERIES.get(question["kind"], "")
-    main = "differences" if kind in ("comparison", "cards") else "figures"
+    main = "differences" if kind in ("comparison", "cards", "thumb", "suggestion") else "figures"
     for topic in TOPICS:
         for part in sorted(("figures", "differences"), key=lambda part: part != main):
             names = [
@@ -95,6 +97,22 @@ def sheets(question: dict[str, Any]) -> Iterator[Sheet]:
             results = [one for one in question["results"] if one[part].keys() & names]
             if results:
                 yield Sheet(topic, part, series, names, results, part == main)
+
+
+def new_terms(study: dict[str, Any], question: dict[str, Any]) -> list[str]:
+    """What those measures mean that no earlier question has used."""
+    known: set[str] = set()
+    for one in study["questions"]:
+        used = {
+            name
+            for result in one["results"]
+            for name in (*result["figures"], *result["differences"])
+        }
+        meanings = [meaning_of(name) for name in METRICS if name in used]
+        if one is question:
+            return [text for text in dict.fromkeys(meanings) if text and text not in known]
+        known.update(filter(None, meanings))
+    return []
 
 
 def sample(results: list[Result]) -> str:

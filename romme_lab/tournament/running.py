@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -31,7 +31,7 @@ from romme_env.core.rounds import LARGEST_SEED, people_in
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.sim.duplicate import Records
 from romme_lab.common.assessing import add_assessments
-from romme_lab.common.output import csv_file, provenance, save_record
+from romme_lab.common.output import Outputs, csv_file, provenance, save_record
 from romme_lab.common.parallel import chunks, in_order, worker_count
 from romme_lab.tournament.schedule import Schedule
 from romme_lab.tournament.standings import PLAYER_METRICS, Standings, metrics_by_deal
@@ -83,27 +83,37 @@ def tournament(
     about = provenance("tournament", rules, schedule.seed) | {"seats": places, "episode": episode}
 
     standings = Standings(names, schedule.runs)
-    with csv_file(deals_csv) as export, closing(arena.play(deals, workers)) as played:
+    outputs, table = Outputs(), ExitStack()
+    export = table.enter_context(csv_file(deals_csv))
+    with table, closing(arena.play(deals, workers)) as played:
         for chunk, metrics, kept in played:
             if records is not None:
-                _save_records(Path(records), kept)
+                with outputs.trying():
+                    _save_records(Path(records), kept)
             playing_runs = schedule.playing_runs(chunk)
             standings.add(metrics, playing_runs)
             if export:
                 origin = about | {"format": "romme-deals", "replays": schedule.replays}
-                export.write(origin | row for row in _rows(names, chunk, playing_runs, metrics))
+                rows, writer, export = _rows(names, chunk, playing_runs, metrics), export, None
+                with outputs.trying(), ExitStack() as draft:
+                    draft.push(table.pop_all())  # so that a failure drops the draft
+                    writer.write(origin | row for row in rows)
+                    table.push(draft.pop_all())
+                    export = writer
             if progress:
                 progress(standings.deals * schedule.replays, deals * schedule.replays)
             may_stop = standings.deals >= max(FEWEST_DEALS_TO_STOP, 2 * max(schedule.runs))
             if precision and may_stop and standings.precision <= precision:
                 break
+        with outputs.trying():
+            table.close()
 
     result = about | {"games": standings.deals * schedule.replays, "deals": standings.deals}
     result |= _metrics(standings, schedule, runs, episode)
     if precision:
         reached = bool(standings.estimate("margin").half_width.max() <= precision)
         result |= {"precision": float(precision), "precision_reached": reached}
-    return result
+    return outputs.report(result)
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ class Standings:
             rows.append(
                 {"first": first, "second": second}
                 | lead.at(index).named("lead")
+                | {"lead_joint_ci": [float(corrected.low), float(corrected.high)]}
                 | ahead.at(index).named("ahead_rate")
                 | {"better": better, "verdict": verdict(*names, corrected, episode, self.deals)}
             )

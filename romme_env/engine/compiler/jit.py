@@ -2,8 +2,10 @@
 
 import hashlib
 import inspect
+import pickle
 import sys
 import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,7 +14,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
@@ -26,6 +28,7 @@ NOT_KEPT = (
     "The compiled Rommé engine cannot be kept ({}), so each start takes a minute or two. "
     "Set NUMBA_CACHE_DIR to a folder that can be written."
 )
+NO_JIT = "the Rommé engine runs only as compiled code; unset NUMBA_DISABLE_JIT"
 
 _entry_points: list[tuple[Any, tuple[Any, ...]]] = []
 _lock = threading.Lock()
@@ -63,6 +66,8 @@ def entry_point(*signature: Any) -> Callable[[Function], Function]:
 
 def load_engine() -> None:
     """Load every entry point from the cache, or compile it."""
+    if numba.config.DISABLE_JIT:
+        raise OSError(NO_JIT)
     with _lock:
         while _entry_points:
             dispatcher, signature = _entry_points[-1]
@@ -82,13 +87,41 @@ def source_stamp(engine: Path) -> str:
 _STAMP = source_stamp(ENGINE)
 
 
+class _SealedFile(IndexDataCacheFile):
+    """One function's code for one kind of processor, behind a digest of itself and its sources.
+
+    Numba keeps an index beside the code. It trusts both, though a crash can part or damage them.
+    """
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError):
+            seal, _, code = Path(self._path(key)).read_bytes().partition(b"\n")
+            if seal == self._seal(code):
+                return pickle.loads(code)
+        return None
+
+    def save(self, key: Any, data: Any) -> None:
+        code = self._dump(data)
+        with self._open_for_write(self._path(key)) as file:
+            file.write(self._seal(code) + b"\n" + code)
+
+    def _seal(self, code: bytes) -> bytes:
+        made_of = f"{self._version} {self._source_stamp}".encode()
+        return hashlib.sha256(made_of + code).hexdigest().encode()
+
+    def _path(self, key: Any) -> str:
+        _, processor, _ = key  # the sources decide the signature and the bytecode
+        return self._data_path(self._data_name(zlib.crc32(repr(processor).encode())))
+
+
 class _PackageCache(FunctionCache):
     """Numba's own cache watches one file, and so misses a change in a callee in another."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         own_file = Path(inspect.getfile(function)).read_bytes()
-        self._cache_file._source_stamp = _STAMP + hashlib.sha256(own_file).hexdigest()
+        stamp = _STAMP + hashlib.sha256(own_file).hexdigest()
+        self._cache_file = _SealedFile(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba's own method first imports its whole compiler, which takes half a second.
@@ -102,9 +135,6 @@ class _PackageCache(FunctionCache):
         try:
             super().save_overload(signature, compiled)
         except OSError as error:
-            # The index is written first, and would pass an older version's code off as new.
-            with suppress(OSError):
-                Path(self._cache_file._index_path).unlink()
             _say_once(NOT_KEPT.format(f"{self.cache_path}: {error.strerror}"))
 
 

@@ -5,10 +5,14 @@ from romme_lab.studies.questions.behaviour import Behaviour
 from romme_lab.studies.questions.cards import Cards
 from romme_lab.studies.questions.comparison import Comparison
 from romme_lab.studies.questions.question import Question
+from romme_lab.studies.questions.suggestion import Suggestion
+from romme_lab.studies.questions.thumb import Thumb
 
 KINDS: dict[str, type[Question]] = {
     "comparison": Comparison,
     "cards": Cards,
     "behaviour": Behaviour,
     "balance": Balance,
+    "thumb": Thumb,
+    "suggestion": Suggestion,
 }

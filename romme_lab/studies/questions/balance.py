@@ -3,25 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import permutations, product
+from itertools import compress, permutations, product
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 from scipy import special
 
-from romme_env import Bot, InputError, load_rules
+from romme_env import Bot, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
+from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
 from romme_lab.common.statistics import Estimate
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.metrics import METRICS, POINTS, in_words, listed
+from romme_lab.studies.questions.judgement import judgement
 from romme_lab.studies.questions.question import (
+    AGENT,
     Context,
     Entry,
     Finding,
     Question,
+    Statistic,
     absolute,
     plain,
 )
@@ -36,18 +40,29 @@ STRATEGIES: dict[str, tuple[dict[str, Any], str]] = {
     "opening_late": (_AT_ONCE | {"wait_for_hand_romme": True}, "delay_opening"),
 }
 DOMINANCE_SHARE = 0.25  # of the deals, for each pair of strategies
-DEFAULT_SKILL = [Entry(player="greedy"), Entry(player="expert")]
+DEFAULT_SKILL = [Entry(player="greedy"), AGENT]
+MATCH_SHARE = 0.08  # of the deals, as matches
 NINETEEN_IN_TWENTY = special.ndtri(0.95)
 
 
 class Balance(Question):
     skill: list[Entry] = Field(DEFAULT_SKILL, min_length=2, max_length=2)
 
+    scripted = {"skill": [Entry(player="greedy"), Entry(player="expert")]}
+
+    def sweep_of(self, written: Rules) -> list[dict[str, Any]]:
+        """With the rules as they are written, since the others are compared with those."""
+        swept = super().sweep_of(written)
+        if any(with_options(written, one) == written for one in swept):
+            return swept
+        return [{option: getattr(written, option) for option in self.sweep}, *swept]
+
     def cells(self, context: Context) -> Iterator[Cell]:
         for tables, level in product(self._panels(), range(2)):
             for table in tables:
                 yield from self._self_play_and_guest(context, table, level)
                 yield from self._duels(context, table, level).values()
+                yield from self._matches(context, table, level)
 
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
         for tables, level in product(self._panels(), range(2)):
@@ -59,8 +74,6 @@ class Balance(Question):
                 player = str(cell.subject)
                 finding = Finding(table, setting, _label(table), player, player, player, cell.deals)
                 finding.metrics = {name: absolute(name, own[name], cell.deals) for name in own}
-                if "skill_edge" in own:
-                    finding.metrics["rounds_to_lead"] = partial(rounds_to_lead, own["skill_edge"])
                 duels = self._duels(context, table, level)
                 margins = {pair: tallies[duel]["margin"] for pair, duel in duels.items()}
                 for name in STRATEGIES:
@@ -75,8 +88,24 @@ class Balance(Question):
                     }
                 yield finding
 
-    def answer(self, context: Context, tallies: Tallies) -> dict[str, Any]:
-        answer = super().answer(context, tallies)
+    def completed(self, finding: Finding) -> Finding:
+        if "skill_edge" in finding.metrics:
+            finding.metrics["rounds_to_lead"] = partial(
+                rounds_to_lead, finding.metrics["skill_edge"]
+            )
+        return finding
+
+    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
+        """By the stronger players, with the changed rules first."""
+        strong = {(one["setting"], one["label"]): one for _, one in _pairs(results)}
+        return [
+            line
+            for one in sorted(strong.values(), key=lambda one: one["baseline"] is None)
+            for line in judgement(one, strong.get((one["setting"], one["baseline"])))
+        ] + ["Each range is a 95 % interval."]
+
+    def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
+        answer = super().answer(context, runs)
         for pair in _pairs(answer["results"]):
             for result in pair:
                 result |= {"dominant": dominant(result), "flips": flips(*pair)}
@@ -149,6 +178,13 @@ class Balance(Question):
             Cell(count_outcomes, table, one, host, deals, context.seed) for one in (host, guest)
         ]
 
+    def _matches(self, context: Context, table: Table, level: int) -> list[Cell]:
+        """Among the stronger players. A refund acts only in a match, so there a guest plays too."""
+        cells = self._self_play_and_guest(context, replace(table, episode="match"), level)
+        deals = self.deals_at(table, context, MATCH_SHARE)
+        wanted = bool(level), table.rules.scoring == "ass_anlegen"
+        return [replace(cell, deals=deals) for cell in compress(cells, wanted)]
+
     def _duels(self, context: Context, table: Table, level: int) -> dict[tuple[str, str], Cell]:
         """Each strategy in one seat, against each other strategy in the rest."""
         player, deals = (
@@ -179,14 +215,24 @@ class Balance(Question):
                 name: own[name] for name in ("hand_romme_rate", "no_winner_rate", "turn_limit_rate")
             },
             "score_spread": np.sqrt(own["squared_scores"] - own["all_scores"] ** 2),
-            "skill_edge": _edge(guest) * (-1 if level else 1),
+            "skill_edge": edge_of(guest) * (-1 if level else 1),
+            **gaps(own),
         }
+        for cell in self._matches(context, table, level):
+            tally, places = tallies[cell], cell.table.places
+            if cell.subject != cell.opponents:
+                metrics["skill_edge"] = (
+                    edge_of(tally) / np.sqrt(tally["rounds"]) * (-1 if level else 1)
+                )
+                continue
+            for place in range(places):
+                metrics[f"seat_{place + 1}_match_edge"] = tally["seat_wins"][:, place] - 1 / places
         return {name: values for name, values in metrics.items() if np.isfinite(values).all()}
 
 
-def rounds_to_lead(edge: Array, level: float) -> Estimate:
+def rounds_to_lead(edge: Statistic, level: float) -> Estimate:
     """Unpaired rounds until the better player's total margin is above 0, 19 times in 20."""
-    mean, low, high = interval(edge, level)
+    mean, low, high = edge(level)
     ends = abs(mean), max(abs(low), abs(high)), max(low, -high, 0)
     return Estimate(*np.maximum(1, (NINETEEN_IN_TWENTY / np.array(ends)) ** 2))
 
@@ -225,7 +271,14 @@ def flips(weak: dict[str, Any], strong: dict[str, Any]) -> list[str]:
     return flipped + ["which strategy dominates"] * (len(verdicts) > 1)
 
 
-def _edge(tally: Tally) -> Array:
+def gaps(tally: Tally) -> dict[str, Array]:
+    """The seats are chosen on these deals, so noise alone makes a small gap."""
+    margins = tally["seat_margins"]
+    gap = margins[:, margins[0].argmax()] - margins[:, margins[0].argmin()]
+    return {"seat_gap": gap, "unfairness": gap / np.sqrt(tally["squared_seat_margins"])}
+
+
+def edge_of(tally: Tally) -> Array:
     return tally["margin"] / np.sqrt(tally["squared_margin"] - tally["margin"] ** 2)
 
 
@@ -257,18 +310,20 @@ def _dominance_in_words(result: dict[str, Any]) -> str:
 
 
 def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
-    """The differences that both levels show, at the stronger level. The others are only named."""
+    """Each difference that is shown, at the stronger level where both show it."""
     agreed, at_one_level = [], []
     for name, entry in strong["differences"].items():
         signs = entry["sign"], weak["differences"].get(name, {}).get("sign", 0)
         if signs[0] * signs[1] > 0:
             agreed.append(f"{METRICS[name].title} {in_words(name, entry, True)}")
         elif signs.count(0) == 1:
-            at_one_level.append(METRICS[name].title)
+            shows = strong if signs[0] else weak
+            size = in_words(name, shows["differences"][name], True)
+            at_one_level.append(f"{METRICS[name].title} {size} with {shows['series']}")
     parts = []
     if agreed:
         level = strong["series"]
         parts.append(f"both levels show a change in {listed(agreed)}, as measured with {level}")
     if at_one_level:
-        parts.append(f"only one level shows a change in {listed(at_one_level)}")
+        parts.append(f"at one level only, {listed(at_one_level)}")
     return "; ".join(parts) or "no common change is shown"

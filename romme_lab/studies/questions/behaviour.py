@@ -12,7 +12,7 @@ from romme_lab.studies.cells import Cell
 from romme_lab.studies.metrics import METRICS, in_words
 from romme_lab.studies.questions.question import (
     AGENT,
-    BOT,
+    THE_AGENT,
     Context,
     Entries,
     Entry,
@@ -40,7 +40,7 @@ LABELS = (
 
 class Behaviour(Question):
     player: Entry = AGENT
-    opponents: Entries = {"the bot": BOT}
+    opponents: Entries = THE_AGENT
 
     def cells(self, context: Context) -> Iterator[Cell]:
         return (cell for _, cell in self._cells(context))

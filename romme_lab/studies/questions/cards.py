@@ -13,10 +13,11 @@ from romme_env.core.errors import unknown
 from romme_env.core.notation import RANK_NAMES
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
-from romme_lab.studies.metrics import change_in_words
-from romme_lab.studies.questions.comparison import score_card
+from romme_lab.studies.metrics import METRICS, change_in_words, in_words
+from romme_lab.studies.questions.advice import SURENESS, disagreement, sizes
 from romme_lab.studies.questions.question import (
     BOT,
+    THE_AGENT,
     Context,
     Entries,
     Finding,
@@ -46,7 +47,9 @@ Ranks = Annotated[str, AfterValidator(_ranks)]
 class Cards(Question):
     cards: Annotated[list[Ranks], OneOrMore, Field(min_length=1)]
     against: Ranks = NATURALS
-    played_by: Entries = {"the bot": BOT}
+    played_by: Entries = THE_AGENT
+
+    scripted = {"played_by": {"the bot": BOT}}
 
     def cells(self, context: Context) -> Iterator[Cell]:
         for _, cell in self._cells(context):
@@ -72,12 +75,27 @@ class Cards(Question):
             f"{result['label']} in place of one {result['baseline']}, {changes}."
         )
 
+    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
+        lines: dict[str, list[str]] = {}
+        for one in results:
+            size = in_words(self.judged_by, one["differences"][self.judged_by], True)
+            place = f"{one['setting']}, played by {one['series']}"
+            heading = f"One dealt {one['label']} in place of one {one['baseline']}"
+            lines.setdefault(heading, []).append(
+                f"{place}: {size}{disagreement(one, self.judged_by)}."
+            )
+        what = f"changes the {METRICS[self.judged_by].title} a round."
+        return [
+            *(f"{heading} {what} {' '.join(texts)}" for heading, texts in lines.items()),
+            SURENESS,
+        ]
+
     def summary(self, results: list[dict[str, Any]]) -> list[str]:
         sentences = []
         for label in dict.fromkeys(map(_label, self.cards)):
             own = [result for result in results if result["label"] == label]
             intro = f"One dealt {label} in place of one {_label(self.against)}"
-            sentences.append(score_card(intro, own))
+            sentences.append(sizes(intro, own))
         return sentences
 
     def _cells(self, context: Context) -> Iterator[tuple[str, Cell]]:

@@ -17,8 +17,9 @@ from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
 from romme_lab.studies.metrics import METRICS, RATE, change_in_words, listed
+from romme_lab.studies.questions.advice import advice, sizes
 from romme_lab.studies.questions.question import (
-    BOT,
+    THE_AGENT,
     Context,
     Entries,
     Entry,
@@ -51,7 +52,7 @@ class FineTuning(Strict):
 class Comparison(Question):
     episode: Literal["round", "match"] = "round"
     variants: dict[str, Entry] = Field(min_length=2)  # the first is the baseline
-    opponents: Entries = {"the bot": BOT}
+    opponents: Entries = THE_AGENT
     best_by: Literal["score", "margin", "win_rate"] | None = None
     fine_tuning: FineTuning | None = None
 
@@ -100,6 +101,9 @@ class Comparison(Question):
             f"“{result['baseline']}”, {changes}."
         )
 
+    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
+        return advice(results, self.best_by or self.judged_by)
+
     def summary(self, results: list[dict[str, Any]]) -> list[str]:
         compared = [result for result in results if result["differences"]]
         labels = dict.fromkeys(result["label"] for result in compared)
@@ -107,7 +111,7 @@ class Comparison(Question):
         for label in labels:
             own = [result for result in compared if result["label"] == label]
             intro = f"“{label}” in place of “{own[0]['baseline']}”"
-            sentences.append(score_card(intro, own))
+            sentences.append(sizes(intro, own))
         if self.best_by:
             chosen = [result for result in results if result["chosen"]]
             counts = Counter(result["label"] for result in chosen).most_common()
@@ -116,9 +120,7 @@ class Comparison(Question):
             metric = METRICS[self.best_by].title
             sentences.append(f"Chosen by {metric} on other deals, the best is {best}.")
             if len(changed := [result for result in chosen if result["differences"]]) > 1:
-                sentences.append(
-                    score_card("Where a variant was chosen over the baseline", changed)
-                )
+                sentences.append(sizes("Where a variant was chosen over the baseline", changed))
         return sentences
 
     def _sides(self, context: Context, table: Table, series: str) -> dict[str, list[Cell]]:
@@ -157,23 +159,6 @@ class Comparison(Question):
             for label in self.variants
         }
         return max(means, key=lambda label: means[label])
-
-
-def score_card(intro: str, results: list[dict[str, Any]]) -> str:
-    """Counts the verdicts, since points of different scorings cannot be pooled."""
-    if len(results) == 1:
-        return results[0]["sentence"]
-    parts, is_open = [], False
-    for name in OUTCOMES:
-        signs = Counter(result["differences"][name]["sign"] for result in results)
-        words = {1: "higher", -1: "lower"}
-        counts = listed([f"{word} in {signs[sign]}" for sign, word in words.items() if signs[sign]])
-        parts += [f"the {METRICS[name].title} is {counts}"] * bool(counts)
-        is_open |= signs[0] > 0
-    if not parts:
-        return f"{intro}: no difference is shown in any of {len(results)} settings."
-    rest = " Otherwise no difference is shown." * is_open
-    return f"{intro}, of {len(results)} settings: {'; '.join(parts)}.{rest}"
 
 
 def _level(name: str, runs: Array, deals: int) -> Statistic:

@@ -4,22 +4,22 @@ import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from agents.players.resolving import runs_of
-from romme_env import HABITS, InputError, load_rules
+from romme_env import HABITS, PRESETS, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
 from romme_env.core.errors import unknown
-from romme_env.core.rules import DEFAULT_PRESET, spell
-from romme_lab.common.statistics import LEVEL, Estimate, joint_level
+from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
+from romme_lab.common.statistics import LEVEL, Estimate, joint_level, over_runs
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.metrics import METRICS, RATE
 from romme_lab.studies.runner import Tallies, is_bot
@@ -27,6 +27,7 @@ from romme_lab.studies.tally import interval, rate_interval
 
 FEWEST_DEALS = 100
 MOST_DEALS = 10**12
+MOST_TABLES = 200
 DIGITS = 6
 
 # An estimate at any level of confidence.
@@ -61,6 +62,7 @@ class Entry(Strict):
 
 Entries = Annotated[dict[str, Entry], Field(min_length=1)]  # by their labels
 BOT, AGENT = Entry(player="{bot}"), Entry(player="{agent}")
+THE_AGENT = {"the agent": AGENT}
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,10 @@ class Finding:
     def as_data(self, level: float) -> dict[str, Any]:
         names = ("setting", "label", "series", "subject", "opponents", "baseline", "deals")
         metrics = {
-            name: _entry(statistic, level if METRICS[name].is_tested else None)
+            name: entry_of(statistic, level if METRICS[name].is_tested else None)
             for name, statistic in self.metrics.items()
         }
-        differences = {name: _entry(one, level) for name, one in self.differences.items()}
+        differences = {name: entry_of(one, level) for name, one in self.differences.items()}
         about = {name: getattr(self, name) for name in names} | self.table.as_data()
         return about | self.extra | {"figures": metrics, "differences": differences}
 
@@ -129,6 +131,14 @@ class Question(Strict):
     players: Annotated[list[Annotated[int, Field(ge=2, le=MAX_SEATS)]], OneOrMore] = []
     deals: int = Field(2000, ge=FEWEST_DEALS, le=MOST_DEALS)
     free_table_share: float = Field(1, gt=0, le=1)
+    judged_by: Literal["score", "margin", "win_rate"] = "margin"
+
+    # The key whose default is the agent, and what stands in where a study is to do without it.
+    scripted: ClassVar[dict[str, Any]] = {"opponents": {"the bot": BOT}}
+
+    def prepared(self, context: Context, play: Callable[[list[Cell]], Tallies]) -> Self:
+        """For a question that has to play before it knows its cells."""
+        return self
 
     @abstractmethod
     def cells(self, context: Context) -> Iterator[Cell]:
@@ -143,27 +153,56 @@ class Question(Strict):
     @abstractmethod
     def summary(self, results: list[dict[str, Any]]) -> list[str]: ...
 
-    def answer(self, context: Context, tallies: Tallies) -> dict[str, Any]:
-        """The verdicts of one question hold together, at 95 %."""
+    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
+        """The answer, for a reader who reads nothing else."""
+        return self.summary(results)
+
+    def completed(self, finding: Finding) -> Finding:
+        """With the metrics that follow from others, once the runs are joined."""
+        return finding
+
+    def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
+        """From the tallies of each adapted run, or the only ones. Its signs hold together at 95 %."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            findings = list(self.findings(context, tallies))
+            by_run = zip(*(self.findings(context, tallies) for tallies in runs), strict=True)
+            findings = [self.completed(_joined(alike)) for alike in by_run]
             verdicts = sum(finding.verdicts for finding in findings)
             results = [finding.as_data(joint_level(max(verdicts, 1))) for finding in findings]
         for result in results:
             result["sentence"] = self.sentence(result)
-        return {"comparisons": verdicts, "summary": self.summary(results), "results": results}
+        words = {"verdict": "\n".join(self.verdict(results)), "summary": self.summary(results)}
+        return words | {"comparisons": verdicts, "results": results}
+
+    def with_scripted_defaults(self) -> Self:
+        unset = self.scripted.keys() - self.model_fields_set
+        return self.model_copy(update={key: self.scripted[key] for key in unset})
+
+    def without_the_agent(self) -> Self:
+        """Where it is only one of several opponents or players."""
+        question = self.with_scripted_defaults()
+        for key in self.scripted:
+            if isinstance(entries := getattr(question, key), dict):
+                others = {
+                    label: one for label, one in entries.items() if "{agent}" not in one.player
+                }
+                question = question.model_copy(update={key: others or entries})
+        return question
 
     def asks_for(self, role: str) -> bool:
         return f"{{{role}}}" in self.model_dump_json(exclude={"title", "note"})
 
     def tables(self, episode: str = "round") -> list[Table]:
         """A size that a ruleset does not allow becomes the nearest that it does."""
-        tables, stems = [], [Path(name).stem for name in self.rules]
-        for name, values in product(self.rules, product(*self.sweep.values())):
-            swept = dict(zip(self.sweep, values, strict=True))
-            rules = load_rules(name, **self.options | swept)
-            short = Path(name).stem if stems.count(Path(name).stem) == 1 else name
-            title = ", ".join(filter(None, (short, _settings(self.options))))
+        count = (
+            len(self.rules) * math.prod(map(len, self.sweep.values())) * len(self.players or [0])
+        )
+        if count > MOST_TABLES:
+            raise InputError(
+                f"rules, sweep and players make {count:,} tables; the limit is {MOST_TABLES}"
+            )
+        tables = []
+        for name, rules, swept in self._rulesets():
+            title = ", ".join(filter(None, (self._short(name), _settings(self.options))))
             for size in self.players or [rules.min_players]:
                 size = min(max(size, rules.min_players), rules.max_players)
                 rules.seats(size)
@@ -172,6 +211,31 @@ class Question(Strict):
         for table in tables:
             unique.setdefault((table.rules, table.places), table)
         return list(unique.values())
+
+    def sweep_of(self, written: Rules) -> list[dict[str, Any]]:
+        return [dict(zip(self.sweep, one, strict=True)) for one in product(*self.sweep.values())]
+
+    def _rulesets(self) -> Iterator[tuple[str, Rules, dict[str, Any]]]:
+        for name in self.rules:
+            written = load_rules(name, **self.options)
+            swept = [(with_options(written, one), one) for one in self.sweep_of(written)]
+            for option in self.sweep:
+                values = [getattr(rules, option) for rules, _ in swept]
+                reasons = [
+                    why_idle(rules, option, other)
+                    for rules, _ in swept
+                    for other in {*values, getattr(written, option)} - {getattr(rules, option)}
+                ]
+                if reasons and all(reasons):
+                    raise InputError(f"{option} cannot be swept under {name}: {reasons[0]}")
+            yield from (
+                (name, rules, {key: getattr(rules, key) for key in one}) for rules, one in swept
+            )
+
+    def _short(self, name: str) -> str:
+        """A file keeps its path where its name could be taken for another ruleset."""
+        stem, stems = Path(name).stem, [Path(other).stem for other in self.rules]
+        return stem if stems.count(stem) == 1 and stem.lower() not in PRESETS else name
 
     def deals_at(self, table: Table, context: Context, share: float = 1) -> int:
         share *= context.scale * (1 if table.rules.table == "fixed" else self.free_table_share)
@@ -196,7 +260,38 @@ def absolute(name: str, jackknife: Array, trials: int) -> Statistic:
     return partial(rate_interval, jackknife, trials) if is_rate else plain(jackknife)
 
 
-def _entry(statistic: Statistic, joint: float | None) -> dict[str, Any]:
+def across_runs(statistics: list[Statistic]) -> Statistic:
+    """Their mean, with an interval that also covers runs that were not made."""
+
+    def statistic(level: float) -> Estimate:
+        estimates = np.array([one(level) for one in statistics])
+        return over_runs(Estimate(*estimates.mean(0)), [estimates[:, 0]], level)
+
+    return statistic
+
+
+def _joined(alike: tuple[Finding, ...]) -> Finding:
+    if len(alike) == 1:
+        return alike[0]
+    metrics, differences = (
+        {
+            name: across_runs([one[name] for one in runs])
+            for name in runs[0]
+            if all(name in one for one in runs)
+        }
+        for runs in ([one.metrics for one in alike], [one.differences for one in alike])
+    )
+    for name in (name for name in metrics if METRICS[name].unit == RATE):
+        metrics[name] = partial(_as_share, metrics[name])
+    extra = alike[0].extra | {"runs": len(alike)}
+    return replace(alike[0], metrics=metrics, differences=differences, extra=extra)
+
+
+def _as_share(statistic: Statistic, level: float) -> Estimate:
+    return Estimate(*np.clip(statistic(level), 0, 1))
+
+
+def entry_of(statistic: Statistic, joint: float | None = None) -> dict[str, Any]:
     value, *ends = _numbers(statistic(LEVEL))
     if joint is None:
         return {"value": value, "ci": ends}

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from romme_env import Game, InputError, Match, load_rules, play_deals
-from romme_env.engine.declaring import settings_in
+from romme_env.engine.declaring import Setting, settings_in
 from romme_env.engine.options import OPTIONS, Options
 from tests.support.paths import ROOT
 
@@ -78,7 +78,9 @@ def test_a_declaration_fits_its_field_and_names_only_what_exists(name):
         assert option.within[1] <= np.iinfo(Options.dtype[name]).max
         assert all(option.within[0] <= value <= option.within[1] for value in option.usual)
     assert set(option.readings) <= set(option.meanings)
-    settings = chain(*map(settings_in, option.needs), *option.refuses.values())
+    needs = [*option.needs, *chain.from_iterable(one.conditions for one in option.alike)]
+    settings = chain(*map(settings_in, needs), *option.refuses.values())
+    settings = [one for one in settings if isinstance(one, Setting)]
     for other, values in [(name, option.refuses), *(setting[:2] for setting in settings)]:
         assert OPTIONS[other].within or set(values) <= set(OPTIONS[other].usual)
 

@@ -1,0 +1,92 @@
+"""What a command changes about its process: how it stops, and how it writes."""
+
+import codecs
+import io
+import os
+import signal
+import socket
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from agents.signals import stopping_signals
+from romme_lab.common.terminal import INTERRUPTED
+
+_IN_ASCII = {
+    **{
+        "−": "-",
+        "–": "-",
+        "▲": "^",
+        "▼": "v",
+        "★": "*",
+        "†": "+",
+        "∞": "inf",
+        "≠": "!=",
+        "→": "->",
+    },
+    **{"♣": "C", "♠": "S", "♥": "H", "♦": "D", "─": "-", "×": "x", "±": "+-", "…": "..."},
+    **{"“": '"', "”": '"', "„": '"', "é": "e", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"},
+}
+
+
+def _in_ascii(error: Any) -> tuple[str, int]:
+    return "".join(
+        _IN_ASCII.get(one, "?") for one in error.object[error.start : error.end]
+    ), error.end
+
+
+codecs.register_error("romme", _in_ascii)
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    """A warning is one line, and a sign that a stream cannot carry keeps its meaning."""
+    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "romme"), (sys.stderr, "romme")):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != errors:
+            with suppress(io.UnsupportedOperation):  # it has been read from
+                stream.reconfigure(errors=errors)
+    said = set()
+
+    def say(text: object, *_: object, **__: object) -> None:
+        if str(text) not in said:
+            said.add(str(text))
+            print(f"romme: {text}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = say  # type: ignore[assignment]
+        yield
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Every signal to stop cleans up as Ctrl-C does, and a second Ctrl-C ends all at once.
+
+    Python handles no signal while compiled code runs, so a thread counts them as they arrive.
+    """
+    signals = stopping_signals()
+    with ExitStack() as stack:
+        for number in signals:
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        if signals:
+            arrivals, writer = socket.socketpair()
+            stack.enter_context(writer).setblocking(False)
+            stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(writer.fileno()))
+            threading.Thread(target=_end_at_second_interrupt, args=[arrivals], daemon=True).start()
+        yield
+
+
+def _end_at_second_interrupt(arrivals: socket.socket) -> None:
+    interrupts = 0
+    with arrivals:
+        while interrupts < 2:
+            if not (numbers := arrivals.recv(64)):
+                return
+            interrupts += numbers.count(signal.SIGINT)
+    files = sys.modules.get("romme_env.core.files")  # an import could wait for the main thread
+    for draft in list(getattr(files, "OPEN_DRAFTS", ())):
+        with suppress(OSError):
+            draft.unlink()
+    os._exit(INTERRUPTED)

@@ -1,0 +1,132 @@
+"""`--adapt`: the agent first trains on under each ruleset, and its runs then take its place."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from romme_env import Rules
+from romme_env.core.arrays import Array
+from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.counting import count_outcomes
+from romme_lab.studies.fine_tuning import Job
+from romme_lab.studies.metrics import in_words
+from romme_lab.studies.questions.question import across_runs, entry_of, plain
+from romme_lab.studies.runner import Tallies
+from romme_lab.studies.tally import Tally
+
+FEWEST_RUNS, MOST_RUNS, DEFAULT_STEPS = 3, 100, 1_000_000
+DEALS = 3000  # for a run's gain, and for its habits
+# Habits have settled if the second half of training moved them by less than this.
+TOLERANCES = {"hand_romme_rate": 0.03, "opening_turn": 0.3}
+SELF_PLAY: dict[str, Any] = {
+    "opponents": {"self": 1.0},
+    "num_games": 512,
+    "minibatch_size": 2048,
+    "learning_rate": 4e-4,
+    "ent_coef": 0.006,
+    "kl_coef": 0.05,
+    "average_over": 0.25,
+    "patient_share": 0.0,
+    "snapshots_kept": 1,
+    "evaluation_rounds": 1,
+}
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    agent: str
+    runs: int
+    steps: int
+    home: Path
+    seed: int
+    deals: int
+
+    def tables(self, cells: Iterable[Cell]) -> list[Table]:
+        """Those that the agent sits at. Rounds and matches share their runs."""
+        seated = (
+            cell for cell in cells if self.agent in (cell.subject.player, cell.opponents.player)
+        )
+        return list(dict.fromkeys(replace(cell.table, episode="round") for cell in seated))
+
+    def job(self, table: Table, run: int) -> Job:
+        config = SELF_PLAY | {"steps": self.steps, "evaluate_every": self.steps, "seed": run}
+        return Job(Contestant(self.agent), replace(table, episode="round"), config, self.home)
+
+    def cell(self, cell: Cell, run: int) -> Cell:
+        """With that run wherever the agent sits."""
+        subject, opponents = (
+            one._replace(player=self.job(cell.table, run).agent.player)
+            if one.player == self.agent
+            else one
+            for one in (cell.subject, cell.opponents)
+        )
+        return replace(cell, subject=subject, opponents=opponents)
+
+    def checks(self, table: Table) -> Iterator[tuple[Cell, Cell, Cell]]:
+        """For each finished run: against the agent, among its like, and the same at half time."""
+        for job in (self.job(table, run) for run in range(self.runs)):
+            saved = job.folder.glob("checkpoints/*.safetensors")
+            halfway = Contestant(
+                str(min(saved, key=lambda one: abs(int(one.stem) - self.steps / 2)))
+            )
+            pairs = (job.agent, Contestant(self.agent)), (job.agent, job.agent), (halfway, halfway)
+            gain, now, before = (
+                Cell(count_outcomes, table, *pair, self.deals, self.seed) for pair in pairs
+            )
+            yield gain, now, before
+
+    def report(self, table: Table, tallies: Tallies) -> dict[str, Any]:
+        runs = [[tallies[cell] for cell in cells] for cells in self.checks(table)]
+        gain = entry_of(across_runs([plain(won["margin"]) for won, _, _ in runs]))
+        drifts = {
+            name: entry_of(
+                across_runs(
+                    [plain(_habit(now, name) - _habit(before, name)) for _, now, before in runs]
+                )
+            )
+            for name in TOLERANCES
+        }
+        drifts = {name: one for name, one in drifts.items() if None not in one["ci"]}
+        has_settled = all(abs(one["value"]) < TOLERANCES[name] for name, one in drifts.items())
+        moved = " and ".join(
+            f"the {words} by {in_words(name, drifts[name], True)}"
+            for name, words in zip(
+                TOLERANCES, ("Hand-Rommé rate", "turn of the opening"), strict=True
+            )
+            if name in drifts
+        )
+        trust = (
+            "Their habits have settled"
+            if has_settled
+            else "Their habits have not settled, so trust only large effects, or raise --adapt-steps"
+        )
+        sentence = (
+            f"{table.title}: after {self.steps:,} steps of self-play, {self.runs} runs lead "
+            f"{self.agent} by {in_words('margin', gain, True)} a round. {trust}: the second half of "
+            f"the training moved {moved}."
+        )
+        about = table.as_data() | {"runs": self.runs, "steps": self.steps, "deals": self.deals}
+        return about | {"gain": gain, "drift": drifts, "settled": has_settled, "sentence": sentence}
+
+
+def cautions(cells: Iterable[Cell]) -> list[str]:
+    """One for each agent that plays rules unlike those that it trained on."""
+    tables: dict[str, dict[Rules, str]] = {}
+    for cell in cells:
+        for side in (cell.subject, cell.opponents):
+            name = ", ".join(filter(None, (cell.table.name, cell.table.change)))
+            tables.setdefault(side.player, {}).setdefault(cell.table.rules, name)
+    found = []
+    for player, played in tables.items():
+        knows = getattr(Contestant(player).resolve(), "knows", lambda rules: True)
+        if unknown := [name for rules, name in played.items() if not knows(rules)]:
+            found.append(
+                f"{player} never trained on rules like these: {'; '.join(unknown)}. What it shows "
+                "there may be its own weakness. --adapt trains it on them first."
+            )
+    return found
+
+
+def _habit(tally: Tally, name: str) -> Array:
+    return tally["opening_turns"] / tally["opened"] if name == "opening_turn" else tally[name]
