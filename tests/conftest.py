@@ -1,4 +1,6 @@
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,3 +20,13 @@ def romme(capsys, tmp_path, monkeypatch):
         return printed
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    with api.sync_playwright() as playwright:
+        found = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(found).exists():
+            pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=found)

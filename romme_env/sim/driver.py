@@ -30,7 +30,7 @@ from romme_env.players.protocol import Bot, Player, Turn, ask, name_of
 from romme_env.sim.journal import Journal
 
 _STANDING = np.dtype((np.void, Standing.dtype.itemsize))
-_OUR_CALLERS = ("romme_env", "romme_lab", "runpy")
+_OUR_CALLERS = ("romme_env", "agents", "romme_lab", "runpy")
 
 
 class PlayerError(InputError):

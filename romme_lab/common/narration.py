@@ -65,7 +65,7 @@ def narrate(action: int, before: View, after: View) -> list[str]:
 
 
 def retell(action: int, before: View, after: View) -> dict[str, Any]:
-    """For a page: as `narrate`, but a rebuilt table is one step, with its melds before and after."""
+    """For a page: as `narrate`, but a rebuilt table is one step, with before and after."""
     old, new, rules = before.table, after.table, before.rules
     if action < actions.DISCARD or not _trace(old, new, rules)[1]:
         return {"words": narrate(action, before, after), "rebuilt": None}

@@ -99,12 +99,12 @@ class Adaptation:
         trust = (
             "Their habits have settled"
             if has_settled
-            else "Their habits have not settled, so trust only large effects, or raise --adapt-steps"
+            else "Their habits have not settled: trust only large effects, or raise --adapt-steps"
         )
         sentence = (
             f"{table.title}: after {self.steps:,} steps of self-play, {self.runs} runs lead "
-            f"{self.agent} by {in_words('margin', gain, True)} a round. {trust}: the second half of "
-            f"the training moved {moved}."
+            f"{self.agent} by {in_words('margin', gain, True)} a round. {trust}. The second "
+            f"half of the training moved {moved}."
         )
         about = table.as_data() | {"runs": self.runs, "steps": self.steps, "deals": self.deals}
         return about | {"gain": gain, "drift": drifts, "settled": has_settled, "sentence": sentence}

@@ -6,7 +6,6 @@ import warnings
 from typing import NamedTuple
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -62,7 +61,7 @@ def plot(sheet: Sheet, is_narrow: bool = False) -> str:
             len(across[0]),
             squeeze=False,
             sharey="row",
-            height_ratios=np.add(heights, 0.2),
+            height_ratios=[height + 0.2 for height in heights],
         )
         scales: dict[object, list[Axes]] = {}
         for row, (setting, results, names), own in zip(grid, rows, labels, strict=True):

@@ -39,7 +39,7 @@ class Leaves(NamedTuple):
 
     def decide(self, sights: Array) -> Array:
         is_inside = (self.least <= sights[:, None]) & (sights[:, None] <= self.most)
-        return (is_inside.all(axis=2) & (self.lays > 0)).any(axis=1)
+        return is_inside.all(axis=2) @ self.lays > 0
 
     def conditions(self, lays: bool) -> list[str]:
         """One for each leaf with this answer."""

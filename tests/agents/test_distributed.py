@@ -11,6 +11,7 @@ import pytest
 from safetensors.torch import load_file
 
 from agents import load_player, train
+from agents.model import checkpoints
 from agents.training.runs import Run
 from romme_lab.studies import study
 from romme_lab.tournament import tournament
@@ -115,7 +116,7 @@ class Killed(BaseException):
     """Like kill -9, it lets nothing more be written."""
 
 
-@pytest.mark.parametrize("fatal_write", range(4, 8))
+@pytest.mark.parametrize("fatal_write", range(5, 9))
 def test_a_death_while_any_file_is_written_leaves_a_run_that_resumes(
     fatal_write, tmp_path, monkeypatch
 ):
@@ -132,5 +133,8 @@ def test_a_death_while_any_file_is_written_leaves_a_run_that_resumes(
     for agent in [tmp_path, *tmp_path.glob("checkpoints/[0-9]*")]:
         assert load_player(agent).network.width == 8
     assert steps_of(tmp_path) == 0
+    with checkpoints.reading(tmp_path / "state.safetensors") as (_, state):
+        with checkpoints.reading(tmp_path / "agent.safetensors") as (_, agent):
+            assert agent["steps"] >= state["steps"]
     Run.resume(tmp_path, {"steps": 128}).train()
     assert steps_of(tmp_path) == 128 and not list(tmp_path.rglob(".*"))

@@ -4,12 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from agents import search
+from agents import playouts, search
 from agents.model.agent import Agent
 from agents.model.network import Network
 from agents.search import Search, successive_elimination
 from romme_env import PRESETS, Bot, Game, Turn, action_name, load_rules
-from romme_env.sim.playouts import LAPS
 from romme_lab.tournament import tournament
 from tests.support.early_games import after, early_games
 from tests.support.paths import ROOT
@@ -41,8 +40,8 @@ def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
 
 def test_successive_elimination_finds_a_real_lead_and_distrusts_luck():
     def winners(means):
-        def margins(chosen, keys):
-            return means[chosen, None] + generator.normal(0, 30, (len(chosen), len(keys)))
+        def margins(chosen, count, seed):
+            return means[chosen, None] + generator.normal(0, 30, (len(chosen), count))
 
         chosen = [successive_elimination(margins, 4, 1000, seed) for seed in range(200)]
         return np.bincount(chosen, minlength=4)
@@ -54,12 +53,12 @@ def test_successive_elimination_finds_a_real_lead_and_distrusts_luck():
 
 @pytest.mark.parametrize("budget", [50, 333])
 def test_the_budget_holds_for_each_move(budget, monkeypatch):
-    def counted(view, lines, player, keys, **options):
-        spent[-1] += len(lines) * len(keys)
-        return np.arange(len(lines))[:, None] + 0.0 * keys  # no candidate drops out
+    def counted(lines, samples, player):
+        spent[-1] += len(lines) * len(samples)
+        return np.arange(len(lines))[:, None] + np.zeros(len(samples))  # no candidate drops out
 
     spent, game = [], Game(seed=0)
-    monkeypatch.setattr(search, "play_out", counted)
+    monkeypatch.setattr(search, "margins_after", counted)
     while not game.is_over:
         spent.append(0)
         move(Search("greedy", budget), game)
@@ -72,8 +71,8 @@ def test_hidden_cards_change_no_playout(monkeypatch):
         values[-1].append(play_out(*arguments, **options).tolist())
         return np.array(values[-1][-1])
 
-    play_out, values = search.play_out, []
-    monkeypatch.setattr(search, "play_out", noted)
+    play_out, values = search.margins_after, []
+    monkeypatch.setattr(search, "margins_after", noted)
     game = after(17)
     twin = game.resample(seed=1)
     twin._state["key"], twin._state["decisions"] = game._state["key"], game._state["decisions"]
@@ -107,7 +106,7 @@ def test_a_base_with_a_memory_never_sees_an_imagined_game():
     assert base.hands == [game.view().hand]
 
 
-def test_a_networks_value_judges_the_playouts():
+def test_a_networks_value_judges_only_playouts_that_last_long():
     class Noting(Agent):
         def assess(self, views, masks):
             turns.extend(view.turn for view in views)
@@ -116,7 +115,7 @@ def test_a_networks_value_judges_the_playouts():
     game, turns = Game(seed=0), []
     action = move(Search(Noting(Network(8), [game.rules], "untrained"), 50), game)
     assert game.action_mask()[action]
-    assert max(turns) == LAPS * game.seats
+    assert set(turns) == {playouts.LAPS * game.seats}
 
 
 def test_a_bases_whole_turn_is_played_unless_another_move_is_better():

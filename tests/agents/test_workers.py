@@ -36,8 +36,9 @@ def wait_for(condition):
 
 
 def test_seed_steps_and_workers_fix_the_weights(tmp_path):
+    (rules := tmp_path / "short.toml").write_text('extends = "classic"\nturn_limit = 6')
     first, second, alone = (
-        weights(train(out=tmp_path / name, **TINY, steps=1024, workers=workers))
+        weights(train(out=tmp_path / name, **TINY, rules=rules, steps=1024, workers=workers))
         for name, workers in (("first", 2), ("second", 2), ("alone", 1))
     )
     assert same(first, second) and not same(first, alone)
@@ -53,7 +54,8 @@ def test_seed_steps_and_workers_fix_the_weights(tmp_path):
     ],
 )
 def test_a_stopped_run_leaves_no_process_and_resumes(tmp_path, victim, number, status, words):
-    settings = TINY | {"evaluate_every": 2048, "evaluation_rounds": 2}
+    (tmp_path / "short.toml").write_text('extends = "classic"\nturn_limit = 6')
+    settings = TINY | {"evaluate_every": 2048, "evaluation_rounds": 2, "rules": '"short.toml"'}
     (tmp_path / "tiny.toml").write_text("".join(f"{key} = {settings[key]}\n" for key in settings))
     folder = tmp_path / "run"
     with subprocess.Popen(

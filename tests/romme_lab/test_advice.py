@@ -114,3 +114,17 @@ def test_flags_a_file_and_the_call_agree(romme):
     assert "before the draw" in table and ", ".join(expected["turns"][0]["steps"]) in table
     assert expected.keys() == (kept := json.loads((SAMPLES / "advice-v1.json").read_text())).keys()
     assert expected["turns"][0].keys() == kept["turns"][0].keys()
+
+
+def test_buried_cards_go_from_the_stock_to_the_bottom_of_the_pile():
+    situation = read_situation({"hand": "7h 8h kc 6d", "pile": "4c 9h", "stock_size": 30})
+    (view,) = (game.view() for game in situation.samples(1, 0, "greedy"))
+    assert (view.stock_size, len(view.pile)) == (30, 2 + situation.buried)
+    assert view.pile[-2:] == ["4C", "9H"]
+
+
+def test_progress_counts_up_to_what_it_planned():
+    reports = []
+    situation = {"hand": "7h 8h kc 6d 2s 3c 9d qs", "drawn": True}
+    advise(situation, "greedy", samples=16, progress=lambda *report: reports.append(report))
+    assert len(reports) > 1 and reports[-1][0] == reports[-1][1]

@@ -28,7 +28,7 @@ def test_hands_are_grouped_by_the_jokers_that_the_engine_dealt():
     rules = load_rules("drov", jokers=5)
     for number in range(200):
         dealt, _ = count_openings(rules, 9, range(number, number + 1), 0)
-        assert dealt.argmax() == workspace(rules)["counts"][0, JOKER]
+        assert dealt.argmax() == workspace(rules)["work"]["counts"][0, JOKER]
 
 
 def test_jokers_and_draws_raise_the_share():

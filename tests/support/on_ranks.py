@@ -21,6 +21,8 @@ from romme_lab.tournament import tournament
 from tests.support.paths import SAMPLES
 
 TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "minibatch_size": 64}
+TINY["rules"] = Path(f"short-{os.environ['RANK']}.toml")
+TINY["rules"].write_text('extends = "classic"\nturn_limit = 6')
 SAVING_OFTEN = {"evaluate_every": 1024, "snapshot_every": 1024}
 
 

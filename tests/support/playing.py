@@ -1,6 +1,7 @@
 """Seeded whole games."""
 
 import random
+from functools import partial
 
 import numpy as np
 
@@ -68,4 +69,5 @@ def appearance(game, seat):
 
 
 def appearances(game):
-    return [appearance(game, seat) for seat in range(game.seats)]
+    """Without the compact bytes, which also note the suit that a set's open joker was laid as."""
+    return [(plain, *rest) for plain, _, *rest in map(partial(appearance, game), range(game.seats))]

@@ -44,7 +44,7 @@ def disagreement(result: Result, metric: str) -> str:
     if not {1, -1} <= set(signs.values()):
         return ""
     others = [
-        f"the {METRICS[name].title} by {number(name, entries[name]['value'], True)} {unit_of(name, True)}"
+        f"the {METRICS[name].title} by {_size(result, name)} {unit_of(name, True)}"
         for name, sign in signs.items()
         if sign and sign != signs[metric]
     ]
@@ -55,15 +55,14 @@ def sizes(intro: str, results: list[Result]) -> str:
     """Each significant difference with its place, since points of two scorings cannot be pooled."""
     parts = [
         f"{METRICS[name].title} "
-        + listed(
-            [
-                f"{number(name, one['differences'][name]['value'], True)} ({one['setting']}, {one['series']})"
-                for one in shown
-            ]
-        )
+        + listed([f"{_size(one, name)} ({one['setting']}, {one['series']})" for one in shown])
         for name in OUTCOMES
         if (shown := [one for one in results if one["differences"][name]["sign"]])
     ]
     if not parts:
         return f"{intro}: no difference is shown in any of {len(results)} settings."
     return f"{intro}: {'; '.join(parts)}. Otherwise no difference is shown."
+
+
+def _size(result: Result, name: str) -> str:
+    return number(name, result["differences"][name]["value"], True)

@@ -69,7 +69,8 @@ def _change(result: Result, baseline: Result, name: str, subject: str) -> str:
     if name not in result["differences"]:
         return ""
     before, after = (number(name, one["figures"][name]["value"]) for one in (baseline, result))
-    return f"{subject} goes from {before} to {after}, by {plainly(name, result['differences'][name], True)}."
+    change = plainly(name, result["differences"][name], True)
+    return f"{subject} goes from {before} to {after}, by {change}."
 
 
 def _fairness(result: Result) -> str:
@@ -86,13 +87,14 @@ def _fairness(result: Result) -> str:
     edges = {name: one for name, one in figures.items() if name.endswith("match_edge")}
     shown = [f"seat {name[5]} {plainly(name, one)}" for name, one in edges.items() if one["sign"]]
     if shown:
-        return f"{text} Over a match, the share of wins still differs from an even one: {listed(shown)}."
+        return f"{text} Over a match, wins still differ from an even share: {listed(shown)}."
     if edges:
         name, widest = max(
             ((name, abs(end)) for name, one in edges.items() for end in one["ci"]),
             key=lambda pair: pair[1],
         )
-        text += f" Over a match no seat's edge is shown, and none is above {number(name, widest)[1:]} percentage points."
+        bound = f"{number(name, widest)[1:]} percentage points"
+        text += f" Over a match no seat's edge is shown, and none is above {bound}."
     return text
 
 
@@ -101,7 +103,8 @@ def _skill(result: Result) -> str:
     if not (sign := direction(figures.get("skill_edge"))):
         return "Neither level of skill is shown to be better."
     who = "stronger" if sign > 0 else "supposedly weaker"
-    return f"The {who} player leads 19 times in 20 after {in_words('rounds_to_lead', figures['rounds_to_lead'])}."
+    rounds = in_words("rounds_to_lead", figures["rounds_to_lead"])
+    return f"The {who} player leads 19 times in 20 after {rounds}."
 
 
 def _length(result: Result) -> str:

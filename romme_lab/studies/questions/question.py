@@ -162,7 +162,7 @@ class Question(Strict):
         return finding
 
     def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
-        """From the tallies of each adapted run, or the only ones. Its signs hold together at 95 %."""
+        """From each adapted run's tallies, or the only ones. Its signs hold together at 95 %."""
         with np.errstate(divide="ignore", invalid="ignore"):
             by_run = zip(*(self.findings(context, tallies) for tallies in runs), strict=True)
             findings = [self.completed(_joined(alike)) for alike in by_run]

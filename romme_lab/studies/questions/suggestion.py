@@ -96,7 +96,7 @@ class Suggestion(Question):
     def summary(self, results: list[dict[str, Any]]) -> list[str]:
         name = AIMS[self.metric][0]
         return [
-            f"{result['setting']}, all changes as the screening ranked them, by {METRICS[name].title}: "
+            f"{result['setting']}, all changes, best first, by screened {METRICS[name].title}: "
             + "; ".join(f"{one['change']} ({number(name, one[name])})" for one in result["ranking"])
             + "."
             for result in results
@@ -114,8 +114,9 @@ class Suggestion(Question):
                 f"set {', or '.join(confirmed)}" if confirmed else "no single change is confirmed"
             )
             lines.append(
-                f"To make {base['setting']} {WORDS[self.metric]}, {answer}. Of {len(base['ranking'])} "
-                f"changes, the best {len(tried)} were played again on fresh deals by {base['series']}."
+                f"To make {base['setting']} {WORDS[self.metric]}, {answer}. "
+                f"Of {len(base['ranking'])} changes, {base['series']} played the best "
+                f"{len(tried)} again on fresh deals."
             )
             lines += [one["sentence"] for one in (base, *tried)]
         return lines

@@ -86,14 +86,15 @@ class Thumb(Question):
         for own, rule, cost in zip(results[1::4], results[2::4], results[3::4], strict=True):
             gain, kept, lost = (one["differences"][name] for one in (own, rule, cost))
             worth = (
-                f"That keeps about {kept['value'] / gain['value']:.0%} of what the agent's own timing gains"
+                f"That keeps about {kept['value'] / gain['value']:.0%} of the agent's own gain"
                 if gain["sign"] > 0
                 else "The agent's own timing shows no gain here"
             )
             lines.append(
-                f"{rule['setting']}, against {rule['series']}: {rule['rule']} Against “{rule['baseline']}”, it "
-                f"changes the {METRICS[name].title} by {in_words(name, kept, True)} a round"
-                f"{disagreement(rule, name)}. {worth}, {in_words(name, gain, True)}; against that "
+                f"{rule['setting']}, against {rule['series']}: {rule['rule']} "
+                f"Against “{rule['baseline']}”, it changes the {METRICS[name].title} by "
+                f"{in_words(name, kept, True)} a round"
+                f"{disagreement(rule, name)}. {worth}, {in_words(name, gain, True)}; against its "
                 f"timing, the rule brings {in_words(name, lost, True)}."
             )
         return [*lines, SURENESS]
@@ -108,7 +109,8 @@ class Thumb(Question):
                 if rarer
                 else f"always {verbs[True]}."
             )
-        return f"unless you can go out, {verbs[rarer]} with {'; or with '.join(conditions)}. Otherwise {verbs[not rarer]}."
+        when = "; or with ".join(conditions)
+        return f"unless you can go out, {verbs[rarer]} with {when}. Otherwise {verbs[not rarer]}."
 
     def _sides(self, context: Context, table: Table, series: str) -> dict[str, Cell]:
         habit, at_once, *_ = CHOICES[self.choice]

@@ -6,6 +6,7 @@ import torch
 
 from agents import load_player
 from agents.model.network import Network
+from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
 from agents.players.resolving import resolve_player
 from romme_env import (
@@ -45,12 +46,12 @@ def decisions(preset, steps=60):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_policy_scores_every_legal_action_and_no_other(preset, network):
     for views, step in decisions(preset):
-        chances = network(packed_features(views, step.masks)).chances()
+        chances = network.policy(packed_features(views, step.masks)).chances()
         assert ((chances > 0) == step.masks).all()
         # An action that no head reaches would not move with their biases.
         network.card_head.bias += 3
         network.plain_head.bias += 3
-        shifted = network(packed_features(views, step.masks)).chances()
+        shifted = network.policy(packed_features(views, step.masks)).chances()
         assert np.allclose(shifted, chances, atol=1e-4)
 
 
@@ -58,10 +59,10 @@ def test_a_decision_is_scored_alike_in_any_company(network):
     steps = list(decisions("royal", 10))
     parts = [packed_features(views, step.masks) for views, step in steps]
     rows = np.random.default_rng(0).permutation(80)[:30]
-    together = network(Features.join(parts)[rows])
+    together = network.policy(Features.join(parts)[rows])
     for place, row in enumerate(rows):
         views, step = steps[row // 8]
-        alone = network(packed_features(views.select([row % 8]), step.masks[[row % 8]]))
+        alone = network.policy(packed_features(views.select([row % 8]), step.masks[[row % 8]]))
         assert np.allclose(alone.chances()[0], together.chances()[place], atol=1e-5)
         assert torch.allclose(alone.context[0], together.context[place], atol=1e-5)
 
@@ -70,7 +71,7 @@ def test_exchanging_suits_exchanges_the_policy(network):
     hand, swap = "4H 5H 6H 9H 9C KC KD KH 2D 3C", str.maketrans("HC", "CH")
     game, mirrored = after_drawing(hand, "JH"), after_drawing(hand.translate(swap), "JC")
     policy, mirrored_policy = (
-        np.log(network(features_of(one)).chances()[0] + 1e-30) for one in (game, mirrored)
+        np.log(network.policy(features_of(one)).chances()[0] + 1e-30) for one in (game, mirrored)
     )
     assert len({round(float(policy[action]), 4) for action in game.legal_actions()}) > 8
     for action in game.legal_actions():
@@ -79,14 +80,14 @@ def test_exchanging_suits_exchanges_the_policy(network):
 
 
 def test_privileged_inputs_reach_the_critic(network):
-    context = network(features_of(after_drawing("4H 5H 6H 9H 9C KC", "JH"))).context
+    context = network.policy(features_of(after_drawing("4H 5H 6H 9H 9C KC", "JH"))).context
     told = (np.full((1, len(PRIVILEGED_NAMES)), x, np.float32) for x in (0, 1))
     low, high = (network.informed_values(context, network.values(context), one) for one in told)
     assert low != high
 
 
 def test_draws_follow_the_policy(network):
-    policy = network(features_of(after_drawing("4H 5H 6H 9H 9C KC KD KH", "JH")))
+    policy = network.policy(features_of(after_drawing("4H 5H 6H 9H 9C KC KD KH", "JH")))
     drawn = [policy.actions[policy.draw(np.array([x]))][0] for x in np.arange(0, 1, 0.001)]
     assert np.bincount(drawn, minlength=166) / 1000 == pytest.approx(policy.chances()[0], abs=0.002)
 
@@ -139,3 +140,20 @@ def test_an_agent_plays_other_rules_and_says_so():
     with pytest.warns(UserWarning, match=r"trained on other rules \(classic\)"):
         result = play_deals([load_player(SAMPLE), "greedy"], [[0, 1, 1]], 4, "drov")
     assert result.scores.shape == (4, 1, 3)
+
+
+def test_the_export_to_onnx_makes_the_same_moves(tmp_path):
+    runtime, agent = pytest.importorskip("onnxruntime"), load_player("pretrained")
+    steps = [step for preset in ("classic", "drov", "royal") for step in decisions(preset, 25)]
+    features = np.concatenate([views.features(step.masks) for views, step in steps])
+    example, path = torch.from_numpy(features[:2]), tmp_path / "agent.onnx"
+    torch.onnx.export(
+        agent.network.eval(), (example,), path, dynamic_shapes=[{0: "batch"}], verbose=False
+    )
+    logits, values = runtime.InferenceSession(path).run(None, {"features": features})
+    moves = likeliest(torch.from_numpy(logits).softmax(1).numpy())
+    assert moves.tolist() == [
+        move for views, step in steps for move in agent.act(views, step.masks)
+    ]
+    views, step = steps[0]
+    assert 50 * values[:8] == pytest.approx(agent.assess(views, step.masks)[1], abs=1e-3)

@@ -72,7 +72,7 @@ def test_only_the_learning_networks_decisions_are_learnt_from(opponent, least, m
     network = Network(8)
     rollout = collected(network, opponents={opponent: 1})
     assert least < len(rollout.actions) / 256 <= most
-    chances = network(rollout.features).chances()
+    chances = network.policy(rollout.features).chances()
     chosen = chances[np.arange(len(chances)), rollout.actions]
     assert np.log(chosen) == pytest.approx(rollout.log_probs, abs=1e-4)
 

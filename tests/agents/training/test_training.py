@@ -3,6 +3,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -15,6 +16,7 @@ from romme_env import PRESETS, InputError, load_rules
 from romme_env.core.files import read_json
 from romme_lab.cli import main
 from tests.support.full_disk import full_disk
+from tests.support.outputs import read_csv
 from tests.support.paths import ROOT, SAMPLES
 from tests.support.training import TINY, about, curves, same, weights
 
@@ -30,8 +32,14 @@ def tiny(**changes):
     return train(**TINY | {"steps": 512} | changes)
 
 
+@pytest.mark.evaluates
 def test_reinforcement_learning_improves_the_margin():
-    against_greedy = {"opponents": {"greedy": 1}, "num_games": 128, "width": 16}
+    against_greedy = {
+        "opponents": {"greedy": 1},
+        "num_games": 128,
+        "width": 16,
+        "minibatch_size": 512,
+    }
     run = Run.start(load_config(steps=80_000, evaluation_rounds=4000, **against_greedy))
     run.train()
     margins = curves(run.folder)["margin/greedy"]
@@ -116,6 +124,7 @@ def test_a_used_folder_is_never_overwritten():
         ({"num_games": 65_536, "rollout_steps": 4096}, "the limit is 4,000,000"),
         ({"init": "nowhere"}, "nowhere is no training run"),
         ({"init": SAMPLES / "agent-v1.safetensors"}, "width = 8"),
+        ({"opponents": {"self": 1, "seed": 3}}, "'seed' stands within 'opponents'; move it"),
         ({"device": "cuda"}, "no CUDA GPU"),
     ],
 )
@@ -153,8 +162,10 @@ def test_fine_tuning_starts_from_the_given_weights():
     assert not same(weights(base), weights(tuned))
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_and_resuming_restores_everything(number):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_saves_and_resuming_restores_everything(number, request):
+    former = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, former))
     run, handler = Run.start(load_config(**TINY, steps=1280)), signal.getsignal(number)
     with pytest.raises(KeyboardInterrupt):
         run.train(lambda: run.learner.steps == 512 and signal.raise_signal(number))
@@ -167,6 +178,12 @@ def test_a_signal_saves_and_resuming_restores_everything(number):
     resumed.train()
     steps = [point.step for point in curves(run.folder)["training/entropy"]]
     assert steps == [256, 512, 768, 1024, 1280]
+    rows = [
+        row for row in read_csv(run.folder / "curves.csv") if row["metric"] == "training/entropy"
+    ]
+    values = [point.value for point in curves(run.folder)["training/entropy"]]
+    assert [int(row["steps"]) for row in rows] == steps
+    assert [float(row["value"]) for row in rows] == pytest.approx(values)
 
 
 def test_resuming_takes_a_new_length_and_no_other_change():
@@ -223,14 +240,10 @@ def test_a_full_disk_is_named_and_keeps_the_run_resumable(failing, capsys):
     state = (folder / "state.safetensors").read_bytes()
     run = Run.resume(folder, {"steps": 10**6})
 
-    def report():
-        run._plot(writers[0], {"padding" * len(state): 0.0})
-
-    writers, evaluate = [], run._evaluate
-    run._evaluate = lambda writer: (writers.append(writer), evaluate(writer))
+    run._evaluate = lambda plot: plot(0, {"padding" * len(state): 0.0})
     room = len(state) // 2 if failing == "checkpoint" else len(state) * 2
     with full_disk(room), pytest.raises(InputError, match="classic-1: File too large"):
-        run.train(report)
+        run.train()
     assert not list(folder.glob(".*")) and capsys.readouterr().err == ""
     assert Run.resume(folder, {"steps": 1024}).learner.steps == 512
 
@@ -248,3 +261,24 @@ def test_the_command_trains_resumes_and_reports(capsys):
     result = json.loads(capsys.readouterr().out)
     assert (result["out"], result["steps"]) == ("greedy", 768)
     assert result["tournaments"]["counter"]["players"][1]["name"] == "counter"
+
+
+def test_set_takes_any_key_as_people_type_it(capsys):
+    settings = [
+        "num_games=16",
+        "rollout_steps = 16",
+        "steps=2.56e2",
+        "reward=Score",
+        "opponents={greedy=1}",
+    ]
+    assert romme("train", "--out", "run", *(f"--set={one}" for one in settings)) == 0
+    config = about("run")["config"]
+    assert (config["steps"], config["reward"], config["opponents"]) == (256, "score", {"greedy": 1})
+    for setting, words in (("widht=8", "did you mean 'width'"), ("width", "as key=value")):
+        assert romme("train", "--set", setting) == 1
+        assert words in capsys.readouterr().err
+
+
+def test_numpy_numbers_are_settings():
+    config = load_config(steps=np.int64(9), also=[{"rules": "ass", "players": [np.int8(3)]}])
+    assert config == load_config(steps=9, also=[{"rules": "ass", "players": [3]}])

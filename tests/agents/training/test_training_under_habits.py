@@ -5,7 +5,7 @@ from agents import load_player, train
 from romme_env import HABITS, WithHabit
 from romme_env.players.habits import habit_of
 
-TINY = {"num_games": 32, "rollout_steps": 32, "width": 8, "steps": 1024, "evaluation_rounds": 1}
+TINY = {"num_games": 32, "rollout_steps": 128, "width": 8, "steps": 4096, "evaluation_rounds": 1}
 
 
 @pytest.fixture(scope="module")

@@ -77,7 +77,7 @@ def test_stored_observations_still_expand():
         (np.zeros(COMPACT.size, np.float32), "not float32"),
         ("abc", "not 'abc'"),
         (np.full(COMPACT.size, 9, np.uint8), "version 9 are unknown"),
-        (np.arange(COMPACT.size).astype(np.uint8), "damaged"),
+        (np.full(COMPACT.size, 2, np.uint8), "damaged"),
     ],
 )
 def test_what_is_no_compact_observation_is_refused(given, message):

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from romme_env import Batch, Bot, Game, InputError, Match, load_rules, play_deals
-from romme_env.sim.playouts import play_out
+from romme_env import Batch, Bot, Game, InputError, Match, load_rules, play_deals, play_out
 
 NEVER_VALID = [
     *(-1, -(2**63), 2**63, 2**64, 10**5000, 0.5, 1.0, float("nan"), True, "x", b"1", object()),
@@ -49,7 +48,10 @@ CALLS = {
     "observers": lambda value: batch().observe([value] * 3),
     "a seating": lambda value: play_deals([GREEDY], [[0, value]], 1),
     "deals": lambda value: play_deals([GREEDY], [[0, 0]], value),
-    "a line": lambda value: play_out(Game().view(), [[value]], GREEDY, np.arange(1)),
+    "games to play out": lambda value: play_out(value, GREEDY),
+    "games for a batch": Batch.from_games,
+    "samples": lambda value: Game().view().samples(value),
+    "a history's length": lambda value: Game().views().histories(value),
 }
 
 

@@ -80,10 +80,26 @@ def test_a_read_only_install_compiles_and_says_how_to_keep_the_result(answer, mo
     assert "read-only" in (said := capsys.readouterr().err) and "NUMBA_CACHE_DIR" in said
 
 
-def test_a_full_disk_never_leaves_old_code_under_a_new_index(answer, capsys):
+@pytest.mark.parametrize("damage", [lambda code: code[:-40], lambda code: code[:900] + code[::-1]])
+def test_a_damaged_cache_is_compiled_anew(answer, tmp_path, damage):
+    call = answer(1)
+    call()
+    (file,) = tmp_path.rglob("*.nbc")
+    sound = file.read_bytes()
+    file.write_bytes(damage(sound))
+    assert call() == 1 and file.read_bytes() != damage(sound)
+
+
+def test_without_the_compiler_the_engine_says_that_it_cannot_run(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    with pytest.raises(OSError, match="unset NUMBA_DISABLE_JIT"):
+        jit.load_engine()
+
+
+def test_a_full_disk_never_leaves_old_code_that_passes_for_new(answer, capsys):
     assert answer(1)() == 1
     changed = answer(2)
-    with full_disk(room=2000):  # enough for the index, and not for the code
+    with full_disk(room=2000):
         assert changed() == 2
     assert "cannot be kept" in capsys.readouterr().err
     assert changed() == 2

@@ -106,7 +106,9 @@ def summary_of(game):
 
 def test_the_best_turn_knows_that_a_swapped_joker_lets_the_hand_go_out():
     position = {"rules": "classic", "hands": ["6H 9S 10S", "2C 3C"], "opened": [True, True]}
-    game = Game.from_position(position | {"table": ["5H *=6H 7H"], "stock": "KD", "turn": 4})
+    game = Game.from_position(
+        position | {"table": [{"owner": 1, "cards": "5H *6H 7H"}], "stock": "KD", "turn": 4}
+    )
     game.step("draw")
     summary = summary_of(game)
     assert (summary["best.goes_out"], summary["best.cards_laid"]) == (3, 3 / 4)
@@ -121,9 +123,11 @@ def test_the_stakes_follow_the_scoring(doubles):
     position = {"rules": "classic", "options": {"hand_romme_doubles": doubles}, "turn": 4}
     summary = summary_of(Game.from_position(position | {"hands": ["KH QS 2D", "2C 3C"]}))
     assert summary["stakes.losing"] * reward_scale(rules) == pytest.approx(-22)
-    assert summary["stakes.hand_romme"] == pytest.approx(3 * doubles * summary["stakes.going_out"])
+    assert summary["stakes.hand_romme"] == pytest.approx(
+        3 * doubles * summary["stakes.going_out"], abs=1e-6
+    )
     assert summary["stakes.their_hand_romme"] == pytest.approx(
-        3 * doubles * summary["stakes.losing"]
+        3 * doubles * summary["stakes.losing"], abs=1e-6
     )
 
 

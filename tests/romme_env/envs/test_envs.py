@@ -133,7 +133,7 @@ def test_gymnasiums_vector_wrappers_count_whole_episodes():
             endings += 1
     assert endings > 16
     with pytest.raises(InputError, match="reset_mask"):
-        batch.reset(options={"reset_mask": terminated})
+        batch.reset(options={"reset_mask": terminated[1:]})
 
 
 def test_a_forfeit_touches_no_other_game():

@@ -1,75 +1,67 @@
 import numpy as np
 import pytest
 
-from romme_env import Bot, Game, IllegalAction, InputError, action_id
-from romme_env.sim.playouts import play_out
+from romme_env import Batch, Bot, Game, InputError, Match, load_rules, play_out
+from tests.support.early_games import after, early_games
+from tests.support.invariants import everything
 
-KEYS = np.arange(20)
 
-
-def after_the_draw(other="KC KS 9D"):
-    hands = ["7H 8H 9H", other]
-    position = {"rules": "classic", "hands": hands, "opened": [True, True], "turn": 8}
-    game = Game.from_position(position | {"stock": "2S", "pile": "4C"})
-    game.step("draw")
+def finished(game, player):
+    game = game.copy()
+    while not game.is_over:
+        game.step_with(player)
     return game
 
 
-def lines(*texts):
-    return [[action_id(name) for name in text.split(", ")] for text in texts]
+@pytest.mark.parametrize(
+    "player", ["random", "expert", lambda observation, mask: mask.nonzero()[0][-1]]
+)
+def test_the_scores_are_those_of_stepping_and_the_games_stay(player):
+    rules = load_rules("drov", turn_limit=40)
+    games = [*early_games(rules), finished(Game(rules, seed=1), "greedy")]
+    before = list(map(everything, games))
+    assert play_out(games, player).tolist() == [finished(one, player).scores() for one in games]
+    assert list(map(everything, games)) == before
 
 
-class Valuing:
-    """Plays as greedy does, and takes every position to be worth 1234."""
-
-    act = Bot("greedy").act
-
-    def assess(self, views, masks):
-        return masks, np.full(len(views), 1234.0)
-
-
-def test_going_out_beats_breaking_up_the_run():
-    tried = lines("play-best, discard 2S", "discard 8H")
-    out, broken = play_out(after_the_draw().view(), tried, Bot("greedy"), KEYS)
-    assert (out > 0).all() and out.mean() > broken.mean()
-    assert len(set(out)) > 1
+@pytest.mark.parametrize(("preset", "players"), [("ass-anlegen", 3), ("drov", 4)])
+def test_a_round_of_a_match_scores_as_it_does_there(preset, players):
+    match, games = Match(preset, players, seed=3), []
+    while len(match.finished_games) < 5:
+        games.append(match.game.copy())
+        while len(match.finished_games) < len(games):
+            match.step_with("greedy")
+    scores = [game.scores() for game in match.finished_games]
+    assert play_out(games + match.finished_games, "greedy").tolist() == scores * 2
 
 
-def test_the_real_hidden_cards_change_nothing_and_all_lines_meet_the_same_samples():
-    tried = lines("discard 8H", "discard 8H")
-    first, second = (
-        play_out(after_the_draw(other).view(), tried, Bot("greedy"), KEYS)
-        for other in ("KC KS 9D", "2D 3D *")
-    )
-    assert (first == second).all() and (first[0] == first[1]).all()
+def test_a_player_with_a_memory_is_reset_for_every_seat():
+    class Diarist:
+        act, resets = Bot("greedy").act, set()
+
+        def reset(self, slots):
+            self.resets.update(slots.tolist())
+
+    play_out([after(9), after(10)], Diarist())
+    assert len(Diarist.resets) == 4
 
 
-def test_an_agents_value_stands_in_for_the_rest_of_the_round():
-    view, tried = after_the_draw().view(), lines("discard 8H")
-    assert (play_out(view, tried, Valuing(), KEYS, laps=1) == 1234).mean() > 0.5
-    assert (play_out(view, tried, Valuing(), KEYS, laps=None) != 1234).all()
+def test_games_of_different_tables_are_refused():
+    for other in (Game("ass"), Game(players=3)):
+        with pytest.raises(InputError, match="game 1 has other rules or seats"):
+            play_out([Game(), other], "greedy")
 
 
-def test_buried_cards_go_from_the_stock_to_the_bottom_of_the_pile():
-    seen = []
-
-    class Watching:
-        def act(self, views, masks):
-            seen.extend(views)
-            return Bot("greedy").act(views, masks)
-
-    view = after_the_draw().view()
-    play_out(view, lines("discard 8H"), Watching(), KEYS[:1], buried=30)
-    assert (seen[0].stock_size, len(seen[0].pile)) == (view.stock_size - 30, 32)
-    assert seen[0].pile[-2:] == ["4C", "8H"]
-
-
-@pytest.mark.parametrize("action", [-1, 10**6, action_id("discard KC")])
-def test_an_illegal_line_is_refused(action):
-    with pytest.raises(IllegalAction):
-        play_out(after_the_draw().view(), [[action]], Bot("greedy"), KEYS)
-
-
-def test_an_idle_seat_has_nothing_to_play_out():
-    with pytest.raises(InputError, match="seat to move"):
-        play_out(after_the_draw().view(1), lines("discard 8H"), Bot("greedy"), KEYS)
+def test_a_batch_starts_from_games_and_returns_to_them():
+    games = early_games("classic")
+    expected = [finished(game, "greedy") for game in games]
+    batch = Batch.from_games(games, opponents="greedy", history=20)
+    step, seen = batch.reset(), set()
+    assert np.array_equal(step.observations, [game.observation() for game in games])
+    assert np.array_equal(step.histories, [game.views().histories(20)[0] for game in games])
+    while len(seen) < len(games):
+        step = batch.step(Bot("greedy").act(batch.views(), step.masks))
+        for place, index in enumerate(step.final.games if step.final else ()):
+            assert step.final.record(place) == expected[index].record()
+            assert np.array_equal(step.observations[index], games[index].observation())
+            seen.add(index)

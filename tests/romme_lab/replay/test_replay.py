@@ -1,7 +1,6 @@
 """Records from tournaments, and their page in a real browser."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -102,7 +101,7 @@ def record():
 
 def test_the_command_writes_a_page_and_spares_the_record(romme, record):
     Path("für dich.json").write_text(json.dumps(record), "utf-8-sig")
-    romme("replay 'für dich.json' --seat 1")
+    romme("replay 'für dich.json' --seat 1 --no-review")
     assert Path("für dich.html").read_text("utf-8") == replay_page(record, 1)
     assert "would replace" in romme("replay 'für dich.json' --out './für dich.json'", status=1).err
     assert "seat must be from 0 to 1" in romme("replay 'für dich.json' --seat 2", status=1).err
@@ -116,16 +115,6 @@ def test_an_assessment_of_nothing_is_refused(record):
     stray = record["assessments"][0] | {"action": 6}
     with pytest.raises(InputError, match="assessments: action 6, but the round has only 6"):
         replay_page(record | {"assessments": [stray]})
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        found = shutil.which("chromium") or playwright.chromium.executable_path
-        if not Path(found).exists():
-            pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=found)
 
 
 @pytest.fixture

@@ -1,0 +1,168 @@
+"""Verdicts, adapted players, rules of thumb and suggestions."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from romme_env import InputError
+from romme_lab.studies import adapting, study, write_html
+from romme_lab.studies.metrics import in_words
+from romme_lab.studies.questions import suggestion
+from romme_lab.studies.questions.question import across_runs, plain
+from romme_lab.studies.timing import SIGHTS, fit
+from romme_lab.tournament import tournament
+
+BOTS = {"skill": ["greedy", "counter"], "players": 2, "workers": 1}
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def ask(text, **options):
+    Path("mine.toml").write_text(f"[questions.q]\n{text}", "utf-8")
+    return study("mine.toml", workers=1, **options)
+
+
+def test_a_strategys_verdict_says_what_where_how_much_and_when_measures_disagree():
+    (question,) = ask("""
+    opponents = { waiters = "counter:wait_for_hand_romme=true" }
+    variants = { open = "counter", wait = "counter:wait_for_hand_romme=true" }
+    judged_by = "win_rate"
+    deals = 4000
+    """)["questions"]
+    size = in_words("win_rate", question["results"][1]["differences"]["win_rate"], True)
+    assert question["verdict"].startswith("Choose “wait” over “open”")
+    assert (
+        f"classic, 2 players, against waiters: {size}, but the measures disagree"
+        in question["verdict"]
+    )
+
+
+def test_a_file_named_like_its_preset_gets_a_verdict_of_balance():
+    Path("mine").mkdir()
+    Path("mine/classic.toml").write_text('extends = "classic"\nturn_limit = 4\nmatch_rounds = 2')
+    (question,) = study("balance", rules="mine/classic.toml", deals=100, **BOTS)["questions"]
+    assert re.match(
+        r"mine/classic.toml .* is .*shorter than classic.* Play degenerates", question["verdict"]
+    )
+    assert "Over a match" in question["verdict"] and "∞" not in json.dumps(
+        question, ensure_ascii=False
+    )
+
+
+def test_a_sweep_keeps_the_files_own_value_and_has_a_limit():
+    Path("mine.toml").write_text('extends = "classic"\njoker_penalty = 35\nmatch_rounds = 1')
+    options = BOTS | {"rules": "mine.toml", "deals": 100}
+    (question,) = study("balance", sweep={"joker_penalty": [0, 500]}, **options)["questions"]
+    assert {one["baseline"] for one in question["results"]} == {None, "joker_penalty = 35"}
+    with pytest.raises(InputError, match="490,000 tables"):
+        study(
+            "balance",
+            sweep=dict.fromkeys(("joker_penalty", "opening_points"), range(700)),
+            **options,
+        )
+
+
+def test_a_refund_is_judged_in_matches():
+    def edge(preset):
+        text = f'kind = "balance"\nrules = "{preset}"\nskill = ["random", "greedy"]\ndeals = 100'
+        return ask(text + "\noptions = { match_rounds = 2 }")["games"]
+
+    assert edge("ass-anlegen") == edge("ass") + 200
+
+
+def test_the_agent_is_the_default_opponent_and_the_report_says_where_it_is_a_stranger():
+    text = (
+        'variants = { a = "greedy", b = "counter" }\ndeals = 100\noptions = { joker_penalty = 900 }'
+    )
+    result = ask(text)
+    assert result["questions"][0]["results"][0]["opponents"] == "pretrained"
+    assert "pretrained never trained on rules like these" in result["cautions"][0]
+    without = ask(text, with_agent=False)
+    assert (without["questions"][0]["results"][0]["opponents"], without["cautions"]) == (
+        "counter",
+        [],
+    )
+
+
+def test_adapted_runs_take_the_agents_place_and_are_found_again(monkeypatch):
+    monkeypatch.setitem(adapting.SELF_PLAY, "num_games", 4)
+    text = 'variants = { a = "greedy", b = "{agent}" }\ndeals = 100\noptions = { turn_limit = 6 }'
+    result = ask(text, adapt=True, adapt_steps=256, out="out")
+    runs = list(Path("out/agents").glob("*/run.json"))
+    assert sorted(json.loads(run.read_text())["config"]["seed"] for run in runs) == [0, 1, 2]
+    assert result["questions"][0]["results"][1]["runs"] == 3 and not result["cautions"]
+    assert "3 runs lead pretrained by" in result["adaptation"][0]["sentence"]
+    stamps = [run.stat().st_mtime_ns for run in runs]
+    assert ask(text, adapt=True, adapt_steps=256, out="out") == result
+    assert [run.stat().st_mtime_ns for run in runs] == stamps
+
+
+def test_intervals_cover_runs_that_were_not_made():
+    generator, covered = np.random.default_rng(0), 0
+    for _ in range(300):
+        runs = [mean + generator.normal(0, 0.001, 98) for mean in generator.normal(0, 5, 3)]
+        _, low, high = across_runs(list(map(plain, runs)))(0.95)
+        covered += low < 0 < high
+    assert covered > 275
+
+
+def test_a_tree_finds_a_planted_rule():
+    sights = np.random.default_rng(0).integers(0, [6, 100, 14, 2], (4000, len(SIGHTS)))
+    laid = (sights[:, 2] <= 3) | (sights[:, 1] > 79)
+    leaves = fit(sights, laid)
+    assert np.array_equal(leaves.decide(sights), laid)
+    assert leaves.conditions(False) == [
+        "at most 79 points in your hand and at least 4 cards in the shortest other hand"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("choice", "hold"), [("opening", "wait_for_hand_romme=true"), ("joker", "hold_jokers=99")]
+)
+def test_a_rule_of_thumb_recovers_a_bots_timing(choice, hold):
+    text = f'kind = "thumb"\nchoice = "{choice}"\nplayer = "counter:{hold}"\ndeals = 1000'
+    (question,) = ask(text + '\nopponents = { them = "greedy" }')["questions"]
+    _, own, rule, _ = question["results"]
+    assert (
+        "3 cards in the shortest other hand" in rule["rule"]
+        or "4 cards in the shortest" in rule["rule"]
+    )
+    assert rule["rule"] in question["verdict"]
+    assert rule["figures"]["margin"]["value"] == pytest.approx(
+        own["figures"]["margin"]["value"], abs=2
+    )
+
+
+def test_a_suggestion_is_confirmed_on_fresh_deals(monkeypatch):
+    monkeypatch.setattr(
+        suggestion,
+        "OPTIONS",
+        {name: suggestion.OPTIONS[name] for name in ("hand_size", "jokers", "going_out_bonus")},
+    )
+    (question,) = study("balance", suggest="length", deals=500, **BOTS)["questions"]
+    base, best, *_ = question["results"]
+    assert len(base["ranking"]) == 6 and best["label"] == base["ranking"][0]["change"]
+    assert (
+        best["differences"]["turns"]["sign"] == -1 and f"set {best['label']}" in question["verdict"]
+    )
+    assert best["figures"]["turns"]["value"] != base["ranking"][0]["turns"]
+    with pytest.raises(InputError, match="did you mean 'fairness'"):
+        study("balance", suggest="fair")
+
+
+def test_pages_say_what_the_terminal_says(romme):
+    Path("ours.toml").write_text('extends = "classic"\nturn_limit = 1')
+    names = {"x" * 60 + name: "greedy" for name in "ab"}
+    write_html(tournament(names, "ours.toml", players=3, games=6), "page.html")
+    page = Path("page.html").read_text("utf-8")
+    assert all(
+        words in page for words in ("classic (turn_limit = 1)", "No winner: 100.0%", "each of 2")
+    )
+    romme("odds --rules drov --jokers 4 --hands 100 --html odds.html")
+    assert "drov (jokers = 4), with 4 jokers" in Path("odds.html").read_text("utf-8")

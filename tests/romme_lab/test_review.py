@@ -1,0 +1,63 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from romme_env import Game
+from romme_lab.replay.page import replay_page
+from romme_lab.review import review
+from tests.support.positions_by_hand import at, do
+
+
+def finished(game, player="greedy"):
+    while not game.is_over:
+        game.step_with(player)
+    return game
+
+
+def blunder(other="3S 9D JC 4H"):
+    """Seat 0 could go out, and throws its joker."""
+    return do(at("classic", ["KH QH *", other], opened=[True, True], stock="2D"), "draw, discard *")
+
+
+def test_a_blunder_is_found_with_its_better_turn_and_the_result_adds_up():
+    result = review(finished(blunder()).record(), "greedy", playouts=3000)
+    worst = result["turns"][0]
+    assert (worst["turn"], worst["seat"], worst["played"]) == (12, 0, ["discard *"])
+    assert (
+        worst["better_goes_out"] and 0 < worst["loss_ci"][0] < worst["loss"] < worst["loss_ci"][1]
+    )
+    for one in result["results"]:
+        assert one["luck"] + one["own_play"] + one["others_play"] == pytest.approx(one["margin"])
+    assert result["results"][0]["own_play"] < -10
+
+
+def test_a_turn_is_judged_from_what_its_seat_could_know():
+    first, second = (
+        review(blunder(other).record(), "greedy", playouts=400)
+        for other in ("3S 9D JC 4H", "7C 7D 7S 2H")
+    )
+    assert first["turns"] == second["turns"] != []
+
+
+def test_noise_between_two_equal_moves_is_no_blunder():
+    game = at("classic", ["KH", "3S 9D JC 4H"], opened=[True, True], stock="KS", pile="")
+    record = do(game, "draw, discard KS").record()
+    assert (
+        sum(bool(review(record, "greedy", playouts=200, seed=seed)["turns"]) for seed in range(30))
+        <= 3
+    )
+
+
+def test_the_command_speaks_german_and_the_page_shows_the_same(romme):
+    record = finished(blunder()).record()
+    Path("game.json").write_text(json.dumps(record))
+    line = "review game.json --player greedy --playouts 1000"
+    result = json.loads(romme(f"{line} --json").out)
+    german = romme(f"{line} --lang de").out
+    assert (
+        "Kartenglück" in german and f"{result['turns'][0]['loss']:.1f}".replace(".", ",") in german
+    )
+    assert f"{result['turns'][0]['loss']:.1f}" in replay_page(record, review=result)
+    Path("dealt.json").write_text(json.dumps(Game(seed=1).record()))
+    assert "No turn lost" in romme("review dealt.json --player greedy").out
