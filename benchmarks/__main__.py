@@ -25,8 +25,8 @@ SPEED = (
     "release",
     "race",
 )
-SEARCH = ("search", "arrangement")
-STRENGTH = ("baselines", "strength", "house-rules")
+SEARCH = ("search", "tree-search", "arrangement")
+STRENGTH = ("baselines", "strength", "adaptation", "house-rules", "suite")
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
 PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),

@@ -11,7 +11,8 @@ from sb3_contrib import MaskablePPO
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import DOCS, Table, rounded
+from benchmarks.support.page import Table, rounded
+from benchmarks.support.recipes import recipe
 from romme_env import Player, Views, play_deals
 from romme_env.core.arrays import Array
 from romme_lab.common.statistics import Estimate, Mean
@@ -21,7 +22,6 @@ MOST_SECONDS = 300
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
 
-RECIPE = "def maskable_ppo("  # in docs/environment.md
 
 
 class Trainer(NamedTuple):
@@ -56,11 +56,7 @@ def ours(seed: int) -> Trainer:
 
 
 def theirs(seed: int, games: int = 256) -> Trainer:
-    """The very code that the docs show."""
-    blocks = (DOCS / "environment.md").read_text("utf-8").split("```")
-    names: dict[str, Any] = {}
-    exec(next(block for block in blocks if RECIPE in block).removeprefix("python"), names)
-    model = names["maskable_ppo"](games, seed)
+    model = recipe("environment.md", "maskable_ppo")(games, seed)
     return Trainer(_Policy(model), lambda: model.learn(1, reset_num_timesteps=False).num_timesteps)
 
 

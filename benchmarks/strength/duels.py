@@ -32,7 +32,7 @@ class Duel:
 
 
 def duel(
-    player: str,
+    player: str | type,
     opponent: str,
     rules: Rules,
     players: int,

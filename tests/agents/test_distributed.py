@@ -133,8 +133,10 @@ def test_a_death_while_any_file_is_written_leaves_a_run_that_resumes(
     for agent in [tmp_path, *tmp_path.glob("checkpoints/[0-9]*")]:
         assert load_player(agent).network.width == 8
     assert steps_of(tmp_path) == 0
-    with checkpoints.reading(tmp_path / "state.safetensors") as (_, state):
-        with checkpoints.reading(tmp_path / "agent.safetensors") as (_, agent):
-            assert agent["steps"] >= state["steps"]
+    with (
+        checkpoints.reading(tmp_path / "state.safetensors") as (_, state),
+        checkpoints.reading(tmp_path / "agent.safetensors") as (_, agent),
+    ):
+        assert agent["steps"] >= state["steps"]
     Run.resume(tmp_path, {"steps": 128}).train()
     assert steps_of(tmp_path) == 128 and not list(tmp_path.rglob(".*"))

@@ -1,0 +1,85 @@
+"""Whether the shipped agents play the rules and the standing in front of them."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from agents import load_player
+from benchmarks.strength.duels import SEED
+from benchmarks.support.page import Table, rounded
+from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
+from romme_env.core.actions import DISCARD
+from romme_env.core.arrays import Array
+from romme_env.core.views import packed_features
+from romme_lab.common.statistics import Estimate, Mean, rate
+
+AGENTS = ("pretrained", "pretrained-v1")
+DEALS, MATCHES, MATCH_ROUNDS = 4000, 3000, 3
+_GOES_OUT = FEATURE_NAMES["summary"].index("best.goes_out")
+
+
+class _Watched:
+    """Notes the turns in which it could go out."""
+
+    def __init__(self, agent: Any) -> None:
+        self._agent, self.chances = agent, set[tuple[int, int]]()
+
+    def act(self, views: Views, masks: Array) -> Array:
+        (rows,) = np.nonzero(masks[:, DISCARD:].any(axis=1))
+        can = packed_features(views.select(rows), masks[rows]).summaries[:, _GOES_OUT] > 0
+        self.chances.update((int(views.slots[row]), views[row].turn) for row in rows[can])
+        return self._agent.act(views, masks)
+
+
+def hand_rommes(agent: Any, deals: int) -> list[str]:
+    with_it, without = (
+        play_deals([agent], [[0] * 3], deals, load_rules(hand_romme_doubles=doubles), seed=SEED).hand_romme[:, 0]
+        for doubles in (True, False)
+    )
+    change = Mean().add(without.astype(float) - with_it).estimate()
+    return [f"{with_it.mean():.1%} → {without.mean():.1%}", _in_percent(change, "+")]
+
+
+def chances_let_pass(agent: Any, deals: int) -> str:
+    chances = taken = 0
+    for first in range(0, deals, 1000):  # few enough for each game to have slots of its own
+        watched = _Watched(agent)
+        result = play_deals([watched], [[0] * 3], range(first, min(first + 1000, deals)), seed=SEED)
+        chances, taken = chances + len(watched.chances), taken + int(result.won.sum())
+    return _in_percent(rate(max(chances - taken, 0), max(chances, 1)))
+
+
+def matches_won(name: str, deals: int) -> str:
+    lineup, rules = [load_player(name), load_player(name, standing=False)], load_rules(match_rounds=MATCH_ROUNDS)
+    won = play_deals(lineup, [[0, 1], [1, 0]], deals, rules, seed=SEED, episode="match").won
+    shares = won / won.sum(axis=2, keepdims=True)
+    return _in_percent(Mean().add(shares[:, [0, 1], [0, 1]].mean(axis=1)).estimate())
+
+
+def speed(agent: Any, deals: int) -> str:
+    began = time.process_time()
+    play_deals([agent, "greedy"], [[0, 1]], deals, seed=SEED)
+    return rounded(deals / (time.process_time() - began))
+
+
+def measure(scale: float) -> Table:
+    deals, matches = (max(2, round(size * scale)) for size in (DEALS, MATCHES))
+    columns = [
+        [*hand_rommes(agent, deals), chances_let_pass(agent, deals), matches_won(name, matches), speed(agent, deals)]
+        for name, agent in zip(AGENTS, map(load_player, AGENTS), strict=True)
+    ]
+    labels = (
+        "Hand-Rommés in three-player `classic`, with and without their doubling",
+        "that change, in percentage points",
+        "chances to go out that it lets pass there, in %",
+        f"matches of {MATCH_ROUNDS} rounds won against itself without the standing, in %",
+        "rounds a second against `greedy`, on one core",
+    )
+    note = f"{deals:,} rounds for each figure, and {2 * matches:,} matches."
+    rows = list(map(list, zip(labels, *columns, strict=True)))
+    return Table(["", *(f"`{name}`" for name in AGENTS)], rows, ("torch",), note)
+
+
+def _in_percent(estimate: Estimate, sign: str = "") -> str:
+    return "{} [{}, {}]".format(*(f"{100 * part:{sign}.1f}" for part in estimate))
