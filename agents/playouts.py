@@ -15,26 +15,28 @@ from romme_env.core.result import margins
 LAPS = 8
 
 
-def margins_after(lines: Sequence[Sequence[int]], samples: list[Game], player: Player) -> Array:
+def margins_after(
+    lines: Sequence[Sequence[int]], samples: list[Game], player: Player, laps: int = LAPS
+) -> Array:
     """The margin of the seat to move, by line and sample, when `player` plays every seat on."""
     seat, games = samples[0].to_move, [sample.copy() for _ in lines for sample in samples]
     for index, game in enumerate(games):
         for action in lines[index // len(samples)]:
             game.step(action)
     if hasattr(player, "assess"):
-        found = _up_to_the_horizon(games, player, seat)
+        found = _up_to_the_horizon(games, player, seat, laps)
     else:
         found = margins(play_out(games, player))[:, seat]
     return found.reshape(len(lines), len(samples))
 
 
-def _up_to_the_horizon(games: list[Game], agent: Any, seat: int) -> Array:
+def _up_to_the_horizon(games: list[Game], agent: Any, seat: int, laps: int) -> Array:
     batch = Batch.from_games(games, observation="compact")
     step, found, turns = batch.reset(), np.zeros(len(games)), np.zeros(len(games), np.int64)
     is_live = np.ones(len(games), bool)
     while is_live.any():
         is_forced = is_live & (step.masks.sum(axis=1) == 1)
-        is_due = is_live & ~is_forced & (turns >= LAPS * batch.players) & (step.to_move == seat)
+        is_due = is_live & ~is_forced & (turns >= laps * batch.players) & (step.to_move == seat)
         views, actions = batch.views(), step.masks.argmax(axis=1)
         if is_due.any():
             found[is_due] = agent.assess(views.select(is_due), step.masks[is_due])[1]

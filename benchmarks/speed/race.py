@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from sb3_contrib import MaskablePPO
@@ -21,7 +21,6 @@ SEEDS = (1, 2, 3)
 MOST_SECONDS = 300
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
-
 
 
 class Trainer(NamedTuple):

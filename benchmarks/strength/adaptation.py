@@ -34,7 +34,9 @@ class _Watched:
 
 def hand_rommes(agent: Any, deals: int) -> list[str]:
     with_it, without = (
-        play_deals([agent], [[0] * 3], deals, load_rules(hand_romme_doubles=doubles), seed=SEED).hand_romme[:, 0]
+        play_deals(
+            [agent], [[0] * 3], deals, load_rules(hand_romme_doubles=doubles), seed=SEED
+        ).hand_romme[:, 0]
         for doubles in (True, False)
     )
     change = Mean().add(without.astype(float) - with_it).estimate()
@@ -51,7 +53,10 @@ def chances_let_pass(agent: Any, deals: int) -> str:
 
 
 def matches_won(name: str, deals: int) -> str:
-    lineup, rules = [load_player(name), load_player(name, standing=False)], load_rules(match_rounds=MATCH_ROUNDS)
+    lineup, rules = (
+        [load_player(name), load_player(name, standing=False)],
+        load_rules(match_rounds=MATCH_ROUNDS),
+    )
     won = play_deals(lineup, [[0, 1], [1, 0]], deals, rules, seed=SEED, episode="match").won
     shares = won / won.sum(axis=2, keepdims=True)
     return _in_percent(Mean().add(shares[:, [0, 1], [0, 1]].mean(axis=1)).estimate())
@@ -66,7 +71,12 @@ def speed(agent: Any, deals: int) -> str:
 def measure(scale: float) -> Table:
     deals, matches = (max(2, round(size * scale)) for size in (DEALS, MATCHES))
     columns = [
-        [*hand_rommes(agent, deals), chances_let_pass(agent, deals), matches_won(name, matches), speed(agent, deals)]
+        [
+            *hand_rommes(agent, deals),
+            chances_let_pass(agent, deals),
+            matches_won(name, matches),
+            speed(agent, deals),
+        ]
         for name, agent in zip(AGENTS, map(load_player, AGENTS), strict=True)
     ]
     labels = (

@@ -34,7 +34,12 @@ class OpenSpiels:
 def measure(scale: float) -> Table:
     searches: list[tuple[str, Any, int, tuple[str, ...]]] = [
         ("the one above, 200 iterations", recipe("search.md", "ISMCTS"), OWN_ROUNDS, ("greedy",)),
-        (f"OpenSpiel's, {SIMULATIONS} simulations", OpenSpiels, PEER_ROUNDS, ("random", "greedy", "expert", "pretrained-v1")),
+        (
+            f"OpenSpiel's, {SIMULATIONS} simulations",
+            OpenSpiels,
+            PEER_ROUNDS,
+            ("random", "greedy", "expert", "pretrained-v1"),
+        ),
     ]
     rows = []
     for name, player, rounds, opponents in searches:

@@ -271,12 +271,12 @@ def with_options(base: Rules, overrides: dict[str, Any]) -> Rules:
 def _unknown_option(name: str, value: Any) -> InputError:
     """The nearest name is sought among the options that would take the value."""
     fitting = []
-    for option, field in Rules.model_fields.items():
+    for option, field in _Options.model_fields.items():
         with suppress(ValidationError):
             kind: Any = Annotated[field.annotation, field]
             TypeAdapter(kind).validate_python(value, strict=True)
             fitting.append(option)
     meant = re.sub("(?<=_)(costs?|values?)$", "penalty", name.lower())
-    for nearest in get_close_matches(meant, set(fitting) & set(OPTIONS), n=1):
+    for nearest in get_close_matches(meant, fitting, n=1):
         return InputError(f"unknown option {quoted(name)}; did you mean {nearest!r}?")
     return unknown("option", name, OPTIONS)

@@ -20,7 +20,7 @@ from romme_env.core.notation import (
     write_meld,
 )
 from romme_env.core.rounds import LARGEST_SEED, new_rounds, step_first
-from romme_env.core.rules import Rules, full_deck, load_preset, load_rules, table_sizes
+from romme_env.core.rules import Rules, full_deck, load_preset, table_sizes, with_options
 from romme_env.core.views import melds_of
 from romme_env.engine import calls
 from romme_env.engine.cards import JOKER, KINDS, MAX_CARDS, MAX_SEATS, NOBODY
@@ -171,7 +171,7 @@ def read_position(data: Any) -> Position:
     if isinstance(data, dict):
         check_version(data.get("version", POSITION_VERSION), POSITION_VERSION)
     given = validated(_PositionJson, data)
-    rules, seats = load_rules(load_preset(given.rules), **given.options), len(given.hands)
+    rules, seats = with_options(load_preset(given.rules), given.options), len(given.hands)
     check_seats(rules, seats)
 
     def noted(key: str, texts: list[str] | None) -> Array | None:

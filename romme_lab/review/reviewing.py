@@ -63,14 +63,14 @@ def review(
         def advance(share: float, done: int = done) -> None:
             progress(int(100 * (done + share)), 100 * len(rounds))
 
-        judgements, proven = _judge_round(played, adviser, budget, seed, advance)
+        proven = _judge_round(played, adviser, budget, seed, advance)
         places: list[dict[str, Any]] = [
             {"round": played.number + 1, "seat": at, "player": person, "name": names[person]}
             for at, person in enumerate(played.seating)
         ]
         costly += [places[one.decision.game.to_move] | _describe(one) for one in proven]
         if played.game.is_over:
-            results += [place | _split(played.game, judgements, place["seat"]) for place in places]
+            results += [place | _split(played.game, proven, place["seat"]) for place in places]
     costly = [turn for turn in costly if turn["player"] in shown]
     return provenance("review", rules, seed) | {
         "adviser": name_of(adviser),
@@ -88,8 +88,8 @@ def default_playouts(rules: Rules, seats: int) -> int:
 
 def _judge_round(
     played: PlayedRound, adviser: Player, budget: int, seed: int, advance: Callable[[float], None]
-) -> tuple[list[Judgement], list[Judgement]]:
-    """Every decision's judgement, and those whose loss is beyond doubt."""
+) -> list[Judgement]:
+    """The decisions whose loss is beyond doubt."""
     decisions, judgements = list(decisions_in(played.moments)), []
     for number, decision in enumerate(decisions):
         share = int(budget * (1 - CONFIRMING_SHARE) / len(decisions))
@@ -104,12 +104,12 @@ def _judge_round(
     proven = []
     for number, at in enumerate(suspects):
         part = min(CONFIRMING_SHARE / 2 / len(suspects), MOST_CONFIRMING_SAMPLES)
-        judgements[at] = one = judgements[at].confirmed(max(2, int(budget * part)))
+        one = judgements[at].confirmed(max(2, int(budget * part)))
         loss = Mean().add(one.losses).estimate(joint_level(len(suspects)))
         if loss.low > 0 and loss.mean > least:
             proven.append(one)
         advance(1 - CONFIRMING_SHARE * (1 - (number + 1) / len(suspects)))
-    return judgements, proven
+    return proven
 
 
 def _describe(judgement: Judgement) -> dict[str, Any]:
@@ -148,16 +148,16 @@ def _split(game: Game, judgements: list[Judgement], seat: int) -> dict[str, Any]
         **lost.named("own_play"),
         **given.named("others_play"),
         **luck.named("luck"),
-        "decisions": len(own),
+        "mistakes": len(own),
     }
 
 
 def _total(judgements: list[Judgement], weight: float) -> Estimate:
-    """Their samples are independent. Noise can make a sum of losses negative, and no play can."""
+    """Their samples are independent."""
     losses = [Mean().add(one.losses).estimate() for one in judgements]
-    mean = max(0.0, sum(float(loss.mean) for loss in losses))
+    mean = sum(float(loss.mean) for loss in losses)
     return _around(
-        weight * mean, abs(weight) * np.linalg.norm([loss.half_width for loss in losses])
+        weight * mean + 0.0, abs(weight) * np.linalg.norm([loss.half_width for loss in losses])
     )
 
 

@@ -8,6 +8,7 @@ from romme_env.core.features import hidden_hands, privileged_features
 from romme_env.core.observations import rule_inputs
 from romme_env.engine.observe.features.table import Privileged, Summary, Token
 from romme_env.sim.rewards import WinChance, reward_scale
+from tests.referee.scoring import hand_points
 from tests.support.features import after_drawing, features_of
 
 
@@ -114,7 +115,7 @@ def test_the_best_turn_knows_that_a_swapped_joker_lets_the_hand_go_out():
     assert (summary["best.goes_out"], summary["best.cards_laid"]) == (3, 3 / 4)
     features = features_of(game)
     plays = features.tokens[:, FEATURE_NAMES["cards"].index("best_plays")]
-    assert {CARD_NAMES[card] for card in features.cards[plays > 0]} == {"6H", "9S", "10S", "*"}
+    assert {CARD_NAMES[card] for card in features.cards[plays > 0]} == {"6H", "9S", "10S"}
 
 
 @pytest.mark.parametrize("doubles", [True, False])
@@ -129,6 +130,15 @@ def test_the_stakes_follow_the_scoring(doubles):
     assert summary["stakes.their_hand_romme"] == pytest.approx(
         3 * doubles * summary["stakes.losing"], abs=1e-6
     )
+
+
+def test_going_out_is_worth_the_mean_of_the_hands_that_it_could_be():
+    game = Game("classic", seed=1)
+    points = [
+        hand_points(" ".join(one.view(1).hand), game.rules.model_dump())
+        for one in game.view().samples(400, 0)
+    ]
+    assert 50 * summary_of(game)["stakes.going_out"] == pytest.approx(np.mean(points), abs=2)
 
 
 def test_the_standing_shows_who_leads_a_match():

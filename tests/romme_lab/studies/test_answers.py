@@ -9,6 +9,7 @@ import pytest
 
 from romme_env import InputError
 from romme_lab.studies import adapting, study, write_html
+from romme_lab.studies.cells import Cell
 from romme_lab.studies.metrics import in_words
 from romme_lab.studies.questions import suggestion
 from romme_lab.studies.questions.question import across_runs, plain
@@ -68,12 +69,15 @@ def test_a_sweep_keeps_the_files_own_value_and_has_a_limit():
         )
 
 
-def test_a_refund_is_judged_in_matches():
-    def edge(preset):
+def test_a_refund_is_judged_in_matches(monkeypatch):
+    def has_a_guest_in_matches(preset):
         text = f'kind = "balance"\nrules = "{preset}"\nskill = ["random", "greedy"]\ndeals = 100'
-        return ask(text + "\noptions = { match_rounds = 2 }")["games"]
+        ask(text + "\noptions = { match_rounds = 2 }")
+        return any(one.table.episode == "match" and one.subject != one.opponents for one in played)
 
-    assert edge("ass-anlegen") == edge("ass") + 200
+    played, play = [], Cell.play
+    monkeypatch.setattr(Cell, "play", lambda cell, *rest: played.append(cell) or play(cell, *rest))
+    assert not has_a_guest_in_matches("ass") and has_a_guest_in_matches("ass-anlegen")
 
 
 def test_the_agent_is_the_default_opponent_and_the_report_says_where_it_is_a_stranger():

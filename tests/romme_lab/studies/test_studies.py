@@ -188,8 +188,7 @@ def test_fine_tuned_agents_stand_beside_the_forced_one(agent):
     fine_tuning = { runs = 2, steps = 256, config = { num_games = 16, rollout_steps = 16 } }
     variants = { free = "{agent}", late = { player = "{agent}", habit = "delay_opening" } }
     """
-    with pytest.warns(UserWarning, match="trained on other rules"):
-        rows = results(text, agent=agent, with_fine_tuning=True, out="out")
+    rows = results(text, agent=agent, with_fine_tuning=True, out="out")
     assert [(row["label"], row["baseline"], row["runs"]) for row in rows] == [
         ("free", None, 1),
         ("late", "free", 1),

@@ -8,6 +8,7 @@ from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_cards, dealt_ranks
 from romme_lab.studies.questions.balance import dominant, flips, least_lead, rounds_to_lead
 from romme_lab.studies.questions.cards import RANKS, contrast, worth
+from romme_lab.studies.questions.question import plain
 from romme_lab.studies.tally import Tally, interval, rate_interval
 from romme_lab.studies.watching import _keeps, count_behaviour
 
@@ -83,7 +84,7 @@ def test_after_so_many_rounds_the_better_player_leads_19_times_in_20():
     margins = generator.normal(5, 40, 200_000)
     tally = tally_of(x=margins, squares=margins**2)
     rounds, low, high = rounds_to_lead(
-        tally["x"] / np.sqrt(tally["squares"] - tally["x"] ** 2), 0.95
+        plain(tally["x"] / np.sqrt(tally["squares"] - tally["x"] ** 2)), 0.95
     )
     leads = generator.normal(5, 40, (10_000, round(rounds))).sum(1) > 0
     assert low < rounds < high and leads.mean() == pytest.approx(0.95, abs=0.01)

@@ -141,7 +141,7 @@ def test_a_round_by_keyboard_survives_a_reload_and_a_second_tab_and_is_reviewed(
             page.reload()
             page.wait_for_selector("#own .card")
     assert saved[-1] == party.record() and len(saved) > party.game.view(0).turn // 2
-    other.wait_for_selector("#scores:has-text('Handpunkte')")
+    other.wait_for_selector("#scores:has-text('Augen')")
     page.click("#decision button")
     page.wait_for_selector("#review:has-text('Kartenglück')")
 

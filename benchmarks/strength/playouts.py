@@ -1,0 +1,60 @@
+"""How far playouts misjudge the dearest choice: whether to open now."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from agents import load_player
+from agents.playouts import LAPS, margins_after
+from benchmarks.strength.worth import with_interval
+from benchmarks.support.page import Table
+from romme_env import Game
+from romme_env.core.actions import DISCARD, PLAY_BEST
+from romme_env.sim.sampling import with_stock_shuffled
+
+AGENTS = ("pretrained-v1", "pretrained")
+CHOICES, SAMPLES, SHORT = 200, 24, 2
+
+
+def choices(agent: Any) -> Iterator[tuple[Game, list[list[int]]]]:
+    """One from each round of its self-play: opening, and its likeliest discard."""
+    for seed in range(10**9):
+        game, found = Game(seed=seed), []
+        while not game.is_over:
+            mask = game.action_mask()
+            if mask[PLAY_BEST] and mask[DISCARD:].any() and not game.view().opened[0]:
+                chances = agent.assess(game.views(), mask[None])[0][0] + 1e-30 * mask
+                found.append(
+                    (game.copy(), [[PLAY_BEST], [DISCARD + int(chances[DISCARD:].argmax())]])
+                )
+            game.step_with(agent)
+        if found[:-1]:  # the last is often a Hand-Rommé
+            yield found[seed % (len(found) - 1)]
+
+
+def errors(agent: Any, count: int) -> list[str]:
+    found = []
+    for seed, (game, lines) in zip(range(count), choices(agent), strict=False):
+        real = with_stock_shuffled(game, SAMPLES, seed)
+        imagined = game.view().samples(SAMPLES, seed, agent)
+        ways = (
+            (real, LAPS),
+            (real, SHORT),
+            (game.view().samples(SAMPLES, seed), LAPS),
+            (imagined, LAPS),
+        )
+        truth, *others = (
+            np.subtract(*margins_after(lines, games, agent, laps).mean(1)) for games, laps in ways
+        )
+        found.append([one - truth for one in others])
+    return [with_interval(column) for column in np.transpose(found)]
+
+
+def measure(scale: float) -> Table:
+    count = max(2, round(CHOICES * scale))
+    rows = [[f"`{name}`", *errors(load_player(name), count)] for name in AGENTS]
+    headers = ["agent", f"its value after {SHORT} turns each", "uniform hands", "its sampled hands"]
+    return Table(
+        headers, rows, ("torch",), f"{count} choices, with {SAMPLES} playouts of each move."
+    )
