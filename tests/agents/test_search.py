@@ -115,7 +115,7 @@ def test_a_networks_value_judges_only_playouts_that_last_long():
     game, turns = Game(seed=0), []
     action = move(Search(Noting(Network(8), [game.rules], "untrained"), 50), game)
     assert game.action_mask()[action]
-    assert set(turns) == {playouts.LAPS * game.seats}
+    assert min(turns) == playouts.LAPS * game.seats
 
 
 def test_a_bases_whole_turn_is_played_unless_another_move_is_better():

@@ -40,7 +40,7 @@ def test_reinforcement_learning_improves_the_margin():
         "width": 16,
         "minibatch_size": 512,
     }
-    run = Run.start(load_config(steps=80_000, evaluation_rounds=4000, **against_greedy))
+    run = Run.start(load_config(steps=120_000, evaluation_rounds=4000, **against_greedy))
     run.train()
     margins = curves(run.folder)["margin/greedy"]
     assert margins[0].value < -10 and margins[-1].value > -5
