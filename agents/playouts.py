@@ -10,9 +10,9 @@ from romme_env import Batch, Game, Player, play_out
 from romme_env.core.arrays import Array
 from romme_env.core.result import margins
 
-# An agent's value errs by more than two good moves differ, so it stands in only for what is left
-# of a round after so many further turns of each seat. Few rounds last that long.
-LAPS = 8
+# An agent's value stands in for the rest of a round after so many further turns of each seat.
+# Sooner it misjudges what a move sets off, and later the luck of the cards drowns the difference.
+LAPS = 2
 
 
 def margins_after(

@@ -34,6 +34,8 @@ CONVINCING, BEYOND_DOUBT = 1.2, 2.7
 # Whether to lay cards is worth tens of points, but a draw or a discard seldom more than one. Those
 # get a share of the budget, which is enough to catch a blunder.
 ROUTINE_SHARE = 0.25
+# A draw or a discard that an agent's policy makes less likely than this is not worth playouts.
+LEAST_CHANCE = 0.05
 
 
 class Search:
@@ -69,6 +71,8 @@ class Search:
         if own == SUPER_ROMME or (own is not None and not mask[own]):
             return answer  # the end of the round, or a fault that the caller reports
         view, candidates = views[0], self._candidates(views, mask, own)
+        if not candidates:
+            return answer
         # An empty line leaves a whole turn to the base.
         lines = [[] if own is None else [own], *([action] for action in candidates)]
 
@@ -93,6 +97,13 @@ class Search:
                 liked = int(left.argmax())  # this base does not heed masks
             candidates.append(liked)
             left[liked] = 0
+        if hasattr(self.model, "assess"):
+            chances = self.model.assess(views, mask[None])[0][0]
+            # Laying or not is worth too much to leave to the policy.
+            timing = [PLAY_BEST, DISCARD + chances[DISCARD:].argmax()] if mask[PLAY_BEST] else []
+            candidates = [
+                one for one in candidates if one in timing or chances[one] >= LEAST_CHANCE
+            ]
         return [action for action in candidates if action != own]
 
 

@@ -25,7 +25,7 @@ SPEED = (
     "release",
     "race",
 )
-SEARCH = ("search", "playouts", "tree-search", "arrangement")
+SEARCH = ("search", "improvement", "playouts", "tree-search", "arrangement")
 STRENGTH = ("baselines", "strength", "adaptation", "house-rules", "suite")
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
 PAGES = {

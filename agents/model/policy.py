@@ -21,6 +21,7 @@ _KINDS = np.array(
     ]
 )
 _KIND_OF = np.searchsorted(_KINDS, np.arange(actions.ACTIONS), side="right") - 1
+_TINY = 1e-12
 
 
 class Policy(NamedTuple):
@@ -45,6 +46,14 @@ class Policy(NamedTuple):
         chances = np.zeros((len(self.context), actions.ACTIONS), np.float32)
         chances[self.owners, self.actions] = self.log_probs.detach().exp().cpu().numpy()
         return chances
+
+    def timing_entropies(self) -> Tensor:
+        """Of each decision's choice between laying cards and not laying any."""
+        lays = (self.actions >= actions.PLAY) & (self.actions < actions.DISCARD)
+        index = torch.from_numpy(2 * self.owners + lays).to(self.log_probs.device)
+        shares = self.log_probs.new_zeros(2 * len(self.context))
+        shares = shares.index_add(0, index, self.log_probs.exp()).view(-1, 2)
+        return -(shares * shares.clamp(min=_TINY).log()).sum(1)
 
     def starts(self) -> Array:
         """Where each decision's actions begin, and then where the last one's end."""

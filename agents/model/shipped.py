@@ -2,5 +2,7 @@
 
 from pathlib import Path
 
-_FIRST = Path(__file__).with_name("pretrained-v1.safetensors")
-SHIPPED = {"pretrained": _FIRST, "pretrained-v1": _FIRST}
+SHIPPED = {
+    name: Path(__file__).with_name(f"{name}.safetensors")
+    for name in ("pretrained", "pretrained-v1")
+}

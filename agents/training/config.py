@@ -87,6 +87,7 @@ class Config(BaseModel):
     gae_lambda: float = Field(0.85, ge=0, le=1)
     clip_coef: float = Field(0.2, gt=0)
     ent_coef: float = Field(0.01, ge=0)
+    timing_ent_coef: float = Field(0.0, ge=0)
     vf_coef: float = Field(1.0, ge=0)
     kl_coef: float = Field(0.0, ge=0)
     belief_coef: float = Field(0.0, ge=0)

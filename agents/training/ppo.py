@@ -156,6 +156,9 @@ class Learner:
             + config.vf_coef * terms["value_loss"]
             - config.ent_coef * terms["entropy"]
         )
+        if config.timing_ent_coef:
+            terms["timing_entropy"] = policy.timing_entropies().mean()
+            loss = loss - config.timing_ent_coef * terms["timing_entropy"]
         if config.kl_coef:
             terms["kl_to_average"] = self._kl_to_average(policy, features)
             loss = loss + config.kl_coef * terms["kl_to_average"]

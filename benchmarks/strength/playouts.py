@@ -14,7 +14,7 @@ from romme_env.core.actions import DISCARD, PLAY_BEST
 from romme_env.sim.sampling import with_stock_shuffled
 
 AGENTS = ("pretrained-v1", "pretrained")
-CHOICES, SAMPLES, SHORT = 200, 24, 2
+CHOICES, SAMPLES, TO_THE_END = 200, 24, 1000
 
 
 def choices(agent: Any) -> Iterator[tuple[Game, list[list[int]]]]:
@@ -39,10 +39,11 @@ def errors(agent: Any, count: int) -> list[str]:
         real = with_stock_shuffled(game, SAMPLES, seed)
         imagined = game.view().samples(SAMPLES, seed, agent)
         ways = (
+            (real, TO_THE_END),
+            (real, 0),
             (real, LAPS),
-            (real, SHORT),
-            (game.view().samples(SAMPLES, seed), LAPS),
-            (imagined, LAPS),
+            (game.view().samples(SAMPLES, seed), TO_THE_END),
+            (imagined, TO_THE_END),
         )
         truth, *others = (
             np.subtract(*margins_after(lines, games, agent, laps).mean(1)) for games, laps in ways
@@ -54,7 +55,8 @@ def errors(agent: Any, count: int) -> list[str]:
 def measure(scale: float) -> Table:
     count = max(2, round(CHOICES * scale))
     rows = [[f"`{name}`", *errors(load_player(name), count)] for name in AGENTS]
-    headers = ["agent", f"its value after {SHORT} turns each", "uniform hands", "its sampled hands"]
+    values = "its value at its next choice", f"its value after {LAPS} turns each"
+    headers = ["agent", *values, "uniform hands", "its sampled hands"]
     return Table(
         headers, rows, ("torch",), f"{count} choices, with {SAMPLES} playouts of each move."
     )

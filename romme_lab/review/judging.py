@@ -7,11 +7,12 @@ import numpy as np
 from romme_env import Player
 from romme_env.core.arrays import Array
 from romme_env.game.situations import Situation
-from romme_lab.advice import Line, Playouts, own_line
+from romme_lab.advice import BLIND, Line, Playouts, own_line
 from romme_lab.review.decisions import Decision
 
 FINALISTS = 4  # the line that was played, the adviser's own, and the best of the screening
 FEWEST_SAMPLES = 4
+SURE = 0.95
 
 
 class Judgement(NamedTuple):
@@ -31,7 +32,7 @@ def judge(decision: Decision, adviser: Player, budget: int, seed: list[int]) -> 
     """A first look, with about `budget` playouts."""
     playouts = Playouts(Situation(decision.game), adviser, np.random.default_rng(seed))
     lines = playouts.candidates(decision.line, own_line(decision.game, playouts.model))
-    if len(lines) == 1:
+    if len(lines) == 1 or _is_routine(decision, playouts.model):
         return Judgement(decision, playouts, None, np.zeros(FEWEST_SAMPLES))
     if len(lines) > FINALISTS:
         budget //= 2
@@ -45,3 +46,11 @@ def judge(decision: Decision, adviser: Player, budget: int, seed: list[int]) -> 
     losses = np.append(second[first.mean(1).argmax()], first[second.mean(1).argmax()])
     best = int(leads.mean(1).argmax())
     return Judgement(decision, playouts, lines[best] if best else None, losses)
+
+
+def _is_routine(decision: Decision, adviser: Player) -> bool:
+    """A draw, or an answer to a knock, that an agent would all but surely have chosen too."""
+    game, first = decision.game, decision.line[0]
+    if first not in BLIND or not hasattr(adviser, "assess"):
+        return False
+    return bool(adviser.assess(game.views(), game.action_mask()[None])[0][0, first] > SURE)

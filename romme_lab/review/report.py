@@ -35,6 +35,8 @@ def _turn(turn: dict[str, Any], is_match: bool) -> dict[str, Any]:
 def _result(result: dict[str, Any]) -> dict[str, Any]:
     parts = [
         points_within(result[part], result[f"{part}_ci"], "+")
+        if len(set(result[f"{part}_ci"])) > 1
+        else points(result[part], "+")
         for part in ("luck", "own_play", "others_play")
     ]
     figures = [points(result["margin"], "+"), *parts]

@@ -83,7 +83,7 @@ def review(
 
 def default_playouts(rules: Rules, seats: int) -> int:
     """For a round. A playout takes longer with each seat, and on a table that may be rebuilt."""
-    return (48_000 if rules.table == "fixed" else 12_000) // seats
+    return (32_000 if rules.table == "fixed" else 12_000) // seats
 
 
 def _judge_round(

@@ -10,9 +10,11 @@ from safetensors.torch import load_file
 
 from agents import load_player, train
 from agents.model.network import INPUTS
+from agents.model.policy import Policy
 from agents.training.config import Config, load_config
 from agents.training.runs import Run
 from romme_env import PRESETS, InputError, load_rules
+from romme_env.core import actions
 from romme_env.core.files import read_json
 from romme_lab.cli import main
 from tests.support.full_disk import full_disk
@@ -20,7 +22,7 @@ from tests.support.outputs import read_csv
 from tests.support.paths import ROOT, SAMPLES
 from tests.support.training import TINY, about, curves, same, weights
 
-EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
+EXAMPLES = ("quick", "pretraining", "fine-tune", "matches")
 
 
 @pytest.fixture(autouse=True)
@@ -282,3 +284,22 @@ def test_set_takes_any_key_as_people_type_it(capsys):
 def test_numpy_numbers_are_settings():
     config = load_config(steps=np.int64(9), also=[{"rules": "ass", "players": [np.int8(3)]}])
     assert config == load_config(steps=9, also=[{"rules": "ass", "players": [3]}])
+
+
+def test_the_second_stage_of_the_shipped_agent_starts():
+    train(
+        ROOT / "configs/pretrained.toml", out="run", **TINY | {"init": None}, steps=256, workers=1
+    )
+    assert about("run")["config"]["timing_ent_coef"] > 0
+
+
+def test_timing_entropy_counts_only_whether_cards_are_laid():
+    lays, keeps = [actions.PLAY, actions.PLAY + 1], [actions.DISCARD, actions.DISCARD + 1]
+    chances = torch.tensor([0.25, 0.25, 0.25, 0.25, 0.5, 0.5])
+    policy = Policy._make([None] * len(Policy._fields))._replace(
+        log_probs=chances.log(),
+        owners=np.array([0, 0, 0, 0, 1, 1]),
+        actions=np.array([*lays, *keeps, *keeps]),
+        context=torch.zeros(2),
+    )
+    assert policy.timing_entropies().tolist() == pytest.approx([np.log(2), 0], abs=1e-6)

@@ -1,7 +1,7 @@
 """A change of an option either alters some game, or is warned of."""
 
 import warnings
-from dataclasses import astuple
+from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -20,6 +20,8 @@ PLAYERS = [
     "greedy:open_after=999,give_up=0",
 ]
 DEALS = (2, 16, 128, 1024)
+# What play hardly ever reaches: a Hand-Rommé of very few points, and the stock's last card.
+LOW_HAND = "2H 2S 2D 2C 2S 2D 2C AH 2H 3H 3S 3D 3C"
 
 
 @cache
@@ -29,11 +31,26 @@ def games(rules, player, deals):
     size = min(4, rules.max_players)
     lineup = [player, "random"] if player == PLAYERS[2] and deals > 2 else [player, player]
     result = play_deals(lineup, [[0] * (size - 1) + [1]], deals, rules, episode="match")
-    return b"".join(np.ascontiguousarray(one).tobytes() for one in astuple(result))
+    fields = asdict(result)
+    del fields["hand_points"]  # they are counted also where no score uses them
+    return b"".join(np.ascontiguousarray(one).tobytes() for one in fields.values())
+
+
+def rare_moments(rules):
+    hands = [LOW_HAND, *["9S", "9D", "9C"][: rules.min_players - 1]]
+    position = {"rules": rules.preset, "options": rules.overrides(), "hands": hands, "turn": 8}
+    low = Game.from_position(position | {"stock": "KH"})
+    last, *rest = low.position()["stock"].split()
+    dry = Game.from_position(position | {"stock": last, "pile": " ".join(rest)})
+    for game in (low, dry):
+        game.step("draw")
+    if rules.final_discard != "none":
+        dry.step("discard KH")
+    return low.legal_actions(), dry.legal_actions()
 
 
 def alters_a_game(rules, other, deals=DEALS):
-    return any(
+    return rare_moments(rules) != rare_moments(other) or any(
         games(rules, one, count) != games(other, one, count) for count in deals for one in PLAYERS
     )
 

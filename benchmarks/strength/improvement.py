@@ -1,0 +1,86 @@
+"""What search and advice gain over the agent's own moves."""
+
+import time
+
+import numpy as np
+
+from agents import load_player
+from agents.playouts import margins_after
+from agents.search import Search
+from benchmarks.strength.playouts import TO_THE_END
+from benchmarks.strength.worth import JUDGING_PLAYOUTS, with_interval
+from benchmarks.support.measuring import in_processes
+from benchmarks.support.page import Table, rounded
+from romme_env import Game, Player, action_id
+from romme_env.sim.sampling import with_stock_shuffled
+from romme_lab.advice import advise, own_line
+
+DEALS, ADVISED, PLAYOUTS = 200, 150, 300
+FIRST_DEAL = 1_000_000  # settings were chosen on lower ones
+
+
+def true_gain(game: Game, new: list[int], old: list[int], agent: Player, seed: int) -> float:
+    real = with_stock_shuffled(game, JUDGING_PLAYOUTS, seed)
+    return float(np.subtract(*margins_after([new, old], real, agent, TO_THE_END).mean(1)))
+
+
+def searched_round(agent: Player, deal: int, seat: int) -> list[float]:
+    """The margin of search, its summed gains, its departures, its moves and their seconds."""
+    game, search, gains, times = Game(seed=deal), Search(agent, PLAYOUTS), [], []
+    while not game.is_over:
+        seen = game.views(), game.action_mask()[None]
+        action = usual = int(np.asarray(agent.act(*seen))[0])
+        if game.to_move == seat and seen[1].sum() > 1:
+            began = time.process_time()
+            action = int(np.asarray(search.act(*seen))[0])
+            times.append(time.process_time() - began)
+        if action != usual:
+            gains.append(true_gain(game, [action], [usual], agent, deal + len(times)))
+        game.step(action)
+    margin = game.scores()[seat] - game.scores()[1 - seat]
+    return [margin, sum(gains), len(gains), len(times), sum(times)]
+
+
+def searching(scale: float) -> list[str]:
+    agent, deals = load_player("pretrained"), max(2, round(DEALS * scale))
+    played = [
+        [searched_round(agent, FIRST_DEAL + deal, seat) for seat in (0, 1)] for deal in range(deals)
+    ]
+    margins, gains, departures, moves, seconds = np.mean(played, axis=1).T
+    return [
+        f"`search`, {PLAYOUTS} playouts",
+        f"{2 * deals:,} rounds",
+        *(rounded(one.sum() / moves.sum()) for one in (seconds, 100 * departures)),
+        *(f"{with_interval(one)} a round" for one in (margins, gains)),
+    ]
+
+
+def advising(scale: float) -> list[str]:
+    agent, found = load_player("pretrained"), []
+    for deal in range(FIRST_DEAL, FIRST_DEAL + max(2, round(ADVISED * scale))):
+        game, choices = Game(seed=deal), []
+        while not game.is_over:
+            choices += [game.copy()] if game.action_mask().sum() > 1 else []
+            game.step_with(agent)
+        game, began = (
+            choices[np.random.default_rng(deal).integers(len(choices))],
+            time.process_time(),
+        )
+        best = advise(game, agent, seed=deal)["turns"][0]
+        seconds, gain = time.process_time() - began, 0.0
+        if not best["is_own_choice"]:
+            line, own = [*map(action_id, best["actions"])], [*own_line(game, agent)]
+            gain = true_gain(game, line, own, agent, deal)
+        found.append((seconds, 100 * (not best["is_own_choice"]), gain))
+    times, departures, gains = np.transpose(found)
+    figures = (rounded(one.mean()) for one in (times, departures))
+    return ["`advise`", f"{len(found)} moves", *figures, "", f"{with_interval(gains)} a move"]
+
+
+def _row(is_search: bool, scale: float) -> list[str]:
+    return searching(scale) if is_search else advising(scale)
+
+
+def measure(scale: float) -> Table:
+    headers = ["", "sample", "seconds a move", "departures, %", "margin", "summed gains"]
+    return Table(headers, in_processes(_row, [(True, scale), (False, scale)]), ("torch",))
