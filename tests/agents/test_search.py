@@ -115,7 +115,8 @@ def test_a_networks_value_judges_only_playouts_that_last_long():
     game, turns = Game(seed=0), []
     action = move(Search(Noting(Network(8), [game.rules], "untrained"), 50), game)
     assert game.action_mask()[action]
-    assert min(turns) == playouts.LAPS * game.seats
+    assert turns[0] == 0  # asked once, for the moves that are worth a try
+    assert min(turns[1:]) == playouts.LAPS * game.seats
 
 
 def test_a_bases_whole_turn_is_played_unless_another_move_is_better():

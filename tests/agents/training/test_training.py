@@ -286,10 +286,10 @@ def test_numpy_numbers_are_settings():
     assert config == load_config(steps=9, also=[{"rules": "ass", "players": [3]}])
 
 
-def test_the_second_stage_of_the_shipped_agent_starts():
-    train(
-        ROOT / "configs/pretrained.toml", out="run", **TINY | {"init": None}, steps=256, workers=1
-    )
+def test_both_stages_of_the_shipped_agent_start():
+    tiny = TINY | {"steps": 256, "workers": 1, "width": 80}
+    first = train(ROOT / "configs/pretraining.toml", out="first", **tiny)
+    train(ROOT / "configs/pretrained.toml", out="run", init=first, **tiny)
     assert about("run")["config"]["timing_ent_coef"] > 0
 
 

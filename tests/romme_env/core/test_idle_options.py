@@ -22,6 +22,7 @@ PLAYERS = [
 DEALS = (2, 16, 128, 1024)
 # What play hardly ever reaches: a Hand-Rommé of very few points, and the stock's last card.
 LOW_HAND = "2H 2S 2D 2C 2S 2D 2C AH 2H 3H 3S 3D 3C"
+WANTS_AN_EIGHT = "8H 8D 10S JS QS KS 5D 6C"
 
 
 @cache
@@ -37,15 +38,15 @@ def games(rules, player, deals):
 
 
 def rare_moments(rules):
-    hands = [LOW_HAND, *["9S", "9D", "9C"][: rules.min_players - 1]]
+    hands = [LOW_HAND, *[WANTS_AN_EIGHT, "9D", "9C"][: rules.min_players - 1]]
     position = {"rules": rules.preset, "options": rules.overrides(), "hands": hands, "turn": 8}
-    low = Game.from_position(position | {"stock": "KH"})
+    low = Game.from_position(position | {"stock": "8S"})
     last, *rest = low.position()["stock"].split()
     dry = Game.from_position(position | {"stock": last, "pile": " ".join(rest)})
     for game in (low, dry):
         game.step("draw")
     if rules.final_discard != "none":
-        dry.step("discard KH")
+        dry.step("discard 8S")
     return low.legal_actions(), dry.legal_actions()
 
 
