@@ -250,5 +250,7 @@ def _ask(desk: Desk, bot: Strategy, game: Round) -> int:
     seat = bits.wide(game.to_move)
     if bot.kind == Kind.RANDOM:  # needs no view
         return any_action(game.mask, seat_view.noise(game, seat))
-    seat_view.look(desk.work.planner, game, seat, desk.sight)
+    seat_view.glance(desk.work.planner, game, seat, desk.sight)
+    if bot.kind != Kind.GREEDY or game.rules.opening_clean_run:  # else it counts no cards
+        seat_view.count_cards(desk.sight)
     return choose(desk.work, bot, desk.sight, game.mask)

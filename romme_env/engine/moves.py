@@ -3,7 +3,7 @@
 from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.planner.turns import Planner, best_melds
+from romme_env.engine.planner.turns import Planner, best_melds, may_change_melds
 from romme_env.engine.state import EVENTS_KEPT, EventKind, Round
 
 EVERYONE = bits.span(0, MAX_SEATS)
@@ -19,8 +19,8 @@ def announce(game: Round, kind: EventKind, seat: int, card: int, seen_by: int) -
 
 @compiled
 def gain(game: Round, kind: EventKind, seat: int, card: int, seen_by: int) -> None:
+    _outdate_melds(game, seat, card)
     game.hands[seat, card] += 1
-    game.melded_is_current[seat] = False
     for observer in range(game.seats):
         if observer != seat and bits.has(seen_by, observer):
             game.known[observer, seat, card] += 1
@@ -30,7 +30,7 @@ def gain(game: Round, kind: EventKind, seat: int, card: int, seen_by: int) -> No
 @compiled
 def lose(game: Round, seat: int, card: int, seen_by: int) -> None:
     game.hands[seat, card] -= 1
-    game.melded_is_current[seat] = False
+    _outdate_melds(game, seat, card)
     for observer in range(game.seats):
         known = game.known[observer, seat]
         if bits.has(seen_by, observer):
@@ -84,8 +84,15 @@ def say(game: Round, kind: EventKind, seat: int) -> None:
 
 @compiled
 def update_melded(planner: Planner, game: Round, seat: int) -> None:
-    """The best melds of a hand are kept until a card enters or leaves it."""
+    """The best melds of a hand are kept until a card that may belong to one comes or goes."""
     if not game.melded_is_current[seat]:
         hand, melded = game.hands[seat], game.melded[seat]
         game.melded_points[seat] = best_melds(planner, game.rules, hand, game.table, melded)
         game.melded_is_current[seat] = True
+
+
+@compiled
+def _outdate_melds(game: Round, seat: int, card: int) -> None:
+    """While the card is not in the hand."""
+    if game.melded_is_current[seat] and may_change_melds(game.rules, game.hands[seat], card):
+        game.melded_is_current[seat] = False

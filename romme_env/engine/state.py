@@ -122,7 +122,7 @@ class Round(Record):
     stock: Stack
     stock_size: Int8
 
-    # The best melds in each hand, kept until the hand changes.
+    # The best melds in each hand, kept until they may have changed.
     melded_is_current: Annotated[Array, np.int8, MAX_SEATS]
     melded_points: SeatNumbers
     melded: SeatCounts

@@ -96,9 +96,11 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
 @compiled
 def _melded_gain(work: Workspace, view: View) -> int:
     """How many more cards lie in the hand's melds with the top of the pile."""
-    hand = work.counts
+    hand, top = work.counts, view.pile[view.pile_size - 1]
+    if not turns.may_change_melds(view.rules, view.mover.hand, top):
+        return 0
     copy_counts(view.mover.hand, hand)
-    hand[view.pile[view.pile_size - 1]] += 1
+    hand[top] += 1
     turns.best_melds(work.planner, view.rules, hand, view.table, work.planner.played)
     return total(work.planner.played) - total(view.melded)
 

@@ -73,12 +73,6 @@ class View(Record):
 
 
 @compiled
-def look(planner: Planner, game: Round, seat: int, view: View) -> None:
-    glance(planner, game, seat, view)
-    count_cards(view)
-
-
-@compiled
 def glance(planner: Planner, game: Round, seat: int, view: View) -> None:
     """All but what `count_cards` adds."""
     assign(view.rules, game.rules)

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from romme_env.engine.cards import KINDS, MAX_CARDS, PACKS, Counts
+from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Flag, Int32, Int64, Record
 from romme_env.engine.melds import MAX_MELDS, Table
@@ -26,8 +27,9 @@ from romme_env.engine.partition.simplex import (
 
 # Every branch narrows the range of a column.
 MAX_DEPTH = PACKS * MAX_COLUMNS + 2 * MAX_CARDS
-# After so many dead ends the search starts again, and chooses its branches by trial.
+# After so many dead ends the search starts again: by chance, and at last by trial.
 PATIENCE = 8
+LUCK = 0.7  # the most that chance takes from a branch's score
 
 
 class Branch(Record):
@@ -60,18 +62,21 @@ def solve(search: Search) -> bool:
     budget = most_meld_cost(program)
     for card in range(KINDS):
         budget += program.cost[card] * program.upper[card]
-    return solve_within(search, budget, True)
+    return solve_within(search, budget, True, bits.wide(0))
 
 
 @compiled
-def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
-    """The budget is for the leftovers and the melds together."""
+def solve_within(search: Search, budget: float, wants_best: bool, chances: int) -> bool:
+    """The budget is for the leftovers and the melds together.
+
+    Where solutions abound, one of a few cheap starts by chance finds one long before trials do.
+    """
     lp = search.lp
-    is_solved, dead_ends = False, 0
+    is_solved, dead_ends, attempt = False, 0, bits.wide(0)
     while True:
         if relax(lp, budget):
             if _list_options(search):
-                chosen = _by_guess(search)
+                chosen = _by_guess(search, attempt)
                 if dead_ends >= PATIENCE and search.options[chosen].column != TOTAL:
                     chosen = _by_trial(search, budget)
                 search.path[search.depth] = search.options[chosen]
@@ -86,6 +91,8 @@ def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
         dead_ends += 1
         if dead_ends == PATIENCE and budget >= 0:
             _backtrack(search, True)
+            if attempt < chances:
+                attempt, dead_ends = attempt + 1, 0
         elif not _backtrack(search, budget < 0):
             return is_solved
 
@@ -113,12 +120,14 @@ def _matters(lp: Simplex, column: int) -> bool:
 
 
 @compiled
-def _by_guess(search: Search) -> int:
+def _by_guess(search: Search, attempt: int) -> int:
     """The total first, then how many of a card are left out, then the most nearly whole meld."""
     chosen, top_score = 0, 0.0
     for index in range(search.option_count):
         option = search.options[index]
         fraction = value_of(search.lp, option.column) - option.split
+        if attempt:
+            fraction *= 1 - LUCK * (bits.mix(attempt * MAX_COLUMNS + option.column) & 1023) / 1024
         score = fraction + (option.column <= TOTAL) + (option.column == TOTAL)
         if score > top_score:
             chosen, top_score = index, score

@@ -1,9 +1,19 @@
 """What the rest of the engine asks about a turn, on any kind of table."""
 
 from romme_env.engine import partition
-from romme_env.engine.cards import NO_CARD, Counts, clear_counts, copy_counts, total
+from romme_env.engine.cards import (
+    JOKER,
+    NO_CARD,
+    Counts,
+    clear_counts,
+    copy_counts,
+    naturals_with,
+    total,
+)
+from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record
+from romme_env.engine.hand.patterns import completing_any_pair
 from romme_env.engine.melds import Table, meld_points
 from romme_env.engine.options import Options, SwapFrom, TableRule
 from romme_env.engine.penalties import hand_penalty
@@ -168,6 +178,14 @@ def best_melds(work: Planner, rules: Options, hand: Array, table: Table, melded:
         for index in range(plan.best.size):
             points += meld_points(rules, plan.pieces[plan.best.pieces[index]].meld)
     return points
+
+
+@compiled
+def may_change_melds(rules: Options, hand: Array, card: int) -> bool:
+    """False only if `best_melds` is the same with one more of this card, which spares a search."""
+    if card == JOKER or hand[JOKER] or rules.set_twins or total(hand) >= LARGEST_PLANNED_HAND:
+        return True
+    return bits.has(completing_any_pair(rules, naturals_with(hand, 1)), card)
 
 
 @compiled
