@@ -7,7 +7,7 @@ import numpy as np
 
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import KINDS, MAX_CARDS, MAX_SEATS
-from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record
+from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Int64, Record, prefetcher
 from romme_env.engine.melds import Table
 from romme_env.engine.options import Options
 from romme_env.engine.planner.mover import Mover
@@ -143,3 +143,6 @@ class Round(Record):
     score_terms: Annotated[Array, ScoreTerms, MAX_SEATS]
     hand_points: SeatNumbers
     jokers_dealt: SeatNumbers
+
+
+prefetch = prefetcher(Round, up_to="recycled")

@@ -16,6 +16,8 @@ Int16: TypeAlias = Annotated[int, np.int16]
 Int32: TypeAlias = Annotated[int, np.int32]
 Int64: TypeAlias = Annotated[int, np.int64]
 
+CACHE_LINE = 64
+
 
 class Record:
     """A subclass describes `dtype` and is never instantiated.
@@ -102,3 +104,19 @@ def digest(_context: Any, record: Any) -> Any:
         return builder.call(add_up, [builder.mul(words, weights)])
 
     return types.int64(record), generate
+
+
+def prefetcher(kind: type[Record], up_to: str) -> Any:
+    """For compiled code: starts to load a record into the processor's cache, up to this field."""
+    offsets = range(0, kind.dtype.fields[up_to][1], CACHE_LINE)  # type: ignore[index]
+    read, keep, data = map(ir.IntType(32), (0, 3, 1))
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        shape = ir.FunctionType(ir.VoidType(), [start.type, read.type, keep.type, data.type])
+        prefetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for offset in offsets:
+            builder.call(prefetch, [cgutils.gep(builder, start, offset), read, keep, data])
+        return context.get_dummy_value()
+
+    return intrinsic(lambda _context, record: (types.none(record), generate))
