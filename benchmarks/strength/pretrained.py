@@ -1,27 +1,27 @@
-"""The shipped agent against every baseline."""
+"""The shipped agent against its forerunner and the scripted bots."""
 
 from benchmarks.strength.duels import duel, tables
 from benchmarks.support.page import Table
 
-ROUNDS = 20_000
-# Where cards can be robbed. A round with `random` then takes thousands of decisions.
-ROBBING_SHARES = {"expert": 0.25, "counter": 0.25, "greedy": 0.25, "random": 0.006}
+# The closer the opponent, the more rounds a lead needs to show.
+ROUNDS = {"pretrained-v1": 20_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
+ROBBING_SHARE = 0.1
 
 
 def measure(scale: float) -> Table:
-    rounds, rows, leads = ROUNDS * scale, [], dict.fromkeys(ROBBING_SHARES, 0)
+    rows, leads = [], dict.fromkeys(ROUNDS, 0)
     for rules, seats in tables():
         duels = {
-            bot: duel("pretrained", bot, rules, seats, rounds, share)
-            for bot, share in ROBBING_SHARES.items()
+            other: duel("pretrained", other, rules, seats, rounds * scale, ROBBING_SHARE)
+            for other, rounds in ROUNDS.items()
         }
         rows.append([f"`{rules.preset}`", str(seats), *map(str, duels.values())])
-        for bot, result in duels.items():
-            leads[bot] += result.low > 0
-    counts = ", ".join(f"`{bot}` at {count}" for bot, count in leads.items())
+        for other, result in duels.items():
+            leads[other] += result.low > 0
+    sizes = ", ".join(f"{rounds * scale:,.0f}" for rounds in ROUNDS.values())
+    counts = ", ".join(f"`{other}` at {count}" for other, count in leads.items())
     note = (
-        f"{rounds:,.0f} rounds in each cell, but in `royal` "
-        f"{rounds * ROBBING_SHARES['expert']:,.0f}, and {rounds * ROBBING_SHARES['random']:,.0f} "
-        f"against `random`. Of these {len(rows)} tables, it significantly outscores {counts}."
+        f"Rounds in a cell, by column: {sizes}; in `royal` {100 * ROBBING_SHARE:g} % of those. "
+        f"Of these {len(rows)} tables, it significantly outscores {counts}."
     )
-    return Table(["rules", "seats", *(f"`{bot}`" for bot in leads)], rows, ("torch",), note)
+    return Table(["rules", "seats", *(f"`{other}`" for other in leads)], rows, ("torch",), note)

@@ -18,20 +18,18 @@ class Table:
     rows: list[list[str]]
     libraries: tuple[str, ...] = ()  # whose versions matter, besides our own
     note: str = ""
+    names_machine: bool = True
 
     def markdown(self) -> str:
         lines = [self.headers, ["---"] * len(self.headers), *self.rows]
         names = ("romme-env", *self.libraries)
         versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
-        return "\n".join(
-            [
-                *(f"| {' | '.join(cells)} |" for cells in lines),
-                "",
-                *([self.note, ""] if self.note else []),
-                f"{_processor()}, {os.cpu_count()} cores; "
-                f"Python {platform.python_version()}, {versions}.",
-            ]
+        machine = (
+            f"{_processor()}, {os.cpu_count()} cores; "
+            f"Python {platform.python_version()}, {versions}."
         )
+        grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        return "\n\n".join(filter(None, (grid, self.note, machine * self.names_machine)))
 
 
 def write(page: Path, name: str, table: Table) -> None:

@@ -10,12 +10,13 @@ import pytest
 from benchmarks.__main__ import PAGES, main
 from benchmarks.speed import masks, presets, scaling, shares, slow_steps, threads, workloads
 from benchmarks.speed.crowding import crowded_position
-from benchmarks.strength import arrangement, duels, search
+from benchmarks.strength import arrangement, duels, search, specialists
 from benchmarks.strength.tables import regroupings
 from benchmarks.strength.worth import true_gain
 from benchmarks.support import page
 from benchmarks.support.measuring import each_within, rate
-from romme_env import ACTIONS, Bot, Game, InputError, action_id, load_rules
+from romme_env import ACTIONS, PRESETS, Bot, Game, InputError, action_id, load_rules
+from romme_env.core.options import OPTIONS
 
 TINY = 1e-4
 
@@ -154,3 +155,13 @@ def test_a_duel_marks_a_lead_that_is_not_significant():
     assert "**" not in str(duels.duel("greedy", "random", rules, 2, 60))
     assert str(duels.duel("greedy", "greedy", rules, 2, 10)).startswith("**+0.00")
     assert len(duels.tables()) == 7 * 3 + 2
+
+
+@pytest.mark.parametrize(("preset", "options", "players"), specialists.MIXES)
+def test_training_never_draws_the_mix_of_a_specialist(preset, options, players):
+    load_rules(preset, **options).seats(players)
+    known = {
+        name: {*OPTIONS[name].usual, *(getattr(load_rules(one), name) for one in PRESETS)}
+        for name in options
+    }
+    assert any(value not in known[name] for name, value in options.items())

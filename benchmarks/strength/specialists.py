@@ -1,0 +1,50 @@
+"""What further self-play under one unseen mix of options gains over the shipped agent."""
+
+from typing import Any
+
+import numpy as np
+
+from benchmarks.strength.duels import SEED, duel
+from benchmarks.support.page import DOCS, Table
+from romme_env import Rules, load_rules, play_deals
+from romme_lab.studies import cells
+from romme_lab.studies.adapting import Adaptation
+from romme_lab.studies.fine_tuning import fine_tune
+
+STEPS, ROUNDS, SIZE_DEALS = 4_000_000, 40_000, 4_000
+RUNS = DOCS.parent / "build" / "specialists"  # a stopped benchmark goes on from these
+# Each has a number that random rules never take.
+MIXES: list[tuple[str, dict[str, Any], int]] = [
+    ("classic", {"hand_romme_doubles": False, "joker_penalty": 35, "jokers": 4}, 3),
+    ("classic", {"opening_points": 45, "knocking": "anyone", "hand_size": 11}, 2),
+    ("ass", {"joker_penalty": 45, "hand_romme_doubles": True, "swap_from": "never"}, 2),
+    ("schmidt", {"opening_points": 25, "opening_clean_run": True, "jokers": 2}, 3),
+    ("one-joker", {"unopened_penalty": 70, "wrap": True, "set_twins": True}, 2),
+    ("drov", {"opening_points": 33, "jokers": 4, "scoring": "dskv"}, 3),
+]
+
+
+def size_of_points(rules: Rules, players: int, deals: int) -> float:
+    """The spread of a seat's score among experts."""
+    return float(np.std(play_deals(["expert"], [[0] * players], deals, rules, seed=SEED).scores))
+
+
+def measure(scale: float) -> Table:
+    steps, deals = max(1, round(STEPS * scale)), max(2, round(SIZE_DEALS * scale))
+    adaptation = Adaptation("pretrained", 1, steps, RUNS, SEED, deals)
+    tables = [
+        cells.Table(rules=load_rules(preset, **options), name=preset, players=players)
+        for preset, options, players in MIXES
+    ]
+    jobs = [adaptation.job(table, 0) for table in tables]
+    fine_tune(jobs, 2, None)
+    rows = []
+    for (preset, options, players), table, job in zip(MIXES, tables, jobs, strict=True):
+        gain = duel(job.agent.player, "pretrained", table.rules, players, ROUNDS * scale)
+        own, classic = (size_of_points(one, players, deals) for one in (table.rules, load_rules()))
+        sized = (classic / own * part for part in (gain.margin, gain.low, gain.high))
+        changes = [f"`{key} = {str(value).lower()}`" for key, value in options.items()]
+        mix = ", ".join([f"`{preset}`", *changes])
+        rows.append([mix, str(players), "{:+.1f} [{:+.1f}, {:+.1f}]".format(*sized)])
+    note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each row."
+    return Table(["rules", "seats", "the specialist's margin"], rows, ("torch",), note)
