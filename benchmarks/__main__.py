@@ -32,7 +32,7 @@ PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
     **dict.fromkeys(SEARCH, "search.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
-    "learning": "training.md",
+    **dict.fromkeys(("learning", "networks"), "training.md"),
 }
 
 

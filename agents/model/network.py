@@ -70,6 +70,14 @@ class Network(nn.Module):
         self.card_head.bias[:2] = -4.0
         self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
 
+    @torch.no_grad()
+    def ignore(self, names: set[str]) -> None:
+        """The weights of these inputs become zero, and learning leaves them so."""
+        for layer, kind in READERS.items():
+            weight = self.get_parameter(f"{layer}.weight")
+            is_read = weight.new_tensor([name not in names for name in INPUTS[kind]])
+            weight.mul_(is_read).register_hook(is_read.mul)
+
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Masked logits and values, from `observation="features"`. It is pure torch, for export."""
         tokens, summary, rules, mask = (features[:, one.slice] for one in FEATURE_FIELDS.values())

@@ -3,6 +3,7 @@
 import math
 import os
 import tomllib
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +18,7 @@ from pydantic import (
 
 from agents.model.shipped import SHIPPED
 from agents.players.resolving import NAMES, is_name
-from romme_env import HABITS, Bot, InputError
+from romme_env import FEATURE_NAMES, HABITS, Bot, InputError
 from romme_env.core.errors import misplaced, unknown, validated
 from romme_env.core.files import check_version, naming, read_toml, whole_if_it_is
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
@@ -77,6 +78,7 @@ class Config(BaseModel):
     network: str | type | None = None
     width: int = Field(32, ge=4, le=1024)
     blocks: int = Field(0, ge=0, le=16)
+    without_inputs: list[str] = []
     num_games: int = Field(1024, ge=1, le=65_536)
     tables_at_once: int = Field(1, ge=1, le=64)
     rollout_steps: int = Field(32, ge=8, le=4096)
@@ -117,10 +119,19 @@ class Config(BaseModel):
         return network.__qualname__ if isinstance(network, type) else network
 
     @model_validator(mode="after")
-    def _own_network_has_no_belief(self) -> Self:
-        if self.network and self.belief_coef:
-            raise ValueError("belief_coef needs the built-in network, so leave out one of them")
+    def _suits_the_network(self) -> Self:
+        for key in ("belief_coef", "without_inputs"):
+            if self.network and getattr(self, key):
+                raise ValueError(f"{key} needs the built-in network, so leave out one of them")
         return self
+
+    @field_validator("without_inputs")
+    @classmethod
+    def _are_inputs(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            if not inputs_like(pattern):
+                raise InputError(f"no input matches {pattern!r}; see romme_env.FEATURE_NAMES")
+        return patterns
 
     @field_validator(*_CHOICES)
     @classmethod
@@ -153,6 +164,14 @@ class Config(BaseModel):
         if name is not None:
             _check_player(name, "teacher", NAMES)
         return name
+
+
+def inputs_like(pattern: str) -> list[str]:
+    """A `*` in the pattern stands for any text."""
+    escaped = pattern.replace("[", "[[]")
+    return [
+        name for names in FEATURE_NAMES.values() for name in names if fnmatchcase(name, escaped)
+    ]
 
 
 def _check_player(name: str, role: str, names: tuple[str, ...]) -> None:

@@ -12,7 +12,7 @@ from agents.model.network import Network
 from agents.model.own_network import AnyNetwork
 from agents.model.policy import Policy
 from agents.players.own_players import seeded_globals
-from agents.training.config import Config
+from agents.training.config import Config, inputs_like
 from agents.training.opponents import Opponents, Target
 from agents.training.rollouts import Collector, Rollout
 from agents.training.tables import Tables
@@ -38,6 +38,8 @@ class Learner:
     ) -> None:
         self.config, self.steps, self.target = config, steps, target
         self.network = network.to(config.device)
+        if config.without_inputs and isinstance(network, Network):
+            network.ignore({name for one in config.without_inputs for name in inputs_like(one)})
         # The agent that is saved and evaluated. Averaging does the work of a final annealing,
         # without having to know when the run ends.
         self.average = deepcopy(self.network)

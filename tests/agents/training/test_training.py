@@ -303,3 +303,19 @@ def test_timing_entropy_counts_only_whether_cards_are_laid():
         context=torch.zeros(2),
     )
     assert policy.timing_entropies().tolist() == pytest.approx([np.log(2), 0], abs=1e-6)
+
+
+def test_inputs_that_are_left_out_keep_zero_weights():
+    patterns = ["best*", "counters.opened[1]"]
+    train(out="run", init="pretrained", without_inputs=patterns, **TINY | {"width": 80})
+    network = load_player("run").network
+    for kind in ("cards", "summary"):
+        is_zero = (network.get_parameter(f"{kind}.weight") == 0).all(0).tolist()
+        for name, zero in zip(INPUTS[kind], is_zero, strict=True):
+            if name.startswith(("best", "counters.opened", "hand.")) and "[5]" not in name:
+                assert zero == (name.startswith("best") or name in patterns), name
+
+
+def test_an_unknown_input_cannot_be_left_out():
+    with pytest.raises(InputError, match="no input matches 'bets\\*'"):
+        load_config(without_inputs=["bets*"])
