@@ -4,7 +4,7 @@ from benchmarks.strength.duels import duel, tables
 from benchmarks.support.page import Table
 
 # The closer the opponent, the more rounds a lead needs to show.
-ROUNDS = {"pretrained-v1": 20_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
+ROUNDS = {"pretrained-v1": 30_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
 ROBBING_SHARE = 0.1
 
 
