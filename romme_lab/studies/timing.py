@@ -20,12 +20,17 @@ from romme_lab.studies.counting import outcomes_of
 
 MOST_LEAVES, SMALLEST_LEAF = 6, 0.02  # of the choices
 UNBOUNDED = 10_000
+# A rare choice can be the dear one, so a tree is fitted for each of these weights of laying.
+WEIGHTS = (1, 2, 3, 5, 8)
 # What a person at the table sees, from the features that hold it.
 SIGHTS: dict[str, tuple[str, Callable[[Array], Array]]] = {
     "cards from going out": ("distance.nearness", lambda x: -3 * x),
     "points in your hand": ("hand.kept_points", lambda x: 50 * (x + 1)),
     "cards in the shortest other hand": ("end.shortest_hand", lambda x: 7 * (x + 1)),
     "opponents who have opened": ("end.any_opened", lambda x: x),
+    "cards left after laying": ("best.few_left", lambda x: 3 / x.clip(1e-3) - 1),
+    "jokers in your hand": ("hand.jokers", lambda x: x),
+    "turns behind you": ("counters.own_turns", lambda x: 20 * x),
 }
 _fitting = threading.Lock()
 
@@ -104,7 +109,7 @@ def count_with_rule(cell: Cell, deals: range) -> Samples:
     return outcomes_of(cell.play(deals, subject), cell.is_subject(deals)) | tree
 
 
-def fit(sights: Array, laid: Array) -> Leaves:
+def fit(sights: Array, laid: Array, weight: float = 1) -> Leaves:
     from sklearn.tree import DecisionTreeClassifier  # it takes a second
 
     least, most = np.full((2, MOST_LEAVES, len(SIGHTS)), UNBOUNDED) * [[[1]], [[-1]]]
@@ -115,7 +120,7 @@ def fit(sights: Array, laid: Array) -> Leaves:
     model = DecisionTreeClassifier(
         max_leaf_nodes=MOST_LEAVES, min_samples_leaf=SMALLEST_LEAF, random_state=0
     )
-    tree = model.fit(sights, laid).tree_
+    tree = model.fit(sights, laid, np.where(laid, weight, 1)).tree_
 
     def boxes(node: int, low: Array, high: Array) -> list[tuple[Array, Array, float]]:
         """A branch whose leaves all agree is one box."""
@@ -134,11 +139,22 @@ def fit(sights: Array, laid: Array) -> Leaves:
 
 @lru_cache(maxsize=64)
 def _fitted(cell: Cell) -> Leaves:
-    choice, deals = cell.detail
-    watched = Timed(resolve_player(cell.subject.player), choice)
-    replace(cell, stream="tuning").play(range(deals), watched)
+    """Of the trees that fit the player's choices, the one that plays best on further deals."""
+    (choice, deals), player = cell.detail, resolve_player(cell.subject.player)
+    tuning, watched, further = (
+        replace(cell, stream="tuning"),
+        Timed(player, choice),
+        range(deals, 2 * deals),
+    )
+    tuning.play(range(deals), watched)
     notes = np.concatenate(watched.notes)
-    return fit(notes[:, :-1], notes[:, -1])
+    trees = [fit(notes[:, :-1], notes[:, -1], weight) for weight in WEIGHTS]
+
+    def margin(leaves: Leaves) -> float:
+        result = tuning.play(further, Timed(player, choice, leaves))
+        return result.margins[cell.is_subject(further)].mean()
+
+    return max({tuple(one.conditions(True)): one for one in trees}.values(), key=margin)
 
 
 def _condition(sight: str, least: float, most: float) -> str:
@@ -146,6 +162,10 @@ def _condition(sight: str, least: float, most: float) -> str:
         return ""
     if sight == "opponents who have opened":
         return "an opponent has opened" if least > 0 else "no opponent has opened"
+    if most == 0:
+        return f"no {sight}"
+    if (least if most == UNBOUNDED else most) == 1:
+        sight = sight.replace("s ", " ", 1)
     if least == -UNBOUNDED or most == UNBOUNDED:
         return (
             f"at most {most:.0f} {sight}" if most < UNBOUNDED else f"at least {least:.0f} {sight}"

@@ -102,7 +102,7 @@ class Balance(Question):
             line
             for one in sorted(strong.values(), key=lambda one: one["baseline"] is None)
             for line in judgement(one, strong.get((one["setting"], one["baseline"])))
-        ] + ["Each range is a 95 % interval."]
+        ] + ["Each range is a 95 % interval, widened where it backs one of many comparisons."]
 
     def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
         answer = super().answer(context, runs)

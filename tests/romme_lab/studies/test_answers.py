@@ -117,13 +117,21 @@ def test_intervals_cover_runs_that_were_not_made():
 
 
 def test_a_tree_finds_a_planted_rule():
-    sights = np.random.default_rng(0).integers(0, [6, 100, 14, 2], (4000, len(SIGHTS)))
+    sights = np.random.default_rng(0).integers(0, [6, 100, 14, 2, 9, 3, 9], (4000, len(SIGHTS)))
     laid = (sights[:, 2] <= 3) | (sights[:, 1] > 79)
     leaves = fit(sights, laid)
     assert np.array_equal(leaves.decide(sights), laid)
     assert leaves.conditions(False) == [
         "at most 79 points in your hand and at least 4 cards in the shortest other hand"
     ]
+
+
+def test_a_weight_keeps_a_rare_choice_in_the_tree():
+    sights = np.zeros((1000, len(SIGHTS)))
+    sights[:, 0] = np.arange(1000) % 2 + 1
+    laid = np.arange(1000) % 6 == 0
+    assert fit(sights, laid).conditions(True) == []
+    assert fit(sights, laid, 3).conditions(True) == ["at most 1 card from going out"]
 
 
 @pytest.mark.parametrize(
