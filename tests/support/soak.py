@@ -1,4 +1,4 @@
-"""Plays many rounds over all presets and table sizes, and checks each of them.
+"""Plays many rounds over all presets and table sizes, and under random options, and checks each of them.
 
     NUMBA_BOUNDSCHECK=1 python -m tests.support.soak 1000000
 
@@ -14,6 +14,7 @@ from collections import Counter
 import numpy as np
 
 from romme_env import load_rules
+from romme_env.core.random_rules import random_rules
 from romme_env.core.rounds import stream_number
 from romme_env.engine.observe.plain import LIMIT
 from romme_env.sim.driver import Driver
@@ -24,26 +25,31 @@ AT_ONCE = 500
 WATCHED = 500
 RANDOM_SHARE = 0.3
 FREE_SHARE = 0.03
+DRAWN = "random options"
 
 
 def soak(rounds, seed=0, report=lambda endings: None):
     """Plays at least so many rounds, and counts their endings by preset."""
     rng, endings = np.random.default_rng(seed), Counter()
-    shares = [_share(load_rules(preset), players) for preset, players in TABLES]
-    each = math.ceil(rounds / sum(shares))
-    for first in range(0, each, AT_ONCE):
-        for number, (preset, players) in enumerate(TABLES):
-            count = math.ceil(min(AT_ONCE, each - first) * shares[number])
-            deals = np.arange(first, first + count) * len(TABLES) + number
+    presets = [(preset, load_rules(preset), players) for preset, players in TABLES]
+    each = min(AT_ONCE, math.ceil(rounds / (2 * len(TABLES))))
+    while endings.total() < rounds:
+        for name, rules, players in [*presets, *(_drawn(rng) for _ in TABLES)]:
+            deals = endings.total() + np.arange(math.ceil(each * _share(rules, players)))
             try:
-                for game in _play(load_rules(preset), players, deals, seed, rng):
+                for game in _play(rules, players, deals, seed, rng):
                     check_scores(game)
-                    endings[preset, game.ending] += 1
+                    endings[name, game.ending] += 1
             except Exception as error:
-                error.add_note(f"{preset}, {players} players, seed {seed}, from deal {deals[0]}")
+                error.add_note(f"{rules!r}, {players} players, seed {seed}, from deal {deals[0]}")
                 raise
             report(endings)
     return endings
+
+
+def _drawn(rng):
+    rules = random_rules(rng)
+    return DRAWN, rules, int(rng.integers(rules.min_players, rules.max_players + 1))
 
 
 def _share(rules, players):

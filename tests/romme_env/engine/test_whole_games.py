@@ -10,7 +10,7 @@ from romme_env import PRESETS, Game, InputError, load_rules
 from tests.support.invariants import check, check_scores, everything
 from tests.support.playing import TABLES, appearances, mixed_game, steps
 from tests.support.positions_by_hand import at, do
-from tests.support.soak import soak
+from tests.support.soak import DRAWN, soak
 
 GAMES = int(os.environ.get("ROMME_GAMES", "40"))
 
@@ -101,7 +101,7 @@ def test_a_game_from_a_position_goes_on_alike_and_has_a_record(seed):
 
 def test_a_quick_soak():
     endings = soak(2 * len(TABLES), seed=1)
-    assert {preset for preset, _ in endings} == set(PRESETS)
+    assert {preset for preset, _ in endings} == {*PRESETS, DRAWN}
     assert endings.total() >= 2 * len(TABLES)
 
 
