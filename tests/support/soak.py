@@ -1,4 +1,4 @@
-"""Plays many rounds over all presets and table sizes, and under random options, and checks each of them.
+"""Plays many rounds under all presets and under random options, and checks each of them.
 
     NUMBA_BOUNDSCHECK=1 python -m tests.support.soak 1000000
 
