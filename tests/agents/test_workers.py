@@ -37,12 +37,13 @@ def wait_for(condition):
 
 def test_seed_steps_and_workers_fix_the_weights(tmp_path):
     (rules := tmp_path / "short.toml").write_text('extends = "classic"\nturn_limit = 6')
+    earlier = set(children(os.getpid()))  # such as another test's fork server
     first, second, alone = (
         weights(train(out=tmp_path / name, **TINY, rules=rules, steps=1024, workers=workers))
         for name, workers in (("first", 2), ("second", 2), ("alone", 1))
     )
     assert same(first, second) and not same(first, alone)
-    assert not children(os.getpid())
+    assert set(children(os.getpid())) <= earlier
 
 
 @pytest.mark.parametrize(

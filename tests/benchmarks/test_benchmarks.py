@@ -61,6 +61,7 @@ def test_presets_and_jobs_do_what_they_count():
 
 def test_the_peers_play_whole_rounds():
     pytest.importorskip("pyspiel")
+    pytest.importorskip("rlcard")
     from benchmarks.speed import peers
 
     rates = {workload: rate(workload, 0) for _, workload, _ in peers.ROWS}

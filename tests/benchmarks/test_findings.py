@@ -25,6 +25,7 @@ def test_a_table_holds_what_its_command_prints(name, tmp_path, capsys):
     table = findings.regenerate(name, 0.03, docs, tmp_path)
     assert table.markdown() in (docs / "findings.md").read_text("utf-8")
     words = shlex.split(table.note.split("`")[1])[1:]
-    main([*words, "--scale", "0.03", "--out", str(tmp_path / name)])
+    with pytest.raises(SystemExit, match="0"):
+        main([*words, "--scale", "0.03", "--out", str(tmp_path / name)])
     printed = capsys.readouterr().out
     assert all(cell in printed for row in table.rows for cell in row[1:])
