@@ -26,7 +26,7 @@ from agents.training.folders import STATE_FILE
 from agents.training.opponents import Target
 from agents.training.ppo import Learner
 from agents.training.sizing import fitted
-from romme_env import InputError, Rules, load_rules
+from romme_env import Game, InputError, Rules, load_rules
 from romme_env.core.files import naming
 
 _FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network")
@@ -214,6 +214,7 @@ class Run:
         config, learner = self.config, self.learner
         if config.workers in (None, 1):
             return nullcontext()
+        Game()  # compiles the engine, or on a first run every worker would
         state = {key: tensor.cpu() for key, tensor in learner.state().items()}
         job = partial(
             _work_along, config, self.agent.rulesets, learner.steps, state, learner.target
