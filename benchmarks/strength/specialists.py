@@ -38,11 +38,12 @@ def measure(scale: float) -> Table:
     ]
     jobs = [adaptation.job(table, 0) for table in tables]
     fine_tune(jobs, 2, None)
+    classic = {seats: size_of_points(load_rules(), seats, deals) for seats in {m[2] for m in MIXES}}
     rows = []
     for (preset, options, players), table, job in zip(MIXES, tables, jobs, strict=True):
         gain = duel(job.agent.player, "pretrained", table.rules, players, ROUNDS * scale)
-        own, classic = (size_of_points(one, players, deals) for one in (table.rules, load_rules()))
-        sized = (classic / own * part for part in (gain.margin, gain.low, gain.high))
+        factor = classic[players] / size_of_points(table.rules, players, deals)
+        sized = (factor * part for part in (gain.margin, gain.low, gain.high))
         changes = [f"`{key} = {str(value).lower()}`" for key, value in options.items()]
         mix = ", ".join([f"`{preset}`", *changes])
         rows.append([mix, str(players), "{:+.1f} [{:+.1f}, {:+.1f}]".format(*sized)])

@@ -141,16 +141,13 @@ def fit(sights: Array, laid: Array, weight: float = 1) -> Leaves:
 def _fitted(cell: Cell) -> Leaves:
     """Of the trees that fit the player's choices, the one that plays best on further deals."""
     (choice, deals), player = cell.detail, resolve_player(cell.subject.player)
-    tuning, watched, further = (
-        replace(cell, stream="tuning"),
-        Timed(player, choice),
-        range(deals, 2 * deals),
-    )
+    tuning, watched = replace(cell, stream="tuning"), Timed(player, choice)
     tuning.play(range(deals), watched)
     notes = np.concatenate(watched.notes)
     trees = [fit(notes[:, :-1], notes[:, -1], weight) for weight in WEIGHTS]
 
     def margin(leaves: Leaves) -> float:
+        further = range(deals, 2 * deals)
         result = tuning.play(further, Timed(player, choice, leaves))
         return result.margins[cell.is_subject(further)].mean()
 
