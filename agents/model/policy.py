@@ -21,6 +21,9 @@ _KINDS = np.array(
     ]
 )
 _KIND_OF = np.searchsorted(_KINDS, np.arange(actions.ACTIONS), side="right") - 1
+_TAKES_OFFER_OR_LAYS = np.isin(
+    range(actions.ACTIONS), [actions.PICKUP, actions.KNOCK, *range(actions.PLAY, actions.DISCARD)]
+)
 _TINY = 1e-12
 
 
@@ -48,9 +51,10 @@ class Policy(NamedTuple):
         return chances
 
     def timing_entropies(self) -> Tensor:
-        """Of each decision's choice between laying cards and not laying any."""
-        lays = (self.actions >= actions.PLAY) & (self.actions < actions.DISCARD)
-        index = torch.from_numpy(2 * self.owners + lays).to(self.log_probs.device)
+        """Of each decision's choice whether to lay cards, or whether to take the one on offer."""
+        index = torch.from_numpy(2 * self.owners + _TAKES_OFFER_OR_LAYS[self.actions]).to(
+            self.log_probs.device
+        )
         shares = self.log_probs.new_zeros(2 * len(self.context))
         shares = shares.index_add(0, index, self.log_probs.exp()).view(-1, 2)
         return -(shares * shares.clamp(min=_TINY).log()).sum(1)

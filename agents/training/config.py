@@ -43,6 +43,7 @@ class Also(BaseModel):
 
     rules: str
     players: list[int] = Field(min_length=1)
+    weight: int = Field(1, ge=1, le=1000)
 
 
 class Config(BaseModel):

@@ -29,7 +29,8 @@ RESIZED = 0.3  # the share of tables under random rules whose size is drawn too
 
 
 def listed_tables(config: Config, rulesets: list[Rules]) -> list[tuple[Rules, int | None]]:
-    sizes: list[Sequence[int | None]] = [[config.players], *(one.players for one in config.also)]
+    further = (one.players * one.weight for one in config.also)
+    sizes: list[Sequence[int | None]] = [[config.players], *further]
     return [(rules, size) for rules, some in zip(rulesets, sizes, strict=True) for size in some]
 
 

@@ -9,25 +9,25 @@ from agents import load_player
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import Table, rounded
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
-from romme_env.core.actions import DISCARD
+from romme_env.core.actions import DISCARD, PICKUP
 from romme_env.core.arrays import Array
 from romme_env.core.views import packed_features
 from romme_lab.common.statistics import Estimate, Mean, rate
 
 AGENTS = ("pretrained", "pretrained-v1")
 DEALS, MATCHES, MATCH_ROUNDS = 4000, 3000, 3
-_GOES_OUT = FEATURE_NAMES["summary"].index("best.goes_out")
+_GOES_OUT = [FEATURE_NAMES["summary"].index(f"{turn}.goes_out") for turn in ("best", "pickup")]
 
 
 class _Watched:
-    """Notes the turns in which it could go out."""
+    """Notes the turns in which it could go out, with the card that it drew or the one on offer."""
 
     def __init__(self, agent: Any) -> None:
         self._agent, self.chances = agent, set[tuple[int, int]]()
 
     def act(self, views: Views, masks: Array) -> Array:
-        (rows,) = np.nonzero(masks[:, DISCARD:].any(axis=1))
-        can = packed_features(views.select(rows), masks[rows]).summaries[:, _GOES_OUT] > 0
+        (rows,) = np.nonzero(masks[:, DISCARD:].any(axis=1) | (masks[:, PICKUP] > 0))
+        can = packed_features(views.select(rows), masks[rows]).summaries[:, _GOES_OUT].any(axis=1)
         self.chances.update((int(views.slots[row]), views[row].turn) for row in rows[can])
         return self._agent.act(views, masks)
 
@@ -82,7 +82,7 @@ def measure(scale: float) -> Table:
     labels = (
         "Hand-Rommés in three-player `classic`, with and without their doubling",
         "that change, in percentage points",
-        "chances to go out that it lets pass there, in %",
+        "chances to go out that it lets pass there, also by a pickup, in %",
         f"matches of {MATCH_ROUNDS} rounds won against itself without the standing, in %",
         "rounds a second against `greedy`, on one core",
     )

@@ -5,13 +5,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 import agents
 from benchmarks.strength.duels import duel
 from benchmarks.support.measuring import side_by_side
 from benchmarks.support.page import DOCS, Table, rounded
 from romme_env import load_rules
+from romme_lab.common.statistics import Estimate, over_runs
 
 CONFIG = DOCS.parent / "configs" / "pretraining.toml"
 MINUTES, ROUNDS, SEEDS = 1.0, 4_000, 4
@@ -37,8 +37,8 @@ def run(changes: dict[str, Any], scale: float, first_seed: int, seed: int) -> li
 
 
 def over_seeds(margins: np.ndarray) -> str:
-    reach = stats.t.ppf(0.975, len(margins) - 1) * stats.sem(margins)
-    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*margins.mean() + np.array([0, -reach, reach]))
+    mean = margins.mean()
+    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*over_runs(Estimate(mean, mean, mean), [margins]))
 
 
 def measure(scale: float) -> Table:

@@ -18,7 +18,7 @@ from romme_env.engine.observe.rule_inputs import LARGEST_RULE_INPUT, RULE_INPUTS
 # Of the plain observation, which never changes. Checkpoints carry it.
 OBSERVATION_VERSION = 1
 # Changes whenever an entry is added, moved or scaled differently, but not with a new option.
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 
 
 class Field(NamedTuple):

@@ -3,22 +3,26 @@
 from romme_env.engine import actions
 from romme_env.engine.cards import JOKER, KINDS, Counts, total
 from romme_env.engine.compiler.jit import compiled
-from romme_env.engine.compiler.record import Array, Record, assign, erase
+from romme_env.engine.compiler.record import Array, Flag, Int8, Record, assign, erase
 from romme_env.engine.observe.features.survey import Survey
-from romme_env.engine.observe.features.table import LARGEST_STAKE, BestTurn
+from romme_env.engine.observe.features.table import LARGEST_STAKE, BestPickup, BestTurn
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.planner import turns
-from romme_env.engine.planner.mover import most_left_to_go_out
+from romme_env.engine.planner.mover import cards_left, goes_out, most_left_to_go_out, pick_up
 from romme_env.engine.state import Phase
 from romme_env.engine.workspace import Workspace
 
 
 class Preview(Record):
-    """The marks that `play-best` would add."""
+    """The marks that `play-best` would add. Before the draw, what it would do after a pickup."""
 
     plays: Counts
     takes: Counts
+    may_pick_up: Flag
+    pickup_goes_out: Flag
+    pickup_is_laid: Flag
+    pickup_leaves: Int8
 
 
 @compiled
@@ -30,6 +34,26 @@ def preview(work: Workspace, view: View, mask: Array, marks: Preview) -> None:
         for card in range(KINDS):
             marks.plays[card] = work.trial.played[card] - view.mover.played[card]
             marks.takes[card] = work.trial.taken[card] - view.mover.taken[card]
+    elif view.phase == Phase.DRAW and view.to_move == 0 and mask[actions.PICKUP]:
+        _preview_pickup(work, view, marks)
+
+
+@compiled
+def _preview_pickup(work: Workspace, view: View, marks: Preview) -> None:
+    trial, rules, card = work.trial, view.rules, view.pile[view.pile_size - 1]
+    assign(trial, view.mover)
+    pick_up(trial, rules, card, view.pile_size)
+    turns.mark_best(work.planner, rules, trial, view.table)
+    may_go_out = trial.may_go_out and trial.cards_to_come == 0
+    marks.may_pick_up, marks.pickup_goes_out = True, may_go_out and goes_out(rules, trial)
+    marks.pickup_is_laid = trial.played[card] > view.mover.hand[card]
+    marks.pickup_leaves = cards_left(trial) + trial.cards_to_come
+
+
+@compiled
+def describe_best_pickup(marks: Preview, pickup: BestPickup) -> None:
+    pickup.goes_out, pickup.lays_it = 5 * marks.pickup_goes_out, marks.pickup_is_laid
+    pickup.few_left = 3 * marks.may_pick_up / (1 + marks.pickup_leaves)
 
 
 @compiled

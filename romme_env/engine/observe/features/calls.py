@@ -5,7 +5,11 @@ import numpy as np
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import array_of, entry_point
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.observe.features.best_turn import Preview, describe_best_turn
+from romme_env.engine.observe.features.best_turn import (
+    Preview,
+    describe_best_pickup,
+    describe_best_turn,
+)
 from romme_env.engine.observe.features.cards import cards_in_question, describe_card
 from romme_env.engine.observe.features.distance import describe_distances
 from romme_env.engine.observe.features.privileged import describe_hidden
@@ -13,6 +17,7 @@ from romme_env.engine.observe.features.stakes import describe_stakes, describe_s
 from romme_env.engine.observe.features.summary import summarise
 from romme_env.engine.observe.features.survey import Survey, take_survey
 from romme_env.engine.observe.features.table import Privileged, Summary, Token
+from romme_env.engine.observe.features.waiting import describe_waits
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.state import Round
 
@@ -64,8 +69,10 @@ def describe(
             )
             rest, stop = rest & (rest - 1), stop + 1
         describe_distances(view, survey, cards[start:stop], tokens[start:stop], summary)
+        describe_waits(view, survey, cards[start:stop], tokens[start:stop], summary.waits)
         summarise(view, mask, survey, summary)
         describe_best_turn(view, survey, marks, summary.best)
+        describe_best_pickup(marks, summary.pickup)
         describe_stakes(
             view, survey, summary.best.cards_laid != 0, summary.best.opens != 0, summary.stakes
         )

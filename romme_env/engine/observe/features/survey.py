@@ -12,6 +12,7 @@ from romme_env.engine.compiler.vectors import at_least
 from romme_env.engine.hand.distance import Appraisal, as_sets
 from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.hand.patterns import neighbours_of
+from romme_env.engine.hand.waits import Waits
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.state import Round, SeatNumbers
 
@@ -26,6 +27,7 @@ class Survey(Record):
     lay_offs: Int64
     beside_discards: Annotated[Array, np.int64, 2]  # the neighbours of the next player's latest
     appraisal: Appraisal
+    waits: Waits
     imagined: Round  # for the scoring to judge
     hand_aside: Counts
     totals: SeatNumbers

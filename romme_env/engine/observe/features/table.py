@@ -2,7 +2,8 @@
 
 So an input that is computed differently gets a new name. A card is *kept* if it stays in the hand
 unless more is marked, and *loose* if it also lies outside the hand's best melds. An *out* is an
-unseen copy of a card that would complete a meld.
+unseen copy of a card that would complete a meld. A hand's *width* is the root of the number of
+unseen cards that would bring it a draw nearer to going out.
 """
 
 from typing import Annotated
@@ -10,6 +11,7 @@ from typing import Annotated
 from numpy import float32
 
 from romme_env.engine.compiler.record import Array, Record
+from romme_env.engine.hand.waits import MOST_DRAWS
 from romme_env.engine.observe.plain import Counters
 
 FEATURE_LIMIT = 50.0  # no input is further from zero
@@ -55,6 +57,15 @@ class Partners(Record):
     unwanted: Annotated[float, float32, "partners that the next player threw or left / 2"]
 
 
+class CardWaits(Record):
+    """What a card does to the hand's waits. Lists have a place for 1, 2 and 3 draws to go."""
+
+    is_needed: Annotated[Array, float32, MOST_DRAWS, "2 if its discard would cost a draw"]
+    narrows: Annotated[Array, float32, MOST_DRAWS, "else 2 × the width that it would cost"]
+    offer_shortens: Annotated[float, float32, "2 if the card on offer would save a draw"]
+    offer_widens: Annotated[float, float32, "else the width that it would add, within 2 draws"]
+
+
 class Token(Record):
     """One card."""
 
@@ -96,6 +107,7 @@ class Token(Record):
     beside_discard_before: Annotated[float, float32, "the same for the one before"]
     runs: Annotated[Partners, "in runs"]
     sets: Annotated[Partners, "in sets"]
+    waits: CardWaits
 
 
 class Hand(Record):
@@ -147,6 +159,21 @@ class BestTurn(Record):
     few_left: Annotated[float, float32, "3 / (1 + the cards that stay)"]
 
 
+class BestPickup(Record):
+    """What `play-best` would do with the card on offer. Zeros unless it may be picked up."""
+
+    goes_out: Annotated[float, float32, "5 if the turn could go out"]
+    lays_it: Annotated[float, float32, "1 if that card would be laid"]
+    few_left: Annotated[float, float32, "3 / (1 + the cards that stay)"]
+
+
+class Waiting(Record):
+    """Of the hand, after its best discard if one is due. Zeros if it is further from going out."""
+
+    draws_at_most: Annotated[Array, float32, MOST_DRAWS + 1, "0 to 3 draws to go out"]
+    width: Annotated[Array, float32, MOST_DRAWS + 1, "its width / 2 - 1, in its draws' place"]
+
+
 class Stakes(Record):
     """What an end right now would pay, as a margin in the rewards' unit, with average hidden cards.
 
@@ -178,6 +205,8 @@ class Summary(Record):
     best: BestTurn
     stakes: Stakes
     match: MatchStanding
+    pickup: BestPickup
+    waits: Waiting
 
 
 class Privileged(Record):
@@ -190,3 +219,4 @@ class Privileged(Record):
     points: Annotated[float, float32, "what the hand counts if the round ends now / 60"]
     unopened_points: Annotated[float, float32, "the same, until the seat has opened"]
     draws: Annotated[Array, float32, DRAWS_AHEAD, "melded cards that its next draws add / 3"]
+    is_out_after: Annotated[Array, float32, DRAWS_AHEAD, "1 if so many of them let it go out"]
