@@ -22,6 +22,7 @@ from romme_env.core.errors import whole_number
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.players import PlayerLike, as_player, ask, name_of
 from romme_env.players.habits import habit_of, without_habit
+from romme_env.sim.rewards import reward_scale
 
 DEFAULT_BASE = "expert"
 DEFAULT_PLAYOUTS = 1000
@@ -31,11 +32,17 @@ STAGES = 5
 FEWEST_SAMPLES = 10  # to trust their spread
 # In standard errors. The base's move is usually right, so another has to be clearly ahead.
 CONVINCING, BEYOND_DOUBT = 1.2, 2.7
+PATIENCE = 0.5  # with an agent, whose rivals start with a handicap
 # Whether to lay cards is worth tens of points, but a draw or a discard seldom more than one. Those
 # get a share of the budget, which is enough to catch a blunder.
 ROUTINE_SHARE = 0.25
-# A draw or a discard that an agent's policy makes less likely than this is not worth playouts.
+# A discard that an agent's policy makes less likely than this is not worth playouts.
 LEAST_CHANCE = 0.05
+# The lead, in the unit of rewards, that outweighs each factor of e in an agent's odds against a
+# move. The worth of a draw lies in the own hand, where playouts are right. That of other moves
+# lies in the hidden hands, of which the policy knows more than the samples do.
+DRAW_HANDICAP, PLAY_HANDICAP = 0.7 / 50, 4 / 50
+_TINY = 1e-12
 
 
 class Search:
@@ -70,7 +77,9 @@ class Search:
         own = None if isinstance(answer, Turn) else checked_action(answer)
         if own == SUPER_ROMME or (own is not None and not mask[own]):
             return answer  # the end of the round, or a fault that the caller reports
-        view, candidates = views[0], self._candidates(views, mask, own)
+        is_agent = own is not None and hasattr(self.model, "assess")
+        chances = self.model.assess(views, mask[None])[0][0] if is_agent else None
+        view, candidates = views[0], self._candidates(views, mask, own, chances)
         if not candidates:
             return answer
         # An empty line leaves a whole turn to the base.
@@ -80,14 +89,27 @@ class Search:
             samples = view.samples(count, seed, self.model)
             return margins_after([lines[index] for index in chosen], samples, self.model)
 
-        if mask[PLAY_BEST]:
+        if chances is not None:
+            against = np.log(chances[own] + _TINY) - np.log(chances[np.ravel(lines)] + _TINY)
+            handicap = PLAY_HANDICAP if view.phase == "play" else DRAW_HANDICAP
+            handicaps = handicap * reward_scale(view.rules) * against.clip(min=0)[:, None]
+            best = successive_elimination(
+                lambda chosen, *samples: margins(chosen, *samples) - handicaps[chosen],
+                len(lines),
+                self._playouts,
+                view.noise,
+                patience=PATIENCE,
+            )
+        elif mask[PLAY_BEST]:
             best = successive_elimination(margins, len(lines), self._playouts, view.noise)
         else:
             playouts = round(ROUTINE_SHARE * self._playouts)
             best = successive_elimination(margins, len(lines), playouts, view.noise, BEYOND_DOUBT)
         return lines[best][0] if best else answer
 
-    def _candidates(self, views: Views, mask: Array, own: int | None) -> list[int]:
+    def _candidates(
+        self, views: Views, mask: Array, own: int | None, chances: Array | None
+    ) -> list[int]:
         """The other ways to draw, to lay all or no more, and the base's favourite discards."""
         candidates = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
         left = mask * (np.arange(ACTIONS) >= DISCARD) * (np.arange(ACTIONS) < END)
@@ -97,12 +119,13 @@ class Search:
                 liked = int(left.argmax())  # this base does not heed masks
             candidates.append(liked)
             left[liked] = 0
-        if hasattr(self.model, "assess"):
-            chances = self.model.assess(views, mask[None])[0][0]
-            # Laying or not is worth too much to leave to the policy.
+        if chances is not None:
+            # Drawing and laying are worth too much to leave to the policy.
             timing = [PLAY_BEST, DISCARD + chances[DISCARD:].argmax()] if mask[PLAY_BEST] else []
             candidates = [
-                one for one in candidates if one in timing or chances[one] >= LEAST_CHANCE
+                one
+                for one in candidates
+                if one < PLAY or one in timing or chances[one] >= LEAST_CHANCE
             ]
         return [action for action in candidates if action != own]
 
@@ -113,10 +136,11 @@ def successive_elimination(
     playouts: int,
     seed: int,
     lead: float = CONVINCING,
+    patience: float = 0.0,
 ) -> int:
     """The option to take: 0, unless another has a `lead` of so many standard errors.
 
-    Candidates that fall behind option 0 drop out.
+    Candidates that fall behind option 0 by `patience` standard errors drop out.
     `margins(chosen, count, seed)` plays each chosen option on the same `count` samples.
     """
     generator, candidates = np.random.default_rng(seed), np.arange(1, options)
@@ -127,9 +151,9 @@ def successive_elimination(
         count = max(1, playouts // STAGES // (1 + len(candidates)))
         found = margins(np.append(0, candidates), count, int(generator.integers(LARGEST_SEED)))
         leads = np.hstack([leads, found[1:] - found[0]])
-        is_ahead = leads.mean(axis=1) > 0
-        candidates, leads = candidates[is_ahead], leads[is_ahead]
         errors = leads.std(axis=1) / np.sqrt(leads.shape[1])
+        stays = leads.mean(axis=1) > -patience * errors
+        candidates, leads, errors = candidates[stays], leads[stays], errors[stays]
         is_duel = len(candidates) == 1 and leads.shape[1] >= FEWEST_SAMPLES
         if is_duel and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
             break

@@ -26,7 +26,10 @@ SPEED = (
     "race",
 )
 SEARCH = ("search", "improvement", "playouts", "tree-search", "arrangement")
-STRENGTH = ("baselines", "strength", "adaptation", "house-rules", "specialists", "suite")
+STRENGTH = (
+    *("baselines", "strength", "stalling", "adaptation"),
+    *("house-rules", "specialists", "suite"),
+)
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
 PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from romme_env import Rules, load_rules
+from romme_env import Player, Rules, load_rules
 from romme_env.sim.duplicate import ROBBING_SHARE
 from romme_lab.tournament import tournament
 
@@ -32,7 +32,7 @@ class Duel:
 
 
 def duel(
-    player: str | type,
+    player: str | type | Player,
     opponent: str,
     rules: Rules,
     players: int,

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents import load_player
 from agents.playouts import margins_after
-from agents.search import Search
+from agents.search import DEFAULT_PLAYOUTS, Search
 from benchmarks.strength.playouts import TO_THE_END
 from benchmarks.strength.worth import JUDGING_PLAYOUTS, with_interval
 from benchmarks.support.measuring import in_processes
@@ -15,7 +15,7 @@ from romme_env import Game, Player, action_id
 from romme_env.sim.sampling import with_stock_shuffled
 from romme_lab.advice import advise, own_line
 
-DEALS, ADVISED, PLAYOUTS = 200, 150, 300
+DEALS, ADVISED, PLAYOUTS = 1000, 150, DEFAULT_PLAYOUTS
 FIRST_DEAL = 1_000_000  # settings were chosen on lower ones
 
 

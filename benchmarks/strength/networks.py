@@ -18,7 +18,8 @@ MINUTES, ROUNDS, SEEDS = 1.0, 4_000, 4
 PRESETS = ("classic", "schmidt")
 CHANGES: dict[str, dict[str, Any]] = {
     "nothing": {},
-    "what `play-best` would leave": {"without_inputs": ["best*"]},
+    "what `play-best` would leave": {"without_inputs": ["best*", "pickup.*"]},
+    "the waits": {"without_inputs": ["waits.*"]},
     "the stakes": {"without_inputs": ["stakes.*"]},
     "the order of discards": {"without_inputs": ["beside_*"]},
     "the belief": {"belief_coef": 0.0},

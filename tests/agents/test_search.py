@@ -150,3 +150,37 @@ print("torch" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "False\n", done.stderr
+
+
+class Stubborn:
+    """Plays as `greedy`, but never takes the card on offer, and is this sure of its moves."""
+
+    def __init__(self, doubt):
+        self.doubt = doubt
+
+    def act(self, views, masks):
+        usual = Bot("greedy").act(views, masks)
+        return np.where(masks[:, 0], 0, usual)
+
+    def assess(self, views, masks):
+        chances = masks * self.doubt
+        chances[np.arange(len(masks)), self.act(views, masks)] = 1
+        return chances, np.zeros(len(masks))
+
+
+def before_a_draw():
+    position = {"hands": ["2H 3H 4H 7S 8S KC", "2C 5D 9H JD QS"], "pile": "9S", "turn": 4}
+    return Game.from_position(position | {"rules": "classic", "opened": [False, False]})
+
+
+def test_search_takes_the_card_that_goes_out_however_sure_an_agent_is():
+    assert action_name(move(Search(Stubborn(1e-6), 200), before_a_draw())) == "pickup"
+
+
+@pytest.mark.parametrize(("doubt", "action"), [(0.5, "pickup"), (1e-6, "draw")])
+def test_a_small_lead_outweighs_only_an_agent_in_doubt(doubt, action, monkeypatch):
+    def five_points_ahead(lines, samples, player):
+        return np.repeat(5.0 * np.array(lines), len(samples), axis=1)
+
+    monkeypatch.setattr(search, "margins_after", five_points_ahead)
+    assert action_name(move(Search(Stubborn(doubt), 200), before_a_draw())) == action

@@ -13,6 +13,7 @@ from agents.model.network import INPUTS
 from agents.model.policy import Policy
 from agents.training.config import Config, load_config
 from agents.training.runs import Run
+from agents.training.tables import listed_tables
 from romme_env import PRESETS, InputError, load_rules
 from romme_env.core import actions
 from romme_env.core.files import read_json
@@ -286,11 +287,25 @@ def test_numpy_numbers_are_settings():
     assert config == load_config(steps=9, also=[{"rules": "ass", "players": [3]}])
 
 
-def test_both_stages_of_the_shipped_agent_start():
-    tiny = TINY | {"steps": 256, "workers": 1, "width": 80}
-    first = train(ROOT / "configs/pretraining.toml", out="first", **tiny)
-    train(ROOT / "configs/pretrained.toml", out="run", init=first, **tiny)
-    assert about("run")["config"]["timing_ent_coef"] > 0
+def test_each_stage_of_the_shipped_agent_starts_from_the_one_before():
+    tiny, before = TINY | {"steps": 256, "workers": 1, "width": 80}, "pretrained-v1"
+    for stage in ("pretraining", "pretraining-2", "pretraining-3", "pretrained"):
+        config = ROOT / f"configs/{stage}.toml"
+        assert Path(load_config(config).init).name == before
+        before = train(config, out=stage, init=before, **tiny).name
+    assert about(before)["config"]["blocks"] == 2
+
+
+def test_a_tables_weight_lists_it_so_many_times():
+    config = load_config(players=2, also=[{"rules": "ass", "players": [3, 4], "weight": 2}])
+    tables = listed_tables(config, [load_rules(), load_rules("ass")])
+    assert [size for _, size in tables] == [2, 3, 4, 3, 4]
+
+
+def test_timing_entropy_counts_a_pickup_against_a_draw():
+    legal = np.array([actions.DRAW, actions.PICKUP])
+    policy = Policy.of(np.zeros(2, np.int64), legal, torch.zeros(2), torch.zeros(1, 1))
+    assert policy.timing_entropies().tolist() == pytest.approx([np.log(2)])
 
 
 def test_timing_entropy_counts_only_whether_cards_are_laid():

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 import torch
 
-from romme_env import PRESETS, Batch, InputError, expand, load_rules, observation_field
+from romme_env import (
+    FEATURE_FIELDS,
+    PRESETS,
+    Batch,
+    InputError,
+    expand,
+    load_rules,
+    observation_field,
+)
 from romme_env.core.observations import COMPACT, FEATURES
 from romme_env.core.random_rules import changed, random_rules
 from tests.support.paths import SAMPLES
@@ -66,8 +74,12 @@ def test_stored_observations_still_expand():
     stored = np.load(SAMPLES / "observations-v2.npz")
     assert stored["compact"].shape[-1] == COMPACT.size <= 1000
     assert np.array_equal(expand(stored["compact"]), stored["plain"])
+    # They hold version 1 of the features. Later inputs follow those of each field.
+    now = expand(stored["compact"], "features")
+    cards, summary, *rest = (observation_field(now, name) for name in FEATURE_FIELDS)
+    now = np.hstack([cards[..., :61].reshape(len(now), -1), summary[:, :126], *rest])
     known = stored["features"] != 0  # later options take slots that were zeros
-    assert expand(stored["compact"], "features")[known] == pytest.approx(stored["features"][known])
+    assert now[known] == pytest.approx(stored["features"][known])
 
 
 @pytest.mark.parametrize(
