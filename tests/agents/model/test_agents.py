@@ -124,6 +124,23 @@ def test_the_pretrained_agent_is_small_and_knows_every_preset():
     assert {rules.preset for rules in load_player("pretrained").rulesets} == set(PRESETS)
 
 
+@pytest.mark.parametrize(
+    ("hand", "offer"),
+    [
+        ("AC 3C 5C QC 5H QH AD 2D 5D 7D QD * *", "4D"),
+        ("5C 6C 7C 8C 9C QC 4S 4H 6H 7H QH QD *", "QS"),
+    ],
+)
+def test_the_pretrained_agent_picks_up_the_card_that_goes_out(hand, offer):
+    hands = [hand, "2C 2S 3S 6S 8S 10S KS 2H 9H JH 3D 9D KD"]
+    game = Game.from_position(
+        {"rules": "classic", "hands": hands, "opened": [False, False], "pile": offer, "turn": 6}
+    )
+    while not game.is_over and game.to_move == 0:
+        game.step_with(load_player("pretrained"))
+    assert game.is_over and game.scores()[0] == 0
+
+
 def test_the_pretrained_agent_outscores_the_counter():
     result = play_deals([load_player("pretrained"), "counter"], [[0, 1], [1, 0]], 200)
     margins = result.margins[:, [0, 1], [0, 1]].mean(axis=1)
