@@ -77,8 +77,9 @@ class Search:
         own = None if isinstance(answer, Turn) else checked_action(answer)
         if own == SUPER_ROMME or (own is not None and not mask[own]):
             return answer  # the end of the round, or a fault that the caller reports
-        is_agent = own is not None and hasattr(self.model, "assess")
-        chances = self.model.assess(views, mask[None])[0][0] if is_agent else None
+        chances = None
+        if own is not None and hasattr(self.model, "assess"):
+            chances = self.model.assess(views, mask[None])[0][0]
         view, candidates = views[0], self._candidates(views, mask, own, chances)
         if not candidates:
             return answer
