@@ -28,9 +28,13 @@ def joined_by(job: Callable[[], object], total: int) -> Iterator[None]:
             # The file is needed only to meet, so not even kill -9 leaves it behind later.
             with TemporaryDirectory(prefix="romme-", ignore_cleanup_errors=True) as folder:
                 file = Path(folder, "ranks")
+                # Unlike pickle, it takes a network's class from the user's script.
+                pickled = cloudpickle.dumps(job)
                 for number, worker in enumerate(workers, 1):
-                    # Unlike pickle, it takes a network's class from the user's script.
-                    _instruct(worker, cloudpickle.dumps((job, file, number, total)))
+                    _instruct(worker, pickle.dumps((pickled, file, number, total)))
+                # Only now, so that all import what the job needs at the same time.
+                for worker in workers:
+                    _wait_until_ready(worker)
                 stack.enter_context(ranks.meeting_at(file, 0, total))
                 ranks.gather(None)
             yield
@@ -57,9 +61,13 @@ def _started() -> Iterator[Worker]:
 
 
 def _instruct(worker: Worker, instructions: bytes) -> None:
-    assert worker.stdin and worker.stdout
+    assert worker.stdin
     worker.stdin.write(instructions)
     worker.stdin.flush()
+
+
+def _wait_until_ready(worker: Worker) -> None:
+    assert worker.stdout
     if not worker.stdout.readline():
         raise ConnectionError
 
@@ -83,8 +91,9 @@ def _work() -> None:
         os.read(0, 1)
         os._exit(0)
 
-    job, file, number, total = pickle.load(sys.stdin.buffer)
+    pickled, file, number, total = pickle.load(sys.stdin.buffer)
     threading.Thread(target=end_with_the_first, daemon=True).start()
+    job = pickle.loads(pickled)
     print("ready", flush=True)
     os.dup2(2, 1)  # nobody reads the pipe any more
     # The first rank has the same error, and reports it.

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agents.model.devices import on_device
 from agents.model.policy import Policy, legal_in
 from romme_env import FEATURE_FIELDS, FEATURE_NAMES, load_rules
 from romme_env.core import actions
@@ -149,7 +150,7 @@ class Network(nn.Module):
         return 1 + gain, offset + self.rules(known)
 
     def _tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self.cards.weight.device)
+        return on_device(array, self.cards.weight.device)
 
 
 class _Block(nn.Module):

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from agents.code import load_class
+from agents.model.devices import on_device
 from agents.model.network import Network
 from agents.model.policy import Policy, legal_in
 from romme_env import ACTIONS, InputError
@@ -68,7 +69,7 @@ class OwnNetwork(nn.Module):
         return values.detach() + self.critic(told)[:, 0]
 
     def _tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(next(self.critic.parameters()).device)
+        return on_device(array, next(self.critic.parameters()).device)
 
 
 AnyNetwork: TypeAlias = Network | OwnNetwork

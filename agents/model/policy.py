@@ -3,9 +3,9 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
 from torch import Tensor
 
+from agents.model.devices import on_device
 from romme_env.core import actions
 from romme_env.core.arrays import Array
 
@@ -38,7 +38,7 @@ class Policy(NamedTuple):
     @classmethod
     def of(cls, owners: Array, legal: Array, logits: Tensor, context: Tensor) -> Self:
         """Takes the softmax within each decision."""
-        zeros, index = logits.new_zeros(len(context)), torch.from_numpy(owners).to(logits.device)
+        zeros, index = logits.new_zeros(len(context)), on_device(owners, logits.device)
         tops = zeros.scatter_reduce(0, index, logits.detach(), "amax", include_self=False)
         shifted = logits - tops.index_select(0, index)
         sums = zeros.index_add(0, index, shifted.exp())
@@ -52,8 +52,8 @@ class Policy(NamedTuple):
 
     def timing_entropies(self) -> Tensor:
         """Of each decision's choice whether to lay cards, or whether to take the one on offer."""
-        index = torch.from_numpy(2 * self.owners + _TAKES_OFFER_OR_LAYS[self.actions]).to(
-            self.log_probs.device
+        index = on_device(
+            2 * self.owners + _TAKES_OFFER_OR_LAYS[self.actions], self.log_probs.device
         )
         shares = self.log_probs.new_zeros(2 * len(self.context))
         shares = shares.index_add(0, index, self.log_probs.exp()).view(-1, 2)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from agents import ranks
+from agents.model.devices import on_device
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork
 from agents.model.policy import Policy
@@ -134,7 +135,7 @@ class Learner:
         config, network, features = self.config, self.network, rollout.features[rows]
         gains = rollout.advantages[rows]
         old_log_probs, advantages, returns = (
-            torch.as_tensor(array, device=config.device)
+            on_device(array, config.device)
             for array in (
                 rollout.log_probs[rows],
                 (gains - gains.mean()) / (gains.std() + 1e-8),
@@ -174,16 +175,17 @@ class Learner:
         self._gradient.zero_()
         loss.backward()
         ranks.average(self._gradient)
-        norm = self._gradient.norm().item()
+        with torch.no_grad():
+            terms["approx_kl"] = (ratio - 1 - log_ratio).mean()
+            terms["clip_fraction"] = (ratio != clipped).float().mean()
+            # In one piece, since each read from a GPU waits for it.
+            norm, *metrics = torch.stack([self._gradient.norm(), *terms.values()]).tolist()
         if not np.isfinite(norm):
             raise FloatingPointError("the gradient is not finite")
         if norm > config.max_grad_norm:
             self._gradient *= config.max_grad_norm / norm
         self.optimizer.step()
-        with torch.no_grad():
-            terms["approx_kl"] = (ratio - 1 - log_ratio).mean()
-            terms["clip_fraction"] = (ratio != clipped).float().mean()
-        return {name: term.item() for name, term in terms.items()}
+        return dict(zip(terms, metrics, strict=True))
 
     def _kl_to_average(self, policy: Policy, features: Features) -> Tensor:
         """A pull towards its own recent past damps the circling of self-play."""
@@ -195,7 +197,7 @@ class Learner:
 
     def _belief_loss(self, policy: Policy, hidden: Array) -> Tensor:
         assert isinstance(self.network, Network)
-        classes = torch.as_tensor(hidden, dtype=torch.int64, device=self.config.device)
+        classes = on_device(hidden, self.config.device).long()
         distances, jokers = (
             nn.functional.nll_loss(belief, classes[:, index], ignore_index=NO_TARGET)
             for index, belief in enumerate(self.network.beliefs(policy.context))
@@ -213,7 +215,7 @@ class Learner:
 
 
 def _at(policy: Policy, places: Array) -> Tensor:
-    return policy.log_probs.index_select(0, torch.as_tensor(places, device=policy.log_probs.device))
+    return policy.log_probs.index_select(0, on_device(places, policy.log_probs.device))
 
 
 def _shared_gradient(network: AnyNetwork) -> Tensor:

@@ -118,16 +118,13 @@ class Collector:
         network = self.network
         policy = network.policy(features)
         values = network.informed_values(policy.context, network.values(policy.context), privileged)
+        # In one piece, since each read from a GPU waits for it.
+        values, log_probs = torch.cat([values, policy.log_probs]).cpu().tensor_split([len(values)])
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
-        places = policy.draw(self.generator.random(len(features)))
-        log_probs = policy.log_probs.cpu().numpy()[places]
-        return (
-            policy.actions[places],
-            places - policy.starts()[:-1],
-            log_probs,
-            values.cpu().numpy(),
-        )
+        places = policy._replace(log_probs=log_probs).draw(self.generator.random(len(features)))
+        ranks = places - policy.starts()[:-1]
+        return policy.actions[places], ranks, log_probs.numpy()[places], values.numpy()
 
     def _hidden(self, games: Lockstep, rows: Array) -> tuple[Array, Array]:
         privileged = np.empty((len(rows), len(PRIVILEGED_NAMES)), np.float32)
