@@ -56,12 +56,17 @@ def set_hand(mover: Mover, hand: Array) -> None:
 
 
 @compiled
+def may_lay_off(rules: Options, opened: bool) -> bool:
+    return opened or rules.lay_off_from == LayOffFrom.OPENING_TURN
+
+
+@compiled
 def ready(mover: Mover, rules: Options, hand: Array, opened: bool, first_round: bool) -> None:
     """A player with this hand who has picked nothing up."""
     set_hand(mover, hand)
     mover.opened = mover.opened_earlier = opened
     mover.may_play = rules.first_round_melds or not first_round
-    mover.may_lay_off = opened or rules.lay_off_from == LayOffFrom.OPENING_TURN
+    mover.may_lay_off = may_lay_off(rules, opened)
     mover.may_go_out = True
     mover.picked, mover.cards_to_come = NO_CARD, 0
     mover.must_use = mover.owes_first_meld = mover.keeps_jokers = mover.only_new_melds = False
@@ -183,6 +188,12 @@ def can_end(rules: Options, mover: Mover, kinds: int, cards: int) -> bool:
 @compiled
 def most_left_to_go_out(rules: Options) -> int:
     return 0 if rules.final_discard == FinalDiscard.NONE else 1
+
+
+@compiled
+def ends_round(rules: Options, mover: Mover, left: int) -> bool:
+    """Whether the turn wins the round, if its marks leave so many cards."""
+    return mover.may_go_out and mover.cards_to_come == 0 and left <= most_left_to_go_out(rules)
 
 
 @compiled

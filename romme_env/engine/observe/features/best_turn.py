@@ -9,7 +9,7 @@ from romme_env.engine.observe.features.table import LARGEST_STAKE, BestPickup, B
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.planner import turns
-from romme_env.engine.planner.mover import cards_left, goes_out, most_left_to_go_out, pick_up
+from romme_env.engine.planner.mover import cards_left, ends_round, pick_up
 from romme_env.engine.state import Phase
 from romme_env.engine.workspace import Workspace
 
@@ -44,8 +44,7 @@ def _preview_pickup(work: Workspace, view: View, marks: Preview) -> None:
     assign(trial, view.mover)
     pick_up(trial, rules, card, view.pile_size)
     turns.mark_best(work.planner, rules, trial, view.table)
-    may_go_out = trial.may_go_out and trial.cards_to_come == 0
-    marks.may_pick_up, marks.pickup_goes_out = True, may_go_out and goes_out(rules, trial)
+    marks.may_pick_up, marks.pickup_goes_out = True, ends_round(rules, trial, cards_left(trial))
     marks.pickup_is_laid = trial.played[card] > view.mover.hand[card]
     marks.pickup_leaves = cards_left(trial) + trial.cards_to_come
 
@@ -66,8 +65,7 @@ def describe_best_turn(view: View, survey: Survey, marks: Preview, best: BestTur
     if not _is_marking(view):
         return
     points = hand_penalty(rules, survey.kept) - hand_penalty(rules, left)
-    may_go_out = mover.may_go_out and mover.cards_to_come == 0
-    best.goes_out = 3 * (may_go_out and total(left) <= most_left_to_go_out(rules))
+    best.goes_out = 3 * ends_round(rules, mover, total(left))
     best.opens = not mover.opened and total(left) < total(mover.hand)
     best.cards_laid = (total(survey.kept) - total(left)) / 4
     best.points_laid = min(max(points / 40, -LARGEST_STAKE), LARGEST_STAKE)

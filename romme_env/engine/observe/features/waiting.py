@@ -9,15 +9,14 @@ from romme_env.engine.hand.waits import FAR, MOST_DRAWS, find_waits
 from romme_env.engine.observe.features.survey import Survey
 from romme_env.engine.observe.features.table import CardWaits, Waiting
 from romme_env.engine.observe.seat_view import View
-from romme_env.engine.options import LayOffFrom
+from romme_env.engine.planner.mover import may_lay_off
 from romme_env.engine.state import Phase
 
 
 @compiled
 def face_table(view: View, survey: Survey, has_opened: bool) -> None:
     """Tells the search what the table offers to a hand that goes out in one turn."""
-    may_lay_off = has_opened or view.rules.lay_off_from == LayOffFrom.OPENING_TURN
-    survey.waits.lay_offs = survey.lay_offs & NATURALS if may_lay_off else 0
+    survey.waits.lay_offs = survey.lay_offs & NATURALS if may_lay_off(view.rules, has_opened) else 0
     survey.waits.swaps = survey.appraisal.swaps if has_opened else 0
 
 
