@@ -86,26 +86,22 @@ class Search:
         # An empty line leaves a whole turn to the base.
         lines = [[] if own is None else [own], *([action] for action in candidates)]
 
-        def margins(chosen: Array, count: int, seed: int) -> Array:
-            samples = view.samples(count, seed, self.model)
-            return margins_after([lines[index] for index in chosen], samples, self.model)
-
+        handicaps = np.zeros(len(lines))
+        playouts, lead, patience = self._playouts, CONVINCING, 0.0
         if chances is not None:
             against = np.log(chances[own] + _TINY) - np.log(chances[np.ravel(lines)] + _TINY)
             handicap = PLAY_HANDICAP if view.phase == "play" else DRAW_HANDICAP
-            handicaps = handicap * reward_scale(view.rules) * against.clip(min=0)[:, None]
-            best = successive_elimination(
-                lambda chosen, *samples: margins(chosen, *samples) - handicaps[chosen],
-                len(lines),
-                self._playouts,
-                view.noise,
-                patience=PATIENCE,
-            )
-        elif mask[PLAY_BEST]:
-            best = successive_elimination(margins, len(lines), self._playouts, view.noise)
-        else:
-            playouts = round(ROUTINE_SHARE * self._playouts)
-            best = successive_elimination(margins, len(lines), playouts, view.noise, BEYOND_DOUBT)
+            handicaps = handicap * reward_scale(view.rules) * against.clip(min=0)
+            patience = PATIENCE
+        elif not mask[PLAY_BEST]:
+            playouts, lead = round(ROUTINE_SHARE * playouts), BEYOND_DOUBT
+
+        def margins(chosen: Array, count: int, seed: int) -> Array:
+            samples = view.samples(count, seed, self.model)
+            found = margins_after([lines[index] for index in chosen], samples, self.model)
+            return np.subtract(found, handicaps[chosen, None])
+
+        best = successive_elimination(margins, len(lines), playouts, view.noise, lead, patience)
         return lines[best][0] if best else answer
 
     def _candidates(
