@@ -45,9 +45,11 @@ def python(version: Path, *arguments: str) -> "subprocess.Popen[bytes]":
     )
 
 
-def speeds(version: Path, scale: float) -> list[float]:
-    jobs = python(version, str(Path(__file__).with_name("release_jobs.py")), str(scale))
-    return json.loads(jobs.communicate()[0])
+def speeds(versions: tuple[Path, ...], scale: float) -> list[list[float]]:
+    """All share one core, so that a change in the machine's speed hits them alike."""
+    file = Path(__file__).with_name("release_jobs.py")
+    jobs = [python(version, str(file), str(scale)) for version in versions]
+    return [json.loads(one.communicate()[0]) for one in jobs]
 
 
 def train(version: Path, scale: float) -> Training:
@@ -66,7 +68,8 @@ def train(version: Path, scale: float) -> Training:
 
 def measure(scale: float) -> Table:
     versions = checked_out(), ROOT
-    tries = [[speeds(version, scale) for version in versions] for _ in range(TRIES)]
+    speeds(versions, 1e-3)  # compiles both engines
+    tries = [speeds(versions, scale) for _ in range(TRIES)]
     old, new = (map(median, zip(*own, strict=True)) for own in zip(*tries, strict=True))
     before, now = (train(version, scale) for version in versions)
     figures = [

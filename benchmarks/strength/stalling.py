@@ -5,7 +5,7 @@ from benchmarks.strength.duels import SEED, duel
 from benchmarks.support.page import Table
 from romme_env import WithHabit, load_rules, play_deals
 
-ROUNDS, SELF_PLAY_ROUNDS = 600, 100
+ROUNDS, SELF_PLAY_ROUNDS = 2_000, 100
 LATE = "counter:open_after=10"
 
 
