@@ -15,7 +15,7 @@ from romme_env import Game, Player, action_id
 from romme_env.sim.sampling import with_stock_shuffled
 from romme_lab.advice import advise, own_line
 
-DEALS, ADVISED, PLAYOUTS = 1000, 150, DEFAULT_PLAYOUTS
+DEALS, ADVISED, PLAYOUTS = 400, 150, DEFAULT_PLAYOUTS
 FIRST_DEAL = 1_000_000  # settings were chosen on lower ones
 
 
@@ -41,12 +41,15 @@ def searched_round(agent: Player, deal: int, seat: int) -> list[float]:
     return [margin, sum(gains), len(gains), len(times), sum(times)]
 
 
+def searched_rounds(deals: int, seat: int) -> list[list[float]]:
+    agent = load_player("pretrained")
+    return [searched_round(agent, FIRST_DEAL + deal, seat) for deal in range(deals)]
+
+
 def searching(scale: float) -> list[str]:
-    agent, deals = load_player("pretrained"), max(2, round(DEALS * scale))
-    played = [
-        [searched_round(agent, FIRST_DEAL + deal, seat) for seat in (0, 1)] for deal in range(deals)
-    ]
-    margins, gains, departures, moves, seconds = np.mean(played, axis=1).T
+    deals = max(2, round(DEALS * scale))
+    played = in_processes(searched_rounds, [(deals, seat) for seat in (0, 1)])
+    margins, gains, departures, moves, seconds = np.mean(played, axis=0).T
     return [
         f"`search`, {PLAYOUTS} playouts",
         f"{2 * deals:,} rounds",
@@ -55,9 +58,10 @@ def searching(scale: float) -> list[str]:
     ]
 
 
-def advising(scale: float) -> list[str]:
+def advised_moves(deals: range) -> list[tuple[float, float, float]]:
+    """For one move of each deal: the seconds, 100 for a departure, and its gain."""
     agent, found = load_player("pretrained"), []
-    for deal in range(FIRST_DEAL, FIRST_DEAL + max(2, round(ADVISED * scale))):
+    for deal in deals:
         game, choices = Game(seed=deal), []
         while not game.is_over:
             choices += [game.copy()] if game.action_mask().sum() > 1 else []
@@ -71,16 +75,18 @@ def advising(scale: float) -> list[str]:
         if not best["is_own_choice"]:
             line, own = [*map(action_id, best["actions"])], [*own_line(game, agent)]
             gain = true_gain(game, line, own, agent, deal)
-        found.append((seconds, 100 * (not best["is_own_choice"]), gain))
+        found.append((seconds, 100.0 * (not best["is_own_choice"]), gain))
+    return found
+
+
+def advising(scale: float) -> list[str]:
+    deals = range(FIRST_DEAL, FIRST_DEAL + max(2, round(ADVISED * scale)))
+    found = np.concatenate(in_processes(advised_moves, [(deals[::2],), (deals[1::2],)]))
     times, departures, gains = np.transpose(found)
     figures = (rounded(one.mean()) for one in (times, departures))
     return ["`advise`", f"{len(found)} moves", *figures, "", f"{with_interval(gains)} a move"]
 
 
-def _row(is_search: bool, scale: float) -> list[str]:
-    return searching(scale) if is_search else advising(scale)
-
-
 def measure(scale: float) -> Table:
     headers = ["", "sample", "seconds a move", "departures, %", "margin", "summed gains"]
-    return Table(headers, in_processes(_row, [(True, scale), (False, scale)]), ("torch",))
+    return Table(headers, [searching(scale), advising(scale)], ("torch",))

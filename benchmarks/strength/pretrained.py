@@ -5,14 +5,14 @@ from benchmarks.support.page import Table
 
 # The closer the opponent, the more rounds a lead needs to show.
 ROUNDS = {"pretrained-v1": 30_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
-ROBBING_SHARE = 0.1
+ROBBING_ROUNDS = 3_000  # these are slow
 
 
 def measure(scale: float) -> Table:
     rows, leads = [], dict.fromkeys(ROUNDS, 0)
     for rules, seats in tables():
         duels = {
-            other: duel("pretrained", other, rules, seats, rounds * scale, ROBBING_SHARE)
+            other: duel("pretrained", other, rules, seats, rounds * scale, ROBBING_ROUNDS / rounds)
             for other, rounds in ROUNDS.items()
         }
         rows.append([f"`{rules.preset}`", str(seats), *map(str, duels.values())])
@@ -21,7 +21,7 @@ def measure(scale: float) -> Table:
     sizes = ", ".join(f"{rounds * scale:,.0f}" for rounds in ROUNDS.values())
     counts = ", ".join(f"`{other}` at {count}" for other, count in leads.items())
     note = (
-        f"Rounds in a cell, by column: {sizes}; in `royal` {100 * ROBBING_SHARE:g} % of those. "
+        f"Rounds in a cell, by column: {sizes}; in `royal` {ROBBING_ROUNDS * scale:,.0f}. "
         f"Of these {len(rows)} tables, it significantly outscores {counts}."
     )
     return Table(["rules", "seats", *(f"`{other}`" for other in leads)], rows, ("torch",), note)

@@ -289,11 +289,11 @@ def test_numpy_numbers_are_settings():
 
 def test_each_stage_of_the_shipped_agent_starts_from_the_one_before():
     tiny, before = TINY | {"steps": 256, "workers": 1, "width": 80}, "pretrained-v1"
-    for stage in ("pretraining", "pretraining-2", "pretraining-3", "pretrained"):
+    for stage in ("pretraining", *(f"pretraining-{number}" for number in (2, 3, 4)), "pretrained"):
         config = ROOT / f"configs/{stage}.toml"
         assert Path(load_config(config).init).name == before
         before = train(config, out=stage, init=before, **tiny).name
-    assert about(before)["config"]["blocks"] == 2
+    assert about(before)["config"]["blocks"] == 4
 
 
 def test_a_tables_weight_lists_it_so_many_times():
