@@ -9,7 +9,7 @@ from benchmarks.support.page import DOCS, Table
 from romme_env import Rules, load_rules, play_deals
 from romme_lab.studies import cells
 from romme_lab.studies.adapting import Adaptation
-from romme_lab.studies.fine_tuning import fine_tune
+from romme_lab.studies.fine_tuning import Job, fine_tune
 
 STEPS, ROUNDS, SIZE_DEALS = 4_000_000, 40_000, 4_000
 RUNS = DOCS.parent / "build" / "specialists"  # a stopped benchmark goes on from these
@@ -29,23 +29,31 @@ def size_of_points(rules: Rules, players: int, deals: int) -> float:
     return float(np.std(play_deals(["expert"], [[0] * players], deals, rules, seed=SEED).scores))
 
 
+def sized_gain(job: Job, deals: int, rounds: float) -> str:
+    rules, players = job.table.rules, job.table.players
+    gain = duel(job.agent.player, "pretrained", rules, players, rounds)
+    factor = size_of_points(load_rules(), players, deals) / size_of_points(rules, players, deals)
+    sized = (factor * part for part in (gain.margin, gain.low, gain.high))
+    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*sized)
+
+
 def measure(scale: float) -> Table:
     steps, deals = max(1, round(STEPS * scale)), max(2, round(SIZE_DEALS * scale))
     adaptation = Adaptation("pretrained", 1, steps, RUNS, SEED, deals)
-    tables = [
-        cells.Table(rules=load_rules(preset, **options), name=preset, players=players)
+    # The unchanged preset is the control: what specialising gains where nothing is new.
+    pairs = [
+        [
+            adaptation.job(cells.Table(rules=rules, name=preset, players=players), 0)
+            for rules in (load_rules(preset, **options), load_rules(preset))
+        ]
         for preset, options, players in MIXES
     ]
-    jobs = [adaptation.job(table, 0) for table in tables]
-    fine_tune(jobs, 2, None)
-    classic = {seats: size_of_points(load_rules(), seats, deals) for seats in {m[2] for m in MIXES}}
+    fine_tune([job for pair in pairs for job in pair], 2, None)
     rows = []
-    for (preset, options, players), table, job in zip(MIXES, tables, jobs, strict=True):
-        gain = duel(job.agent.player, "pretrained", table.rules, players, ROUNDS * scale)
-        factor = classic[players] / size_of_points(table.rules, players, deals)
-        sized = (factor * part for part in (gain.margin, gain.low, gain.high))
+    for (preset, options, players), pair in zip(MIXES, pairs, strict=True):
         changes = [f"`{key} = {str(value).lower()}`" for key, value in options.items()]
-        mix = ", ".join([f"`{preset}`", *changes])
-        rows.append([mix, str(players), "{:+.1f} [{:+.1f}, {:+.1f}]".format(*sized)])
-    note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each row."
-    return Table(["rules", "seats", "the specialist's margin"], rows, ("torch",), note)
+        gains = (sized_gain(job, deals, ROUNDS * scale) for job in pair)
+        rows.append([", ".join([f"`{preset}`", *changes]), str(players), *gains])
+    headers = ["rules", "seats", "the specialist's margin", "the same under the unchanged preset"]
+    note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each cell."
+    return Table(headers, rows, ("torch",), note)
