@@ -1,5 +1,6 @@
 """What further self-play under one unseen mix of options gains over the shipped agent."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ MIXES: list[tuple[str, dict[str, Any], int]] = [
 ]
 
 
+@cache
 def size_of_points(rules: Rules, players: int, deals: int) -> float:
     """The spread of a seat's score among experts."""
     return float(np.std(play_deals(["expert"], [[0] * players], deals, rules, seed=SEED).scores))
