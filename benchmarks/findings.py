@@ -14,9 +14,10 @@ from benchmarks.support import page
 from benchmarks.support.page import Table
 from romme_env import PRESETS, InputError
 from romme_env.core.errors import unknown
-from romme_lab.studies import sheets, study
-from romme_lab.studies.metrics import METRICS, number
-from romme_lab.studies.plots import plot
+from romme_lab.reports import sheets
+from romme_lab.reports.metrics import METRICS, number
+from romme_lab.reports.plots import plot
+from romme_lab.studies import study
 from romme_lab.studies.questions.thumb import OWN, RULE
 
 Question = dict[str, Any]

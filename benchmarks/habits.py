@@ -14,7 +14,7 @@ from benchmarks.strength.duels import SEED
 from benchmarks.support.page import DOCS
 from romme_env import load_rules, play_deals
 from romme_lab.common.statistics import Estimate, Mean
-from romme_lab.studies.plots import COLOURS, STYLE
+from romme_lab.reports.plots import COLOURS, STYLE
 
 PLAYERS = 3
 DOUBLES = {"a Hand-Rommé doubles": True, "it does not": False}

@@ -34,7 +34,7 @@ def odds(
     from romme_env import load_rules
     from romme_lab.common.output import Outputs, check_outputs, print_result, save_csv
     from romme_lab.odds import odds as count
-    from romme_lab.studies.report import write_html
+    from romme_lab.reports.files import write_html
 
     check_outputs(csv, html)
     loaded = load_rules(rules) if jokers is None else load_rules(rules, jokers=jokers)

@@ -7,9 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from romme_lab.commands.options import CsvOption, JsonOption, WorkersOption
-from romme_lab.common.terminal import INTERRUPTED, print_paragraph, print_table, progress_bar
-
-SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
+from romme_lab.common.terminal import INTERRUPTED, print_table, progress_bar
 
 
 def study(
@@ -83,8 +81,9 @@ def study(
     """
     from romme_lab import studies
     from romme_lab.common.output import Outputs, check_outputs, to_json
+    from romme_lab.reports.files import write_csv
+    from romme_lab.reports.terminal import print_study
     from romme_lab.studies.plan import Plan
-    from romme_lab.studies.report import write_csv
     from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE
 
     if name is None:
@@ -133,35 +132,6 @@ def study(
     print(note, file=sys.stderr if as_json else sys.stdout)
 
 
-def print_study(result: dict[str, Any]) -> None:
-    from romme_lab.studies import sheets
-
-    print(f"{result['title']} (seed {result['seed']}, {result['games']:,} rounds or matches)")
-    for caution in result["cautions"]:
-        _say(caution, bullet="! ")
-    for question in result["questions"]:
-        print(f"\n== {question['title']} ==")
-        for line in question["verdict"].splitlines():
-            _say(line, bullet="- ")
-        print()
-        terms = sheets.new_terms(result, question)
-        _say(*terms, question["note"], *sheets.players(question), sheets.legend(question))
-        for sheet in filter(lambda sheet: sheet.is_main, sheets.sheets(question)):
-            print(f"\n{sheet.title}")
-            for setting, results in sheet.groups.items():
-                print(f"{setting}: {sheets.sample(results)}")
-                print_table(sheet.headers, map(sheet.row, results))
-        for sentence in question["summary"] if question["kind"] == "suggestion" else ():
-            _say(sentence)
-    if result["adaptation"]:
-        print("\n== How far can the adapted players be trusted? ==")
-    for one in result["adaptation"]:
-        _say(one["sentence"], bullet="- ")
-    print()
-    for name, need in result["skipped"].items():
-        print(f"The question {name!r} was left out: it needs {need}. {SWITCHES[need]} to ask it.")
-
-
 def _list_studies(as_json: bool) -> None:
     from romme_lab.common.output import header, to_json
     from romme_lab.studies.plan import STUDIES, Plan
@@ -187,7 +157,3 @@ def _swept(text: str) -> tuple[str, list[Any]]:
     if not values:
         raise InputError(f"--sweep {text}: write the option and its values, as in jokers=0,2,4,6")
     return option.strip(), values
-
-
-def _say(*sentences: str, bullet: str = "") -> None:
-    print_paragraph(" ".join(filter(None, sentences)), bullet)

@@ -71,7 +71,7 @@ def tournament(
     fill the table. With more, they play a round robin.
     """
     from romme_lab.common.output import Outputs, check_outputs, print_result, save_csv
-    from romme_lab.studies.report import write_html
+    from romme_lab.reports.files import write_html
     from romme_lab.tournament import tournament as play
 
     check_outputs(csv, deals_csv, html)

@@ -7,10 +7,10 @@ from typing import Any
 
 from romme_env import Rules
 from romme_env.core.arrays import Array
+from romme_lab.reports.metrics import in_words
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.fine_tuning import Job
-from romme_lab.studies.metrics import in_words
 from romme_lab.studies.questions.question import across_runs, entry_of, plain
 from romme_lab.studies.runner import Tallies
 from romme_lab.studies.tally import Tally

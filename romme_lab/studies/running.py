@@ -16,6 +16,7 @@ from romme_env.core.files import naming
 from romme_env.core.rounds import LARGEST_SEED
 from romme_lab.common.output import Outputs, header, save_text, to_json
 from romme_lab.common.parallel import worker_count
+from romme_lab.reports.files import page, write_csv
 from romme_lab.studies import adapting
 from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Adaptation
 from romme_lab.studies.cells import Cell
@@ -23,7 +24,6 @@ from romme_lab.studies.fine_tuning import Job, fine_tune
 from romme_lab.studies.plan import Plan, changed, suggesting
 from romme_lab.studies.questions import KINDS, Comparison, Question
 from romme_lab.studies.questions.question import FEWEST_DEALS, Context
-from romme_lab.studies.report import page, write_csv
 from romme_lab.studies.runner import Progress, Tallies, measure
 
 Name = str | os.PathLike[str]

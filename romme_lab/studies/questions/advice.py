@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from romme_lab.reports.metrics import METRICS, in_words, listed, number, unit_of
 from romme_lab.studies.counting import OUTCOMES
-from romme_lab.studies.metrics import METRICS, in_words, listed, number, unit_of
 
 Result = dict[str, Any]
 

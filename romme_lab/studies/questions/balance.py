@@ -15,9 +15,9 @@ from romme_env.core.arrays import Array
 from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
 from romme_lab.common.statistics import Estimate
+from romme_lab.reports.metrics import METRICS, POINTS, in_words, listed
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
-from romme_lab.studies.metrics import METRICS, POINTS, in_words, listed
 from romme_lab.studies.questions.judgement import judgement
 from romme_lab.studies.questions.question import (
     AGENT,

@@ -11,9 +11,9 @@ from romme_env.core.arrays import Array
 from romme_env.core.cards import PACKS, SUITS
 from romme_env.core.errors import unknown
 from romme_env.core.notation import RANK_NAMES
+from romme_lab.reports.metrics import METRICS, change_in_words, in_words
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
-from romme_lab.studies.metrics import METRICS, change_in_words, in_words
 from romme_lab.studies.questions.advice import SURENESS, disagreement, sizes
 from romme_lab.studies.questions.question import (
     BOT,

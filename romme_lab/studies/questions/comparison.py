@@ -13,10 +13,10 @@ from pydantic import Field, field_validator
 from romme_env import InputError
 from romme_env.core.arrays import Array
 from romme_lab.common.statistics import Estimate, over_runs
+from romme_lab.reports.metrics import METRICS, RATE, change_in_words, listed
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
-from romme_lab.studies.metrics import METRICS, RATE, change_in_words, listed
 from romme_lab.studies.questions.advice import advice, sizes
 from romme_lab.studies.questions.question import (
     THE_AGENT,

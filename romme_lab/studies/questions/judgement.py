@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from romme_lab.studies.metrics import in_words, listed, number
+from romme_lab.reports.metrics import in_words, listed, number
 
 Result = dict[str, Any]
 

@@ -20,8 +20,8 @@ from romme_env.core.cards import MAX_SEATS
 from romme_env.core.errors import unknown
 from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
 from romme_lab.common.statistics import LEVEL, Estimate, joint_level, over_runs
+from romme_lab.reports.metrics import METRICS, RATE
 from romme_lab.studies.cells import Cell, Contestant, Table
-from romme_lab.studies.metrics import METRICS, RATE
 from romme_lab.studies.runner import Tallies, is_bot
 from romme_lab.studies.tally import interval, rate_interval
 

@@ -12,9 +12,9 @@ from romme_env.core.arrays import Array
 from romme_env.core.options import OPTIONS
 from romme_env.core.random_rules import changed
 from romme_env.core.rules import spell, why_idle
+from romme_lab.reports.metrics import METRICS, in_words, number
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import count_outcomes
-from romme_lab.studies.metrics import METRICS, in_words, number
 from romme_lab.studies.questions.balance import DEFAULT_SKILL, Balance, edge_of, gaps
 from romme_lab.studies.questions.judgement import DEGENERATE, degeneration
 from romme_lab.studies.questions.question import Context, Entry, Finding, Question, absolute, plain

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from romme_lab.reports.metrics import METRICS, change_in_words, in_words
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
-from romme_lab.studies.metrics import METRICS, change_in_words, in_words
 from romme_lab.studies.questions.advice import SURENESS, disagreement, sizes
 from romme_lab.studies.questions.question import (
     AGENT,

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from romme_env import InputError
+from romme_lab.reports.metrics import in_words
 from romme_lab.studies import adapting, study, write_html
 from romme_lab.studies.cells import Cell
-from romme_lab.studies.metrics import in_words
 from romme_lab.studies.questions import suggestion
 from romme_lab.studies.questions.question import across_runs, plain
 from romme_lab.studies.timing import SIGHTS, fit

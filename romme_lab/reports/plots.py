@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
-from romme_lab.studies.metrics import METRICS, ONE_SCALE, POINTS, ROUNDS, scale_of
-from romme_lab.studies.sheets import Result, Sheet
+from romme_lab.reports.metrics import METRICS, ONE_SCALE, POINTS, ROUNDS, scale_of
+from romme_lab.reports.sheets import Result, Sheet
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

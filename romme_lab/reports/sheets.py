@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from romme_lab.common.terminal import rules_title
-from romme_lab.studies.metrics import METRICS, TOPICS, at_least, listed, meaning_of, number, unit_of
+from romme_lab.reports.metrics import METRICS, TOPICS, at_least, listed, meaning_of, number, unit_of
 
 Result = dict[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 from romme_env import InputError, load_rules
 from romme_env.core.rules import with_options
 from romme_lab.common.terminal import entrant_label, rules_title, with_interval
-from romme_lab.studies.metrics import in_words
+from romme_lab.reports.metrics import in_words
 
 Data = dict[str, Any]
 

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from romme_env.core.files import naming
 from romme_lab.common.output import save_csv, save_text
-from romme_lab.studies import sheets
-from romme_lab.studies.pages import as_study
+from romme_lab.reports import sheets
+from romme_lab.reports.converting import as_study
 
 _ABOUT = ("format", "format_version", "version", "study", "seed")
 _COLUMNS = ("rules", "options", "seats", "episode", "setting", "label", "series")
@@ -50,7 +50,7 @@ def page(result: dict[str, Any], plots: Path | None = None) -> str:
     """Each plot is also saved in the folder `plots`, if one is given."""
     import jinja2
 
-    from romme_lab.studies.plots import plot  # matplotlib takes half a second
+    from romme_lab.reports.plots import plot  # matplotlib takes half a second
 
     def picture(question: dict[str, Any], sheet: sheets.Sheet, is_narrow: bool = False) -> str:
         svg = plot(sheet, is_narrow)

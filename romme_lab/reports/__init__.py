@@ -1,0 +1,1 @@
+"""From results to claims, and from those to verdicts, tables, plots and pages."""
