@@ -3,21 +3,20 @@
 import itertools
 import json
 import platform
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 import romme_env
 from agents.model import checkpoints
 from agents.model.agent import AGENT_FILE
 from agents.training.ppo import Learner
 from romme_env import InputError, Rules
+from romme_env.core import claims
 from romme_env.core.files import naming, remove_drafts, write_whole
 
 RUN_FILE, STATE_FILE, CHECKPOINTS = "run.json", "state.safetensors", "checkpoints"
-LOCK_FILE = "run.lock"
 RUN_VERSION = 1
 _IN_USE = "the folder is not empty; choose another, or go on with --resume"
 RUNS = Path("runs")
@@ -42,7 +41,7 @@ def unused_folder(folder: Path) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         saved = folder / CHECKPOINTS
         is_bare = saved.is_dir() and not any(saved.iterdir())
-        litter = (CHECKPOINTS, LOCK_FILE, "events.out.tfevents.*", ".romme-*") if is_bare else ()
+        litter = (CHECKPOINTS, "events.out.tfevents.*", ".romme-*") if is_bare else ()
         if not all(any(map(path.match, litter)) for path in folder.iterdir()):
             raise InputError(_IN_USE)
         saved.mkdir(exist_ok=True)
@@ -51,25 +50,20 @@ def unused_folder(folder: Path) -> Path:
 
 def stamp_of(folder: Path) -> tuple[int, int] | None:
     """It changes with each save."""
-    with suppress(FileNotFoundError):
-        status = (folder / STATE_FILE).stat()
-        return status.st_ino, status.st_mtime_ns
-    return None
+    return claims.stamp(folder / STATE_FILE)
 
 
-def claim(folder: Path, stamp: tuple[int, int] | None) -> FileLock:
-    """For a run that has read the folder at this stamp. The system frees it if the process dies."""
-    lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False)
-    with naming(folder):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError("another process is training this run") from None
-        if stamp_of(folder) != stamp:
-            lock.release()
-            raise InputError("another process has saved since; resume again" if stamp else _IN_USE)
-        remove_drafts(folder)
-    return lock
+@contextmanager
+def claimed(folder: Path, stamp: tuple[int, int] | None) -> Iterator[None]:
+    """For a run that has read the folder at this stamp."""
+    with claims.claimed(folder):
+        with naming(folder):
+            if stamp_of(folder) != stamp:
+                raise InputError(
+                    "another process has saved since; resume again" if stamp else _IN_USE
+                )
+            remove_drafts(folder)
+        yield
 
 
 def save(folder: Path, learner: Learner, rulesets: list[Rules], seconds: float) -> None:

@@ -203,11 +203,7 @@ class Run:
     @contextmanager
     def _claimed(self) -> Iterator[None]:
         with ExitStack() as held:
-
-            def claim() -> None:
-                held.callback(folders.claim(self.folder, self._stamp).release)
-
-            ranks.once(claim)
+            ranks.once(lambda: held.enter_context(folders.claimed(self.folder, self._stamp)))
             yield
 
     def _workers(self) -> AbstractContextManager[None]:

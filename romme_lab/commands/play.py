@@ -3,7 +3,8 @@
 import itertools
 import json
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
@@ -57,6 +58,7 @@ def play(
     """
     from agents.players.resolving import PRETRAINED, resolve_player
     from romme_env import InputError
+    from romme_env.core.claims import stamp
     from romme_env.core.rules import DEFAULT_PRESET
     from romme_lab.common.languages import speaking
     from romme_lab.common.output import save_record
@@ -65,11 +67,10 @@ def play(
 
     if port is not None and not web:
         raise InputError("--port needs --web")
-    if save is not None and save != resume and save.exists():
-        raise InputError(f"{save} exists; choose another file, or go on with --resume")
     setup = {"rules": rules, "players": players, "episode": episode, "seat": seat, "seed": seed}
     for flag in [flag for flag, value in setup.items() if resume and value is not None]:
         raise InputError(f"--{flag} cannot change a game that has begun")
+    as_read = None if resume is None else stamp(resume)
     if resume is None:
         party = Party.new(
             opponents or [], rules or DEFAULT_PRESET, players, episode or "round", seat or 0, seed
@@ -80,8 +81,9 @@ def play(
         resolve_player(adviser)
     if party.played.is_over and not web:
         raise InputError(f"{resume}: the game is over; `romme replay` shows it")
-    path = save or party.file or _unused_file()
-    with speaking(lang):
+    file = save or party.file
+    claim = _record_at(file, as_read if file == resume else None) if file else _unused_record()
+    with claim as path, speaking(lang):
         if web:
             _serve(party, adviser, path, DEFAULT_PORT if port is None else port, lang)
         else:
@@ -156,6 +158,27 @@ def _save_or_print(party: "Party", path: Path) -> None:
         raise InputError(f"{error}. Copy the line above into a file to keep the game") from None
 
 
-def _unused_file() -> Path:
-    paths = (Path(f"game-{number}.json") for number in itertools.count(1))
-    return next(path for path in paths if not path.exists())
+@contextmanager
+def _record_at(path: Path, as_read: tuple[int, int] | None) -> Iterator[Path]:
+    """Claims a new file, or the one that had this stamp when the game was read from it."""
+    from romme_env.core.claims import InUse, claimed, stamp
+
+    with claimed(path):
+        if stamp(path) == as_read:
+            yield path
+        elif as_read:
+            raise InUse(f"{path}: another process has saved since; resume again")
+        else:
+            raise InUse(f"{path} exists; choose another file, or go on with --resume")
+
+
+@contextmanager
+def _unused_record() -> Iterator[Path]:
+    from romme_env.core.claims import InUse
+
+    with ExitStack() as held:
+        for number in itertools.count(1):
+            with suppress(InUse):
+                path = held.enter_context(_record_at(Path(f"game-{number}.json"), None))
+                break
+        yield path

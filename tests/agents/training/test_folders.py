@@ -1,25 +1,31 @@
 """Two runs never share a folder, and a failure never spoils one."""
 
+import errno
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from agents import train
 from agents.model import checkpoints
-from agents.training import folders
 from agents.training.config import load_config
 from agents.training.runs import Run
 from romme_env import InputError
 from tests.support.full_disk import full_disk
+from tests.support.locks import without_flock
 from tests.support.training import TINY, about
 
 
-def test_a_second_resume_is_refused_while_the_first_runs_and_after_it(tmp_path):
+@pytest.mark.parametrize("flock_error", [None, errno.ENOLCK])
+def test_a_second_resume_is_refused_while_the_first_runs_and_after_it(
+    tmp_path, monkeypatch, flock_error
+):
+    without_flock(monkeypatch, flock_error)
     train(out=tmp_path, **TINY, steps=256)
     first, second = (Run.resume(tmp_path, {"steps": steps}) for steps in (1024, 512))
 
     def intrude():
-        with pytest.raises(InputError, match="another process is training this run"):
+        with pytest.raises(InputError, match="in use by another process"):
             second.train()
 
     first.train(intrude)
@@ -46,7 +52,7 @@ def test_an_unwritable_folder_is_named(tmp_path, monkeypatch):
         raise PermissionError(13, "Permission denied")
 
     train(out=tmp_path, **TINY, steps=256)
-    monkeypatch.setattr(folders.FileLock, "acquire", refuse)
+    monkeypatch.setattr(FileLock, "acquire", refuse)
     with pytest.raises(InputError, match=f"{tmp_path.name}: Permission denied"):
         Run.resume(tmp_path, {"steps": 512}).train()
 

@@ -7,6 +7,8 @@ import pytest
 from rich.console import Console
 
 from romme_env import PRESETS, Bot, Game, InputError, Match, load_rules
+from romme_env.core.claims import InUse, claimed
+from romme_env.core.files import write_whole
 from romme_lab.advice import own_line
 from romme_lab.common.narration import narrate_line
 from romme_lab.playing.dialogue import Dialogue
@@ -247,3 +249,38 @@ def test_a_disk_that_fills_up_loses_no_move(romme, keyboard):
     assert "The game is not saved: game.json: " in printed.out and "game.json: " in message
     assert Game.from_record(json.loads(record)).actions() == [0]
     assert Path("game.json").read_bytes() == before and len(list(Path().iterdir())) == 1
+
+
+def test_a_record_in_play_is_not_taken_by_a_second_game(romme, keyboard):
+    keyboard()
+    romme("play greedy --save game.json")
+    before = Path("game.json").read_bytes()
+    with claimed("game.json"), claimed("new.json"), claimed("game-1.json"):
+        for second in ("--resume game.json", "--web --resume game.json", "greedy --save new.json"):
+            assert "in use by another process" in romme(f"play {second}", status=1).err
+        assert "--resume game-2.json" in romme("play greedy").out
+    assert Path("game.json").read_bytes() == before
+    assert sorted(path.name for path in Path().iterdir()) == ["game-2.json", "game.json"]
+
+
+def test_a_record_is_held_for_the_whole_game(romme, monkeypatch):
+    def type_quit(prompt):
+        with pytest.raises(InUse), claimed("game-1.json"):
+            pass
+        return "quit"
+
+    monkeypatch.setattr("builtins.input", type_quit)
+    romme("play greedy")
+
+
+def test_moves_that_were_saved_while_a_record_was_read_are_kept(romme, keyboard, monkeypatch):
+    def overtaken(path, opponents, resumed=Party.resumed):
+        party = resumed(path, opponents)
+        write_whole(path, b"later moves")
+        return party
+
+    keyboard()
+    romme("play greedy --save game.json")
+    monkeypatch.setattr(Party, "resumed", overtaken)
+    assert "has saved since" in romme("play --resume game.json", status=1).err
+    assert Path("game.json").read_bytes() == b"later moves"
