@@ -81,7 +81,10 @@ class Agent:
 
     def knows(self, rules: Rules) -> bool:
         """Whether it was trained on these rules, or on random ones like them."""
-        is_listed = rules.model_dump() in (known.model_dump() for known in self.rulesets)
+        # Checkpoints hold other lengths of a match than today's presets, for the same rounds.
+        ignored = {"match_rounds"} - rules.overrides().keys()
+        listed = [known.model_dump(exclude=ignored) for known in self.rulesets]
+        is_listed = rules.model_dump(exclude=ignored) in listed
         return is_listed or (self._drew_rules and is_usual(rules, self.rulesets))
 
     def _features(self, views: Views, masks: Array) -> Features:

@@ -10,7 +10,7 @@ import torch
 from agents import load_player
 from agents.model import checkpoints
 from agents.model.network import INPUTS, READERS
-from romme_env import PRESETS, InputError, play_deals, rotations
+from romme_env import PRESETS, InputError, load_rules, play_deals, rotations
 from tests.support.paths import SAMPLES
 
 SAMPLE = SAMPLES / "agent-v1.safetensors"
@@ -21,7 +21,8 @@ RELEASED = json.loads((SAMPLES / "agents-v1-scores.json").read_text())
 def seeded_scores(agent, preset):
     with warnings.catch_warnings(action="ignore"):
         deals = 2 if preset == "royal" else 8
-        return play_deals([agent, "greedy"], rotations([0, 1, 1]), deals, preset).scores.ravel()
+        rules = load_rules("drov", match_rounds=12) if preset == "drov" else preset
+        return play_deals([agent, "greedy"], rotations([0, 1, 1]), deals, rules).scores.ravel()
 
 
 @pytest.mark.parametrize("name", ["pretrained-v1", "sample"])
