@@ -2,13 +2,13 @@
 public interface."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from romme_env import Batch, Game, Player, play_out
 from romme_env.core.arrays import Array
 from romme_env.core.result import margins
+from romme_env.players import AssessingPlayer
 
 # An agent's value stands in for the rest of a round after so many further turns of each seat.
 # Sooner it misjudges what a move sets off, and later the luck of the cards drowns the difference.
@@ -23,14 +23,14 @@ def margins_after(
     for index, game in enumerate(games):
         for action in lines[index // len(samples)]:
             game.step(action)
-    if hasattr(player, "assess"):
+    if isinstance(player, AssessingPlayer):
         found = _up_to_the_horizon(games, player, seat, laps)
     else:
         found = margins(play_out(games, player))[:, seat]
     return found.reshape(len(lines), len(samples))
 
 
-def _up_to_the_horizon(games: list[Game], agent: Any, seat: int, laps: int) -> Array:
+def _up_to_the_horizon(games: list[Game], agent: AssessingPlayer, seat: int, laps: int) -> Array:
     batch = Batch.from_games(games, observation="compact")
     step, found, turns = batch.reset(), np.zeros(len(games)), np.zeros(len(games), np.int64)
     is_live = np.ones(len(games), bool)

@@ -1,5 +1,6 @@
 """A player who checks another's moves against playouts. Nothing here imports torch."""
 
+import hashlib
 from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
@@ -20,7 +21,15 @@ from romme_env.core.actions import (
 from romme_env.core.arrays import Array
 from romme_env.core.errors import whole_number
 from romme_env.core.rounds import LARGEST_SEED
-from romme_env.players import PlayerLike, as_player, ask, name_of
+from romme_env.players import (
+    AssessingPlayer,
+    PlayerLike,
+    StatefulPlayer,
+    as_player,
+    ask,
+    fingerprint_of,
+    name_of,
+)
 from romme_env.players.habits import habit_of, without_habit
 from romme_env.sim.rewards import reward_scale
 
@@ -58,11 +67,17 @@ class Search:
         if isinstance(self._base, Search):
             raise InputError("the base of search cannot be search; give it more playouts")
         # Imagined games must not get into the memory of the real ones.
-        self.model = deepcopy(self._base) if hasattr(self._base, "reset") else self._base
+        self.model = deepcopy(self._base) if isinstance(self._base, StatefulPlayer) else self._base
         self.name = f"search:base={name_of(base)},playouts={self._playouts}"
 
+    def fingerprint(self) -> str | None:
+        base = fingerprint_of(self._base)
+        if base is None or type(self) is not Search:
+            return None
+        return hashlib.sha256(f"search {self._playouts} {self._habit} {base}".encode()).hexdigest()
+
     def reset(self, slots: Array) -> None:
-        if hasattr(self._base, "reset"):
+        if isinstance(self._base, StatefulPlayer):
             self._base.reset(slots)
 
     def act(self, views: Views, masks: Array) -> list[int | Turn]:
@@ -78,7 +93,7 @@ class Search:
         if own == SUPER_ROMME or (own is not None and not mask[own]):
             return answer  # the end of the round, or a fault that the caller reports
         chances = None
-        if own is not None and hasattr(self.model, "assess"):
+        if own is not None and isinstance(self.model, AssessingPlayer):
             chances = self.model.assess(views, mask[None])[0][0]
         view, candidates = views[0], self._candidates(views, mask, own, chances)
         if not candidates:

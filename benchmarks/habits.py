@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from agents import load_player
+from agents.evaluation.statistics import Estimate, Mean
 from agents.training.folders import CHECKPOINTS
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import DOCS
 from romme_env import load_rules, play_deals
-from romme_lab.common.statistics import Estimate, Mean
 from romme_lab.reports.plots import COLOURS, STYLE
 
 PLAYERS = 3

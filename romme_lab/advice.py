@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.evaluation.statistics import Mean
 from agents.players.own_players import let_decide
 from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
 from agents.playouts import margins_after
@@ -22,7 +23,6 @@ from romme_env.players import name_of
 from romme_lab.common.narration import is_mark, narrate_line
 from romme_lab.common.output import provenance
 from romme_lab.common.parallel import chunks
-from romme_lab.common.statistics import Mean
 
 Line = tuple[int, ...]
 

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.evaluation.statistics import Mean
 from agents.players.own_players import seeded_globals
 from agents.players.resolving import PlayerSpec, is_file, is_object, player_name, resolve_player
 from romme_env import PlayerError, play_deals, rotations
 from romme_env.core.arrays import Array
 from romme_lab.common.output import header
 from romme_lab.common.parallel import chunks, in_order
-from romme_lab.common.statistics import Mean
 from romme_lab.tournament.running import save_fault
 
 

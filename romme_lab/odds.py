@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.evaluation.statistics import rate
 from romme_env import load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.errors import whole_number
@@ -15,7 +16,6 @@ from romme_env.core.rules import DEFAULT_PRESET, RulesLike, deck_size
 from romme_env.sim.odds import count_openings
 from romme_lab.common.output import provenance
 from romme_lab.common.parallel import chunks, in_order
-from romme_lab.common.statistics import rate
 
 CHUNK_HANDS = 20_000
 MOST_HANDS = 10**12

@@ -1,5 +1,6 @@
 """A trained network as a player."""
 
+import hashlib
 import os
 import warnings
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from romme_env import InputError, Rules, Views
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
 from romme_env.core.random_rules import is_usual
-from romme_env.core.views import as_lone_rounds, noise_of, packed_features
+from romme_env.core.views import as_lone_rounds, packed_features
 from romme_env.players.habits import habit_number
 from romme_env.sim.rewards import reward_scale
 
@@ -53,9 +54,7 @@ class Agent:
         rows = np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)
         if len(rows):
             views = views.select(rows)
-            actions[rows] = self.choose(
-                self._features(views, np.asarray(masks)[rows]), noise_of(views)
-            )
+            actions[rows] = self.choose(self._features(views, np.asarray(masks)[rows]), views.noise)
         return actions
 
     @torch.inference_mode()
@@ -86,6 +85,19 @@ class Agent:
         listed = [known.model_dump(exclude=ignored) for known in self.rulesets]
         is_listed = rules.model_dump(exclude=ignored) in listed
         return is_listed or (self._drew_rules and is_usual(rules, self.rulesets))
+
+    def fingerprint(self) -> str | None:
+        """Of its weights and settings. A user's network may play by more than those."""
+        if type(self) is not Agent or type(self.network) is not Network:
+            return None
+        digest = hashlib.sha256()
+        for key, tensor in sorted(self.network.state_dict().items()):
+            # Zeros stand for inputs that came later, and must not change it.
+            if tensor.any():
+                digest.update(key.encode() + tensor[tensor != 0].cpu().numpy().tobytes())
+        if self._samples or not self.heeds_standing or self._habit:
+            digest.update(f"{self._samples} {self.heeds_standing} {self._habit}".encode())
+        return digest.hexdigest()
 
     def _features(self, views: Views, masks: Array) -> Features:
         if views.rules is not self._checked:

@@ -10,7 +10,7 @@ from romme_env import InputError, Player, Turn
 from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
-from romme_env.players import ask
+from romme_env.players import StatefulPlayer, ask
 from romme_env.players.habits import without_habit
 from romme_env.sim.driver import raised
 from romme_env.sim.episodes import Episodes
@@ -35,7 +35,7 @@ class Teacher:
         shown = np.full(games.size, NO_TARGET)
         for table, own, views, is_fresh in games.views(games.in_play()):
             if table not in self._seated:
-                has_memory = hasattr(self._player, "reset")
+                has_memory = isinstance(self._player, StatefulPlayer)
                 self._seated[table] = resolve_player(self._name) if has_memory else self._player
             try:
                 answers = ask(self._seated[table], views, games.masks[own], is_fresh)

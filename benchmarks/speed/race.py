@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 from sb3_contrib import MaskablePPO
 
+from agents.evaluation.statistics import Estimate, Mean
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
@@ -15,7 +16,6 @@ from benchmarks.support.page import Table, rounded
 from benchmarks.support.recipes import recipe
 from romme_env import Player, Views, play_deals
 from romme_env.core.arrays import Array
-from romme_lab.common.statistics import Estimate, Mean
 
 SEEDS = (1, 2, 3)
 MOST_SECONDS = 300

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from agents import load_player
+from agents.evaluation.statistics import Estimate, Mean, rate
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import Table, rounded
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
 from romme_env.core.actions import DISCARD, PICKUP
 from romme_env.core.arrays import Array
 from romme_env.core.views import packed_features
-from romme_lab.common.statistics import Estimate, Mean, rate
 
 AGENTS = ("pretrained", "pretrained-v1")
 DEALS, MATCHES, MATCH_ROUNDS = 4000, 3000, 3

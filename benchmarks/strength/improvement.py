@@ -12,7 +12,7 @@ from benchmarks.strength.worth import JUDGING_PLAYOUTS, with_interval
 from benchmarks.support.measuring import in_processes
 from benchmarks.support.page import Table, rounded
 from romme_env import Game, Player, action_id
-from romme_env.sim.sampling import with_stock_shuffled
+from romme_env.game.sampling import with_stock_shuffled
 from romme_lab.advice import advise, own_line
 
 DEALS, ADVISED, PLAYOUTS = 400, 150, DEFAULT_PLAYOUTS

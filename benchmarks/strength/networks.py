@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 import agents
+from agents.evaluation.statistics import Estimate, over_runs
 from benchmarks.strength.duels import duel
 from benchmarks.support.measuring import side_by_side
 from benchmarks.support.page import DOCS, Table, rounded
 from romme_env import load_rules
-from romme_lab.common.statistics import Estimate, over_runs
 
 CONFIG = DOCS.parent / "configs" / "pretraining.toml"
 MINUTES, ROUNDS, SEEDS = 1.0, 4_000, 4

@@ -11,7 +11,7 @@ from benchmarks.strength.worth import with_interval
 from benchmarks.support.page import Table
 from romme_env import Game
 from romme_env.core.actions import DISCARD, PLAY_BEST
-from romme_env.sim.sampling import with_stock_shuffled
+from romme_env.game.sampling import with_stock_shuffled
 
 AGENTS = ("pretrained-v1", "pretrained")
 CHOICES, SAMPLES, TO_THE_END = 200, 24, 1000

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from agents.evaluation.statistics import Mean
 from romme_env import Game, Player, play_out
 from romme_env.core.actions import NO_ACTION
 from romme_env.core.result import margins
-from romme_env.sim.sampling import with_stock_shuffled
-from romme_lab.common.statistics import Mean
+from romme_env.game.sampling import with_stock_shuffled
 
 JUDGING_PLAYOUTS = 100
 Move = tuple[Game, int]  # a game, and the action to take in it or NO_ACTION

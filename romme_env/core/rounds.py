@@ -101,6 +101,12 @@ def step_first(rules: Rules, games: Array, action: int = NO_ACTION) -> None:
     calls.play(workspace(rules), games, FIRST, _ACTIONS[action], _OUTSIDERS, _NO_BOTS)
 
 
+def step_all(rules: Rules, games: Array) -> None:
+    """Goes on to the next decision of each round."""
+    actions, outsiders = np.full(len(games), NO_ACTION), _OUTSIDERS.repeat(len(games), axis=0)
+    calls.play(workspace(rules), games, np.arange(len(games)), actions, outsiders, _NO_BOTS)
+
+
 def observe(
     rules: Rules,
     games: Array,

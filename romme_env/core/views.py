@@ -1,8 +1,8 @@
 """What a seat may know, as players receive it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,17 +20,19 @@ from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.plain import Observation
 from romme_env.engine.state import EVENTS_KEPT, NEVER, Phase
 
-if TYPE_CHECKING:
-    from romme_env.game.game import Game
-    from romme_env.players import PlayerLike
+# From a view, a count, a seed and a player to so many games. Games and players are built on views,
+# so whoever hands out a view supplies this.
+Sampler: TypeAlias = Callable[["View", int, int | None, Any], list[Any]]
 
 
 class View:
     """One seat's knowledge, with cards by name. Seats count clockwise from the observer, 0."""
 
-    def __init__(self, rules: Rules, record: np.void, seen: Recollections, row: int = 0) -> None:
+    def __init__(
+        self, rules: Rules, record: np.void, seen: Recollections, sampler: Sampler, row: int = 0
+    ) -> None:
         self.rules = rules
-        self._record, self._seen, self._row = record, seen, row
+        self._record, self._seen, self._sampler, self._row = record, seen, sampler, row
 
     @property
     def seat(self) -> int:
@@ -143,20 +145,16 @@ class View:
         """As `game.history(seat)` gives it, so here seats have their numbers in the round."""
         return [named(event) for event in read_events(self._events.tobytes())]
 
-    def sample(self, seed: int | None = None, player: "PlayerLike | None" = None) -> "Game":
-        """A game that looks the same to this seat, with all that it has not seen dealt anew.
+    def sample(self, seed: int | None = None, player: Any = None) -> Any:
+        """A `Game` that looks the same to this seat, with all that it has not seen dealt anew.
 
         The hidden hands are uniform, or else look as if `player` had played with them.
         """
         return self.samples(1, seed, player)[0]
 
-    def samples(
-        self, count: int, seed: int | None = None, player: "PlayerLike | None" = None
-    ) -> "list[Game]":
+    def samples(self, count: int, seed: int | None = None, player: Any = None) -> list[Any]:
         """Many at once, which is much faster with a `player`."""
-        from romme_env.sim.sampling import sample_games  # games are built on views
-
-        return sample_games(self, count, seed, player)
+        return self._sampler(self, count, seed, player)
 
     @cached_property
     def _events(self) -> Array:
@@ -169,24 +167,46 @@ class View:
 class Views:
     """The views of all seats that one player has to decide for."""
 
-    def __init__(self, rules: Rules, records: Array, slots: Array, seen: Recollections) -> None:
+    def __init__(
+        self, rules: Rules, records: Array, slots: Array, seen: Recollections, sampler: Sampler
+    ) -> None:
         self.rules = rules
         self.slots = slots  # a number for each seat of each game, to keep state by
-        self._records, self._seen = records, seen
+        self._records, self._seen, self._sampler = records, seen, sampler
 
     def __len__(self) -> int:
         return len(self._records)
 
     def __getitem__(self, index: int) -> View:
-        return View(self.rules, self._records[index], self._seen, index % max(len(self), 1))
+        row = index % max(len(self), 1)
+        return View(self.rules, self._records[index], self._seen, self._sampler, row)
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))
 
     def select(self, rows: Array | list[int]) -> "Views":
-        return Views(
-            self.rules, taken(self._records, rows), self.slots[rows], self._seen.select(rows)
-        )
+        records, seen = taken(self._records, rows), self._seen.select(rows)
+        return Views(self.rules, records, self.slots[rows], seen, self._sampler)
+
+    @property
+    def turn(self) -> Array:
+        """For each view, how many turns are finished."""
+        return self._records["turn"].astype(np.int64)
+
+    @property
+    def noise(self) -> Array:
+        """`View.noise` of each view."""
+        return self._records["noise"].copy()
+
+    @property
+    def hand_sizes(self) -> Array:
+        """By view and seat, clockwise from the observer."""
+        return self._by_seat("hand_sizes").astype(np.int64)
+
+    @property
+    def opened(self) -> Array:
+        """Who has opened: by view and seat, clockwise from the observer."""
+        return self._by_seat("opened_in") != NEVER
 
     @cached_property
     def observations(self) -> Array:
@@ -203,16 +223,15 @@ class Views:
         """What `observation="features"` would show with these masks."""
         return packed_features(self, masks).spread(FEATURES.blank(len(self)))
 
+    def _by_seat(self, field: str) -> Array:
+        return self._records[field][:, : self._records["seats"].max(initial=2)]
+
 
 def packed_features(views: Views, masks: Array) -> Features:
     masks = np.ascontiguousarray(np.asarray(masks) != 0).view(np.int8)
     if masks.shape != (len(views), ACTIONS):
         raise InputError(f"features need a mask of {ACTIONS} for each of {len(views)} views")
     return Features.of(Decisions.under(views.rules, views._records, masks))
-
-
-def noise_of(views: Views) -> Array:
-    return views._records["noise"]
 
 
 def as_lone_rounds(views: Views) -> Views:

@@ -24,6 +24,7 @@ from romme_env.game.dealing import Deal, deal
 from romme_env.game.logged_round import LoggedRound
 from romme_env.game.positions import read_position, set_up, write_position
 from romme_env.game.replaying import replay
+from romme_env.game.sampling import sample_rounds
 from romme_env.players.protocol import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
 
@@ -85,13 +86,12 @@ class Game(LoggedRound):
 
     def view(self, seat: int | None = None) -> View:
         """What a seat may know, with cards by name."""
-        return View(self.rules, self._look(seat)[0], self._recall(self._seat(seat)))
+        return View(self.rules, self._look(seat)[0], self._recall(self._seat(seat)), sample_games)
 
     def views(self) -> Views:
         """The view of the seat to move, as a `Player` takes it."""
-        return Views(
-            self.rules, self._look(None), _SEATS[self.to_move].copy(), self._recall(self.to_move)
-        )
+        slots, seen = _SEATS[self.to_move].copy(), self._recall(self.to_move)
+        return Views(self.rules, self._look(None), slots, seen, sample_games)
 
     def render(self, seat: int | None = None) -> str:
         return render_text(self.view(seat))
@@ -135,6 +135,15 @@ class Game(LoggedRound):
 
     def _look(self, seat: int | None) -> Array:
         return rounds.look(self.rules, self._state, FIRST, _SEATS[self._seat(seat)])
+
+
+def sample_games(view: View, count: int, seed: int | None, player: PlayerLike | None) -> list[Game]:
+    """What `View.samples` gives."""
+    states, earlier = (
+        sample_rounds(view, count, seed, player),
+        view._events[:-EVENTS_KEPT].tobytes(),
+    )
+    return [Game._around(view.rules, states[at : at + 1], earlier) for at in range(len(states))]
 
 
 def tokens_of(game: Game, seat: int) -> Array:

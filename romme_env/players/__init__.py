@@ -1,17 +1,36 @@
 """Who decides: the `Player` protocol, the scripted bots and habits."""
 
 from romme_env.players.bots import BOTS, FOR_EVER, Bot, split_name
-from romme_env.players.protocol import Player, PlayerLike, Turn, as_player, ask, name_of
+from romme_env.players.protocol import (
+    AssessingPlayer,
+    BelievingPlayer,
+    Fingerprinted,
+    Player,
+    PlayerLike,
+    StatefulPlayer,
+    TrainedPlayer,
+    Turn,
+    as_player,
+    ask,
+    fingerprint_of,
+    name_of,
+)
 
 __all__ = [
     "BOTS",
     "FOR_EVER",
+    "AssessingPlayer",
+    "BelievingPlayer",
     "Bot",
+    "Fingerprinted",
     "Player",
     "PlayerLike",
+    "StatefulPlayer",
+    "TrainedPlayer",
     "Turn",
     "as_player",
     "ask",
+    "fingerprint_of",
     "name_of",
     "split_name",
 ]

@@ -1,5 +1,6 @@
 """The scripted bots, and their parameters."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from romme_env.core.arrays import Array
 from romme_env.core.errors import InputError, unknown, validated
 from romme_env.core.files import naming
-from romme_env.core.rules import Rules
+from romme_env.core.rules import PRESETS, Rules, load_rules
 from romme_env.core.views import Views
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
@@ -81,6 +82,15 @@ class Bot:
         strategy = self._strategy_for(views.rules)
         calls.ask_bot(workspace(views.rules), views._records, masks, strategy, actions)
         return actions
+
+    def fingerprint(self) -> str | None:
+        if type(self) is not Bot:  # a user's subclass may play by anything
+            return None
+        digest = hashlib.sha256(self.name.encode())
+        if self._strategy["kind"][0] == Kind.EXPERT:
+            for preset in PRESETS:
+                digest.update(self._strategy_for(load_rules(preset))["weights"].tobytes())
+        return digest.hexdigest()
 
     def _strategy_for(self, rules: Rules) -> Array:
         if self._strategy["kind"][0] != Kind.EXPERT:

@@ -1,4 +1,4 @@
-"""The `Player` protocol: what may be seated, and how it is asked."""
+"""The `Player` protocol, what else a player may offer, and how it is asked."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from romme_env.core.errors import InputError, quoted, unknown
+from romme_env.core.rules import Rules
 from romme_env.core.views import Views
 from romme_env.engine.compiler.record import Array
 from romme_env.players.bots import BOTS, Bot
@@ -21,14 +22,53 @@ class Turn(NamedTuple):
 
 @runtime_checkable
 class Player(Protocol):
-    """Decides for many seats at once.
-
-    A player with a memory also defines `reset(slots)`, which is called with some of
-    `views.slots` before those seats' first decision of a round.
-    """
+    """Decides for many seats at once. The protocols below say what else it may offer."""
 
     def act(self, views: Views, masks: Array) -> Array | Sequence[int | Turn]:
         """One legal action for each view."""
+
+
+@runtime_checkable
+class StatefulPlayer(Player, Protocol):
+    """Has a memory. It needs an instance for each batch, because slot numbers repeat."""
+
+    def reset(self, slots: Array) -> None:
+        """Called with some of `views.slots`, before those seats' first decision of a round."""
+
+
+@runtime_checkable
+class AssessingPlayer(Player, Protocol):
+    """Has a policy and a value function, which search, advice and replays use."""
+
+    def assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
+        """For each view, the probability of each action, and the expected margin in points."""
+
+
+@runtime_checkable
+class BelievingPlayer(Player, Protocol):
+    """Can guess the hidden hands, if `has_beliefs`. Samples of a view then follow its guess."""
+
+    @property
+    def has_beliefs(self) -> bool: ...
+
+    def beliefs(self, views: Views, masks: Array) -> list[Array]:
+        """The chances of each distance and of each number of jokers: by view, class, opponent."""
+
+
+@runtime_checkable
+class TrainedPlayer(Player, Protocol):
+    """Was trained under some rules, and may be weak under others."""
+
+    def knows(self, rules: Rules) -> bool:
+        """Whether its training covered these rules."""
+
+
+@runtime_checkable
+class Fingerprinted(Protocol):
+    """Can tell itself from every player that would play otherwise."""
+
+    def fingerprint(self) -> str | None:
+        """A text that changes with all that decides its play, or None if it cannot tell."""
 
 
 PlayerLike: TypeAlias = str | Player | Callable[[Array, Array], int]
@@ -66,7 +106,7 @@ def as_player(player: PlayerLike) -> Player:
 
 def ask(player: Player, views: Views, masks: Array, is_fresh: Array) -> Any:
     """One unchecked answer for each view."""
-    if is_fresh.any() and hasattr(player, "reset"):
+    if is_fresh.any() and isinstance(player, StatefulPlayer):
         player.reset(views.slots[is_fresh])
     answers: Any = player.act(views, masks)
     if hasattr(answers, "__array__"):
@@ -79,6 +119,10 @@ def ask(player: Player, views: Views, masks: Array, is_fresh: Array) -> Any:
     ):
         raise InputError(f"act must give a list of {len(views)} answers, not {quoted(answers)}")
     return answers
+
+
+def fingerprint_of(player: object) -> str | None:
+    return player.fingerprint() if isinstance(player, Fingerprinted) else None
 
 
 def name_of(player: Player) -> str:

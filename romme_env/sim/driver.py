@@ -23,10 +23,10 @@ from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Standing
 from romme_env.game import arranging
-from romme_env.game.game import Game
+from romme_env.game.game import Game, sample_games
 from romme_env.game.reasons import why_illegal
 from romme_env.players.habits import habit_of, without_habit
-from romme_env.players.protocol import Bot, Player, Turn, ask, name_of
+from romme_env.players.protocol import Bot, Player, StatefulPlayer, Turn, ask, name_of
 from romme_env.sim.journal import Journal
 
 _STANDING = np.dtype((np.void, Standing.dtype.itemsize))
@@ -43,6 +43,7 @@ class PlayerError(InputError):
     def __init__(self, message: str, game: int = 0) -> None:
         super().__init__(message)
         self.game = game
+        self.deal: int | None = None
         self.record: dict[str, Any] | None = None  # the round up to the fault, where it is known
 
 
@@ -94,7 +95,7 @@ class Driver:
         self.seat(chosen, seated)
         self.journal.begin(chosen)
         for entry, player in enumerate(self.roster):
-            if player is not None and hasattr(player, "reset"):
+            if isinstance(player, StatefulPlayer):
                 rows, people = np.nonzero(seated == entry)
                 player.reset(chosen[rows] * MAX_SEATS + people)
         self.advance(chosen, np.full(len(chosen), NO_ACTION))
@@ -142,7 +143,8 @@ class Driver:
     def views(self, chosen: Array, people: Array) -> Views:
         seats = self.seat_of(chosen, people)
         records = rounds.look(self.rules, self.games, chosen, seats)
-        return Views(self.rules, records, chosen * MAX_SEATS + people, self.recall(chosen, seats))
+        slots, seen = chosen * MAX_SEATS + people, self.recall(chosen, seats)
+        return Views(self.rules, records, slots, seen, sample_games)
 
     def recall(self, chosen: Array, seats: Array) -> Recollections:
         seen = Recollections.of(self.games, chosen, seats)
@@ -177,7 +179,7 @@ class Driver:
         views = self.views(chosen, self.to_move(chosen))
         try:
             answers = ask(player, views, masks.copy(), self.is_fresh(chosen))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             slot = getattr(error, "slot", None)
             game = chosen[views.slots.tolist().index(slot) if slot in views.slots.tolist() else 0]
             raise PlayerError(f"{name_of(player)} raised {raised(error)}", int(game)) from error
@@ -224,7 +226,7 @@ def table_of(games: Any) -> tuple[Rules, int]:
     return rules, table_sizes(rules)[seats]
 
 
-def raised(error: Exception) -> str:
+def raised(error: BaseException) -> str:
     """The error in one line, with its place in the user's own code."""
     frames = [
         (frame.f_code.co_filename, line)

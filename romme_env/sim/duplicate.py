@@ -9,7 +9,7 @@ import numpy as np
 from romme_env.core import rounds
 from romme_env.core.errors import InputError, whole_number
 from romme_env.core.result import Result
-from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules, table_sizes
+from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules, table_sizes
 from romme_env.engine.compiler.record import Array
 from romme_env.game.dealing import Deal
 from romme_env.players import PlayerLike, as_player
@@ -71,6 +71,16 @@ def play_deals(
     return Result(*(a.reshape(len(deals), replays, *a.shape[1:]) for a in arrays))
 
 
+def dealt_hands(
+    deals: range, rules: Rules, players: int | None, *, seed: int, stream: str
+) -> Array:
+    """The hands that `play_deals` begins with, as counts by deal, seat and card."""
+    driver = Driver(rules, players, "round", len(deals), [None])
+    games, numbers = np.arange(len(deals)), np.array(deals, np.int64)
+    driver.start(games, rounds.stream_number(stream), seed, numbers, driver.seated)
+    return driver.games["hands"][:, : driver.seats].astype(np.int64)
+
+
 def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int) -> Array:
     """By deal, seating and place."""
     try:
@@ -92,7 +102,7 @@ def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: 
         driver.start(chosen, stream, source.seed, numbers, seatings.reshape(len(numbers), -1))
     except PlayerError as error:
         number, game = int(numbers[error.game]), driver.journal.replay(error.game)[-1]
-        error.record = game.record()
+        error.deal, error.record = number, game.record()
         error.args = (f"{error} [deal {number}, seat {game.to_move}, turn {game.view().turn + 1}]",)
         raise
     for index in np.flatnonzero(np.isin(numbers, list(records))).tolist():

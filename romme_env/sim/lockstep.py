@@ -15,6 +15,7 @@ from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.features.best_turn import Preview
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.state import Phase
+from romme_env.game.game import sample_games
 from romme_env.sim.episodes import Episodes, Payment
 
 
@@ -54,7 +55,7 @@ class Lockstep:
             slots = (own - part.start) * MAX_SEATS + self.to_move[own]
             records = taken(self._decisions.views, own)
             seen = table.driver.recall(own - part.start, records["seat"].astype(np.int64))
-            views = Views(table.rules, records, slots, seen)
+            views = Views(table.rules, records, slots, seen, sample_games)
             yield table, own, views, table.driver.is_fresh(own - part.start)
 
     def hidden_hands(self, rows: Array) -> Iterator[Array]:

@@ -6,7 +6,7 @@ from typing import Any
 from romme_env import Game, Player, action_name
 from romme_env.game.match import replay_either
 from romme_env.game.records import is_match_record, read_record
-from romme_env.players import name_of
+from romme_env.players import AssessingPlayer, name_of
 
 MOVES_NOTED = 6
 LEAST_PROBABILITY = 0.001
@@ -14,11 +14,7 @@ LEAST_PROBABILITY = 0.001
 Assessments = dict[int, list[dict[str, Any]]]  # by round
 
 
-def can_assess(player: Player | None) -> bool:
-    return hasattr(player, "assess")
-
-
-def assessment(agent: Any, game: Game, action: int) -> dict[str, Any]:
+def assessment(agent: AssessingPlayer, game: Game, action: int) -> dict[str, Any]:
     """The value for the seat to move, the likeliest actions, and always the one that it takes."""
     (probabilities,), (value,) = agent.assess(game.views(), game.action_mask()[None])
     likeliest = sorted(game.legal_actions(), key=lambda legal: -probabilities[legal])
@@ -49,14 +45,14 @@ def by_seat(people: Sequence[Any], number: int, seats: int) -> list[Any]:
 
 def add_assessments(record: dict[str, Any], players: Sequence[Player | None]) -> None:
     """For the decisions of those players who are agents."""
-    if not any(map(can_assess, players)):
+    if not any(isinstance(player, AssessingPlayer) for player in players):
         return
     found: Assessments = {}
 
     def watch(number: int, game: Game, action: int) -> None:
         noted = found.setdefault(number, [])
         player = by_seat(players, number, game.seats)[game.to_move]
-        if can_assess(player):
+        if isinstance(player, AssessingPlayer):
             noted.append(assessment(player, game, action))
 
     replay_either(read_record(record), watch)

@@ -14,7 +14,8 @@ from romme_env.core.rounds import people_in
 from romme_env.core.rules import RulesLike
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
-from romme_lab.common.assessing import Assessments, assessment, attach_assessments, can_assess
+from romme_env.players import AssessingPlayer
+from romme_lab.common.assessing import Assessments, assessment, attach_assessments
 from romme_lab.common.narration import YOU, told_apart
 
 
@@ -103,7 +104,7 @@ class Party:
         player, before = self._players[self.seating[game.to_move]], game.copy()
         assert player is not None
         taken = let_decide(game, player)
-        if can_assess(player):
+        if isinstance(player, AssessingPlayer):
             self._assessments.setdefault(number, []).append(assessment(player, before, taken[0]))
         return taken
 

@@ -7,6 +7,7 @@ import numpy as np
 from romme_env import Player
 from romme_env.core.arrays import Array
 from romme_env.game.situations import Situation
+from romme_env.players import AssessingPlayer
 from romme_lab.advice import BLIND, Line, Playouts, own_line
 from romme_lab.review.decisions import Decision
 
@@ -51,6 +52,6 @@ def judge(decision: Decision, adviser: Player, budget: int, seed: list[int]) -> 
 def _is_routine(decision: Decision, adviser: Player) -> bool:
     """A draw, or an answer to a knock, that an agent would all but surely have chosen too."""
     game, first = decision.game, decision.line[0]
-    if first not in BLIND or not hasattr(adviser, "assess"):
+    if first not in BLIND or not isinstance(adviser, AssessingPlayer):
         return False
     return bool(adviser.assess(game.views(), game.action_mask()[None])[0][0, first] > SURE)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.evaluation.statistics import Estimate, Mean, joint_level
 from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
 from romme_env import Game, IllegalAction, Player, Rules, action_name
 from romme_env.core.errors import whole_number
@@ -17,7 +18,6 @@ from romme_env.sim.rewards import reward_scale
 from romme_lab.common.moments import Moment, PlayedRound, moments_of, played_rounds
 from romme_lab.common.narration import names_in, narrate
 from romme_lab.common.output import provenance
-from romme_lab.common.statistics import Estimate, Mean, joint_level
 from romme_lab.review.decisions import decisions_in
 from romme_lab.review.judging import Judgement, judge
 

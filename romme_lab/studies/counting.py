@@ -5,8 +5,7 @@ import numpy as np
 from romme_env import ENDINGS, Result
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, RANKS, SUITS
-from romme_env.core.rounds import stream_number
-from romme_env.sim.driver import Driver
+from romme_env.sim.duplicate import dealt_hands
 from romme_lab.studies.cells import Cell, Samples
 
 OUTCOMES = ("score", "margin", "win_rate")
@@ -55,10 +54,7 @@ def count_cards(cell: Cell, deals: range) -> Samples:
 
 def dealt_ranks(cell: Cell, deals: range) -> Array:
     """The cards by deal, seat and rank. Jokers come last."""
-    table, games = cell.table, np.arange(len(deals))
-    driver = Driver(table.rules, table.players, "round", len(deals), [None])
-    nobody = np.zeros((len(deals), table.places), np.int64)
-    driver.start(games, stream_number(cell.stream), cell.seed, np.array(deals), nobody)
-    hands = driver.games["hands"][:, : table.places].astype(np.float64)
+    table = cell.table
+    hands = dealt_hands(deals, table.rules, table.players, seed=cell.seed, stream=cell.stream)
     naturals = hands[..., :JOKER].reshape(len(deals), -1, SUITS, RANKS).sum(2)
     return np.concatenate([naturals, hands[..., JOKER, None]], -1)

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from agents.evaluation.statistics import Estimate, Mean, rate
 from romme_env.core.arrays import Array
-from romme_lab.common.statistics import Estimate, Mean, rate
 
 # A prime, so that every group has its share of each seat.
 GROUPS = 97

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from agents.evaluation.statistics import LEVEL, Estimate, Mean, joint_level, over_runs
 from romme_env import Result
 from romme_env.core.arrays import Array
-from romme_lab.common.statistics import LEVEL, Estimate, Mean, joint_level, over_runs
 from romme_lab.tournament.ratings import Ratings
 
 PLAYER_METRICS = ("margin", "mean_score", "win_rate")

@@ -10,11 +10,11 @@ import numpy as np
 from pydantic import Field
 from scipy import special
 
+from agents.evaluation.statistics import Estimate
 from romme_env import Bot, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
-from romme_lab.common.statistics import Estimate
 from romme_lab.reports.metrics import METRICS, POINTS, in_words, listed
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes

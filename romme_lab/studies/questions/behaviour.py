@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from romme_lab.common.statistics import rate
+from agents.evaluation.statistics import rate
 from romme_lab.reports.metrics import METRICS, in_words
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.questions.question import (

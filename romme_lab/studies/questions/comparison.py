@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
+from agents.evaluation.statistics import Estimate, over_runs
 from romme_env import InputError
 from romme_env.core.arrays import Array
-from romme_lab.common.statistics import Estimate, over_runs
 from romme_lab.reports.metrics import METRICS, RATE, change_in_words, listed
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes

@@ -13,13 +13,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from agents.evaluation.statistics import LEVEL, Estimate, joint_level, over_runs
 from agents.players.resolving import runs_of
 from romme_env import HABITS, PRESETS, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
 from romme_env.core.errors import unknown
 from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
-from romme_lab.common.statistics import LEVEL, Estimate, joint_level, over_runs
 from romme_lab.reports.metrics import METRICS, RATE
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.runner import Tallies, is_bot

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from agents.evaluation.statistics import Mean
 from agents.players.resolving import runs_of
 from romme_env import Bot, Game, InputError, PlayerError, load_rules, play_deals, rotations
-from romme_lab.common.statistics import Mean
 from romme_lab.tournament import tournament
 from romme_lab.tournament.schedule import Schedule
 from tests.support.memory import peak_bytes

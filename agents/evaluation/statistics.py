@@ -8,8 +8,8 @@ the Bayesian bootstrap after half an imagined sample is added at that extreme. T
 from three moments, and is widened as Student's t is for few samples.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +34,22 @@ class Estimate(NamedTuple):
     def named(self, name: str) -> dict[str, float | list[float]]:
         """One estimate as plain data: `name`, and `name_ci` as [low, high]."""
         return {name: float(self.mean), f"{name}_ci": [float(self.low), float(self.high)]}
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any], name: str) -> "Estimate":
+        """The reverse of `named`."""
+        return cls(data[name], *data[f"{name}_ci"])
+
+    def text(
+        self, style: str | Callable[[Any], str] = "+.2f", unit: str = "", in_words: bool = False
+    ) -> str:
+        """As "+1.20 [+0.31, +2.09]" for a table, or "+1.20 points (+0.31 to +2.09)" in words.
+
+        `style` writes each number: a format specification, or a function.
+        """
+        mean, low, high = (style(one) if callable(style) else format(one, style) for one in self)
+        ends = f"({low} to {high})" if in_words else f"[{low}, {high}]"
+        return " ".join(filter(None, (mean, unit, ends)))
 
     @property
     def half_width(self) -> Array:

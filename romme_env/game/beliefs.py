@@ -12,13 +12,14 @@ import numpy as np
 
 from romme_env.core import rounds
 from romme_env.core.features import belief_classes, hidden_hands
-from romme_env.core.rules import table_sizes
+from romme_env.core.history import Recollections
+from romme_env.core.rules import Rules
 from romme_env.core.views import View, Views
-from romme_env.engine.actions import DISCARD, END, NO_ACTION, PLAY, TAKE
+from romme_env.engine.actions import DISCARD, END, PLAY, TAKE
+from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.state import Phase
-from romme_env.players import Player, ask
-from romme_env.sim.driver import Driver
+from romme_env.players import BelievingPlayer, Player, ask
 
 MOST_TURNS = 10
 RAKINGS, LEAST_CHANCE = 2, 1e-4
@@ -35,9 +36,8 @@ def play_imagined_turns(
 ) -> None:
     """Exchanges hidden cards in determinizations of this view. What it knows stays as it is."""
     seats, size, everyone = len(view.hand_sizes), view.stock_size, np.arange(len(samples))
-    driver = Driver(view.rules, table_sizes(view.rules)[seats], "round", len(samples), [None])
-    rounds.as_bytes(driver.games)[:] = rounds.as_bytes(samples)
-    rounds.as_lone_rounds(driver.games)["event_count"] = 0
+    games = rounds.as_lone_rounds(rounds.copy_rounds(samples))
+    games["event_count"] = 0
     hands, stock = samples["hands"], samples["stock"][:, :size]
     # The engine has readied the hand on turn for its moves, so that one stays uniform.
     for seat in sorted(set(range(seats)) - {view.seat, int(samples["on_turn"][0])}):
@@ -46,21 +46,21 @@ def play_imagined_turns(
         for turn in range(min(view.turn // seats, MOST_TURNS)):
             drawn = stock[:, turn % size]
             hands[everyone, seat, drawn] += 1
-            _put_to_move(driver, seat, hands[:, seat])
-            drawn[:] = _given_back(driver, player, drawn, hands[:, seat] > known, generator)
+            _put_to_move(view.rules, games, seat, hands[:, seat])
+            drawn[:] = _given_back(view, games, player, drawn, hands[:, seat] > known, generator)
             hands[everyone, seat, drawn] -= 1
     stock[:] = generator.permuted(stock, axis=1)
     samples["melded_is_current"] = 0
 
 
 def drawn_by_belief(
-    view: View, samples: Array, agent: Any, generator: np.random.Generator
+    view: View, samples: Array, agent: BelievingPlayer, generator: np.random.Generator
 ) -> Array:
     """As many again, drawn so that their hands are spread as the agent believes them to be."""
     everyone, seats = np.arange(len(samples)), np.full(len(samples), view.seat)
     views = rounds.look(view.rules, samples, everyone, seats)
     classes = belief_classes(hidden_hands(views, samples, everyone)[:, 1:])
-    own = Views(view.rules, views[:1], seats[:1], view._seen.select([view._row]))
+    own = Views(view.rules, views[:1], seats[:1], view._seen.select([view._row]), view._sampler)
     believed, weights = agent.beliefs(own, samples["mask"][:1]), np.ones(len(samples))
     # Raking: each marginal is fitted in turn, as they depend on each other.
     for _, (kind, opponent) in product(range(RAKINGS), np.ndindex(classes.shape[1:])):
@@ -76,23 +76,32 @@ def drawn_by_belief(
     return drawn
 
 
-def _put_to_move(driver: Driver, seat: int, hands: Array) -> None:
+def _put_to_move(rules: Rules, games: Array, seat: int, hands: Array) -> None:
     """As if the seat had just drawn. The engine readies a mover only at the start of a turn."""
-    games, everyone = driver.games, np.arange(len(hands))
     games["hands"][:, seat], games["on_turn"], games["melded_is_current"] = hands, seat, 0
     games["pile_size"], pile_size = 0, games["pile_size"].copy()  # spares the search for a pickup
     games["phase"] = Phase.BETWEEN_TURNS
-    driver.advance(everyone, np.full(len(hands), NO_ACTION))
+    rounds.step_all(rules, games)
     games["phase"], games["pile_size"] = Phase.PLAY, pile_size
-    driver.advance(everyone, np.full(len(hands), NO_ACTION))
+    rounds.step_all(rules, games)
 
 
 def _given_back(
-    driver: Driver, player: Player, drawn: Array, is_hidden: Array, generator: np.random.Generator
+    view: View,
+    games: Array,
+    player: Player,
+    drawn: Array,
+    is_hidden: Array,
+    generator: np.random.Generator,
 ) -> Array:
     """The player's discard. One who would lay cards cannot have held them, and gives one back."""
-    everyone, masks = np.arange(len(drawn)), driver.games["mask"].copy()
-    views = driver.views(everyone, driver.to_move(everyone))
+    everyone, masks = np.arange(len(drawn)), games["mask"].copy()
+    seats = games["to_move"].astype(np.int64)
+    records, seen = (
+        rounds.look(view.rules, games, everyone, seats),
+        Recollections.of(games, everyone, seats),
+    )
+    views = Views(view.rules, records, everyone * MAX_SEATS + seats, seen, view._sampler)
     answers: Any = ask(player, views, masks.copy(), np.ones(len(drawn), bool))
     if not isinstance(answers, np.ndarray):
         answers = np.array([one if isinstance(one, int | np.integer) else PLAY for one in answers])

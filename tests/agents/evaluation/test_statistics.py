@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from romme_lab.common.statistics import Mean, joint_level, over_runs, rate
+from agents.evaluation.statistics import Mean, joint_level, over_runs, rate
 
 TRIALS = 4000
 # Each gives samples of a shape, and has a true mean.

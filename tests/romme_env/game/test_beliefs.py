@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from romme_env import PRESETS, Bot, Game, load_rules, observation_field
+from romme_env import PRESETS, Batch, Bot, Game, load_rules, observation_field
 from tests.support.early_games import early_games
 from tests.support.invariants import check
 from tests.support.playing import appearance
@@ -51,3 +51,14 @@ def test_a_learned_belief_decides_the_jokers(late_view):
 
     jokers = of_the_other(late_view.samples(400, 0, Believer()), "hand")[:, -1].clip(0, 2)
     assert np.bincount(jokers.astype(int)) / 400 == pytest.approx([0.2, 0, 0.8], abs=0.02)
+
+
+def test_views_give_as_arrays_what_each_view_gives():
+    batch = Batch("classic", players=3, num_games=8, seed=1)
+    step = batch.reset()
+    for _ in range(40):
+        step = batch.step(Bot("greedy").act(batch.views(), step.masks))
+    views = batch.views()
+    assert views.opened.any() and not views.opened.all()
+    for name in ("hand_sizes", "opened", "turn", "noise"):
+        assert getattr(views, name).tolist() == [getattr(view, name) for view in views]

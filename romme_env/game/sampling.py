@@ -1,5 +1,7 @@
 """Determinization: whole games that fit a seat's view."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from romme_env.core import rounds
@@ -10,10 +12,12 @@ from romme_env.core.views import View
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.state import EVENTS_KEPT, Round
-from romme_env.game.game import Game
-from romme_env.players import PlayerLike, as_player
+from romme_env.game import beliefs
+from romme_env.game.logged_round import LoggedRound
+from romme_env.players import BelievingPlayer, PlayerLike, as_player
 from romme_env.players.habits import without_habit
-from romme_env.sim import beliefs
+
+AnyGame = TypeVar("AnyGame", bound=LoggedRound)
 
 MOST_SAMPLES = 1_000_000
 MOST_TRIES = 100_000
@@ -21,7 +25,7 @@ FEWEST_TO_WEIGH = 32
 _LARGE = 10_000  # samples, from which on the free memory is asked
 
 
-def sample_games(view: View, count: int, seed: int | None, player: PlayerLike | None) -> list[Game]:
+def sample_rounds(view: View, count: int, seed: int | None, player: PlayerLike | None) -> Array:
     count = whole_number("the number of samples", count, 1, MOST_SAMPLES)
     if count > _LARGE:
         check_memory(4 * count * Round.dtype.itemsize, f"{count:,} samples")
@@ -29,17 +33,17 @@ def sample_games(view: View, count: int, seed: int | None, player: PlayerLike | 
         raise InputError("the round is over, so there is nothing to sample")
     generator = np.random.default_rng(rounds.checked_seed(seed))
     model = None if player is None else without_habit(as_player(player))
-    weighs = model is not None and view.to_move == 0 and getattr(model, "has_beliefs", False)
+    weighs = view.to_move == 0 and isinstance(model, BelievingPlayer) and model.has_beliefs
     states = _uniform(view, max(count, FEWEST_TO_WEIGH) if weighs else count, generator)
     if model is not None and beliefs.can_exchange(view):
         beliefs.play_imagined_turns(view, states, model, generator)
         if weighs:
+            assert isinstance(model, BelievingPlayer)
             states = beliefs.drawn_by_belief(view, states, model, generator)
-    earlier = view._events[:-EVENTS_KEPT].tobytes()
-    return [Game._around(view.rules, states[at : at + 1], earlier) for at in range(count)]
+    return states[:count]
 
 
-def with_stock_shuffled(game: Game, count: int, seed: int) -> list[Game]:
+def with_stock_shuffled(game: AnyGame, count: int, seed: int) -> list[AnyGame]:
     """Copies that keep the real hands. They judge a move, and no player may see them."""
     generator, copies = np.random.default_rng(seed), [game.copy() for _ in range(count)]
     for copy in copies:

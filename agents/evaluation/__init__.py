@@ -1,0 +1,1 @@
+"""The one evaluator, under tournaments, the benchmark, studies and training."""
