@@ -115,7 +115,7 @@ def as_records(rows: Array, record: type[Record]) -> Array:
 @lru_cache(maxsize=1024)
 def rule_inputs(rules: Rules) -> Array:
     inputs = np.zeros(RULE_SLOTS, np.float32)
-    for index, (option, choice, unit, _) in enumerate(RULE_INPUTS):
+    for index, (option, choice, unit) in enumerate(RULE_INPUTS):
         value = getattr(rules, option)
         inputs[index] = value == choice if choice else (value or 0) / unit
     return np.minimum(inputs, LARGEST_RULE_INPUT)

@@ -29,6 +29,7 @@ from romme_env.core.files import check_version, naming, read_toml
 from romme_env.engine.cards import JOKER, PACKS
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.declaring import Below, Need, Option, settings_in
+from romme_env.engine.observe.rule_inputs import BEYOND_PLAIN
 from romme_env.engine.options import OPTIONS, Options
 
 FILE_VERSION = 1
@@ -121,13 +122,14 @@ def load_preset(name: object) -> Rules:
 
 
 def stored_options(rules: Rules) -> dict[str, Any]:
-    """Every option but the later ones that are unused, so that a new option changes no file."""
+    """Without house rules that neither these rules nor their preset use, so files stay alike."""
     preset = load_preset(rules.preset)
-    return {
-        name: value
-        for name, value in rules.model_dump().items()
-        if OPTIONS[name].since == 1 or not value == OPTIONS[name].default == getattr(preset, name)
+    unused = {
+        name
+        for name in OPTIONS.keys() & BEYOND_PLAIN
+        if getattr(rules, name) == OPTIONS[name].default == getattr(preset, name)
     }
+    return rules.model_dump(exclude=unused)
 
 
 def playing(rules: Rules, players: int) -> int:

@@ -19,14 +19,13 @@ class Topic(StrEnum):
 
 
 class Choice(IntEnum):
-    """The values of an option, each as `NAME = number, "its meaning"`, and then any `since`."""
+    """The values of an option, each as `NAME = number, "its meaning"`."""
 
     meaning: str
-    since: int
 
-    def __new__(cls, number: int, meaning: str, since: int = 1) -> Self:
+    def __new__(cls, number: int, meaning: str) -> Self:
         member = int.__new__(cls, number)
-        member._value_, member.meaning, member.since = number, meaning, since
+        member._value_, member.meaning = number, meaning
         return member
 
 
@@ -81,7 +80,6 @@ class Option:
     alike: Sequence[Alike] = ()
     refuses: Mapping[Value, Sequence[Setting]] = field(default_factory=dict)  # by its own value
     readings: Mapping[str, str] = field(default_factory=dict)  # our choices (†), as `meanings`
-    since: int = 1  # the first version of the observations that holds it
 
 
 def is_(option: str, *values: Value) -> Setting:

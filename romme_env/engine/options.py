@@ -1,7 +1,7 @@
 """Every option of the rules, declared once. docs/architecture.md says what follows from here.
 
 The defaults are the preset `ass`. Stored observations depend on the order of the options and on
-the numbers of their values, so new ones go last, with the next `since`.
+the numbers of their values, so new ones go last.
 """
 
 from romme_env.engine.cards import MAX_CARDS, MAX_JOKERS, MAX_SEATS
@@ -81,7 +81,7 @@ class SwapFrom(Choice):
         "A joker may be swapped for its card while opening, and be used in that opening.",
     )
     ANY_TIME = (2, "A joker may be swapped for its card even by a player who does not open.")
-    NEVER = (3, "A joker on the table stays where it is.", 2)
+    NEVER = (3, "A joker on the table stays where it is.")
 
 
 class SetSwap(Choice):
@@ -118,7 +118,7 @@ class Pickup(Choice):
         "A player who at once makes a new meld of the pile's top card and hand cards takes the "
         "rest of the pile too.",
     )
-    AFTER_OPENING = (5, "Only a player who opened in an earlier turn may pick up.", 2)
+    AFTER_OPENING = (5, "Only a player who opened in an earlier turn may pick up.")
 
 
 class LastCardPickup(Choice):
@@ -208,7 +208,6 @@ class Scoring(Choice):
     TRANSFER = (
         6,
         "Each player scores minus the points left in the hand, and the winner gets them all.",
-        2,
     )
 
 
@@ -497,7 +496,6 @@ class Options(Record):
             "true": "The run without a joker need not be the meld that reaches the opening's "
             "points, and whatever waives those points waives the run too."
         },
-        since=2,
     )
     # A deck's points must stay below the planner's CARD_VALUE and the solver's CARD_COST.
     ace_penalty: Int8 = number(
@@ -508,7 +506,6 @@ class Options(Record):
         unit=11,
         usual=(1, 10, 11, 20, 25),
         needs=[is_not("scoring", "melded")],
-        since=2,
     )
     unopened_penalty: Int16 = number(
         Topic.SCORING,
@@ -523,7 +520,6 @@ class Options(Record):
             "N": "A Hand-Rommé that doubles the scores also doubles the penalty for not having "
             "opened. A winner never pays it."
         },
-        since=2,
     )
     cut_cards: Int8 = number(
         Topic.DEALING,
@@ -539,7 +535,6 @@ class Options(Record):
             "N": "Cards that are seen at the cut and not kept are shuffled back. Nobody keeps more "
             "jokers than a hand has cards."
         },
-        since=2,
     )
 
 

@@ -32,12 +32,11 @@ from romme_env.engine.compiler.record import (
 )
 from romme_env.engine.compiler.vectors import at_least
 from romme_env.engine.melds import MAX_MELDS, Meld
-from romme_env.engine.observe.rule_inputs import RULE_INPUTS
 from romme_env.engine.observe.seat_view import View, count_cards
 from romme_env.engine.options import Options
 from romme_env.engine.state import EARLIER, NEVER, SeatNumbers
 
-COMPACT_VERSION = max(one.since for one in RULE_INPUTS)  # later ones only add options
+COMPACT_VERSION = 2
 RULES_ROOM = 96  # bytes, so that a new option changes no size
 NIBBLE = 4
 MASK_PART = 56  # actions in one word

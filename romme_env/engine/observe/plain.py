@@ -11,14 +11,13 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Record, erase
 from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.melds import card_in
-from romme_env.engine.observe.rule_inputs import RULE_INPUTS
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.state import NEVER, Phase
 
 LIMIT = 10.0  # no entry is further from zero
 HAND_UNIT, STACK_UNIT = 13, 50  # the cards that make a size of 1
-PLAIN_RULES = sum(one.since == 1 for one in RULE_INPUTS)  # this observation never grows
+PLAIN_RULES = 79  # the first of the rules' inputs; this observation never grows
 
 
 class Counters(Record):

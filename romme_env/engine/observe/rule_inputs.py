@@ -7,13 +7,23 @@ from romme_env.engine.options import OPTIONS
 # More than there are inputs, so that a new option changes no shape.
 RULE_SLOTS = 128
 LARGEST_RULE_INPUT = 5
+# The plain observation has no room for these. They follow all others in this order, and a new
+# option or value joins them at the end, so that no input ever moves.
+BEYOND_PLAIN = (
+    "swap_from=never",
+    "pickup=after_opening",
+    "scoring=transfer",
+    "opening_clean_run",
+    "ace_penalty",
+    "unopened_penalty",
+    "cut_cards",
+)
 
 
 class RuleInput(NamedTuple):
     option: str
     choice: str | None
     unit: int
-    since: int
 
     @property
     def name(self) -> str:
@@ -24,11 +34,12 @@ def _inputs() -> list[RuleInput]:
     inputs = []
     for name, option in OPTIONS.items():
         if option.choices:
-            for value, member in option.choices.items():
-                inputs.append(RuleInput(name, value, 1, max(option.since, member.since)))
+            inputs += [RuleInput(name, value, 1) for value in option.choices]
         elif option.unit:
-            inputs.append(RuleInput(name, None, option.unit, option.since))
-    return sorted(inputs, key=lambda one: one.since)  # so that none ever moves
+            inputs.append(RuleInput(name, None, option.unit))
+    by_name = {one.name: one for one in inputs}
+    beyond = [by_name.pop(name) for name in BEYOND_PLAIN]
+    return [*by_name.values(), *beyond]
 
 
 RULE_INPUTS = _inputs()

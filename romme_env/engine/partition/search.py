@@ -27,8 +27,10 @@ from romme_env.engine.partition.simplex import (
 
 # Every branch narrows the range of a column.
 MAX_DEPTH = PACKS * MAX_COLUMNS + 2 * MAX_CARDS
-# After so many dead ends the search starts again: by chance, and at last by trial.
+# After so many dead ends the search restarts with randomised branching, and after so many such
+# restarts with strong branching, which then goes on to the end.
 PATIENCE = 8
+RANDOM_RESTARTS = 60
 LUCK = 0.7  # the most that chance takes from a branch's score
 
 
@@ -62,11 +64,11 @@ def solve(search: Search) -> bool:
     budget = most_meld_cost(program)
     for card in range(KINDS):
         budget += program.cost[card] * program.upper[card]
-    return solve_within(search, budget, True, bits.wide(0))
+    return solve_within(search, budget, True)
 
 
 @compiled
-def solve_within(search: Search, budget: float, wants_best: bool, chances: int) -> bool:
+def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
     """The budget is for the leftovers and the melds together.
 
     Where solutions abound, one of a few cheap starts by chance finds one long before trials do.
@@ -91,7 +93,7 @@ def solve_within(search: Search, budget: float, wants_best: bool, chances: int) 
         dead_ends += 1
         if dead_ends == PATIENCE and budget >= 0:
             _backtrack(search, True)
-            if attempt < chances:
+            if attempt < RANDOM_RESTARTS:
                 attempt, dead_ends = attempt + 1, 0
         elif not _backtrack(search, budget < 0):
             return is_solved

@@ -134,7 +134,7 @@ def lay(plan: Plan, rules: Options, mover: Mover, table: Table, pure: bool) -> b
             if is_waived:
                 goals.waive_opening(goal)
             gather(plan, rules, mover, table, False)
-            if answers.find_first(plan, rules, mover):
+            if answers.find_any(plan, rules, mover):
                 put_down(plan, table)
                 return True
     return False

@@ -33,7 +33,6 @@ from romme_env.engine.planner.plan import NO_SLOT, NO_VALUE, Fault, Packing, Pie
 LEAST_MERIT, MOST_MERIT = -MAX_CARDS, 12 * MAX_CARDS
 VACANT = -1
 ANY_REST = -1
-CHANCES = 60
 
 
 class Condition(IntEnum):
@@ -226,7 +225,7 @@ def _try_ending(plan: Plan, jokers_left: int) -> None:
     _demand(packing, Condition.DISCARDS.value, keeps_discard, 1 - discards)
 
     beat = packing.selection.tally.value if packing.is_solved else goal.beat
-    if solve_within(packing.search, _budget(packing, beat), packing.wants_best, bits.wide(CHANCES)):
+    if solve_within(packing.search, _budget(packing, beat), packing.wants_best):
         packing.is_solved = True
         _select_solution(plan)
 

@@ -131,7 +131,6 @@ class Plan(Record):
     effort: Int64
     most_effort: Int64
     brief_effort: Int64  # before a question goes to the packing
-    patient_effort: Int64  # before the packing's turn is taken in place of the search's
     searches: Int64
     nearest_fault: Int8  # why the best attempt that played every mark failed
     nearest_points: Int16

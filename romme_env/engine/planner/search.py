@@ -40,7 +40,7 @@ def begin(plan: Plan, rules: Options, mover: Mover) -> None:
 def advance(plan: Plan, rules: Options, mover: Mover) -> bool:
     """Goes on to the next turn that meets the goal; `found` is then its tally.
 
-    False also when the effort is spent. The search `is_paused` then, and can go on with more.
+    False also when the effort is spent. The search `is_paused` then.
     """
     while plan.depth >= 0:
         frame = plan.frames[plan.depth]

@@ -27,7 +27,7 @@ AT_ONCE, NEVER = -1, 1 << 62
 @contextmanager
 def packing_after(effort, rules):
     plan = workspace(rules)["work"]["planner"]["plan"]
-    plan["brief_effort"] = plan["patient_effort"] = effort
+    plan["brief_effort"] = effort
     try:
         yield plan["packing"]
     finally:
