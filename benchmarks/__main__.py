@@ -22,10 +22,9 @@ SPEED = (
     "threads",
     "start-up",
     "scaling",
-    "release",
     "race",
 )
-SEARCH = ("search", "improvement", "playouts", "tree-search", "arrangement")
+SEARCH = ("search", "improvement", "playouts", "arrangement")
 STRENGTH = (
     *("baselines", "strength", "stalling", "adaptation"),
     *("house-rules", "specialists", "suite"),
@@ -35,7 +34,7 @@ PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
     **dict.fromkeys(SEARCH, "search.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
-    **dict.fromkeys(("learning", "networks"), "training.md"),
+    "learning": "training.md",
 }
 
 
