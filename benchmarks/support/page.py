@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -21,25 +22,29 @@ class Table:
     names_machine: bool = True
 
     def markdown(self) -> str:
-        lines = [self.headers, ["---"] * len(self.headers), *self.rows]
         names = ("romme-env", *self.libraries)
         versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
         machine = (
             f"{_processor()}, {os.cpu_count()} cores; "
             f"Python {platform.python_version()}, {versions}."
         )
-        grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-        return "\n\n".join(filter(None, (grid, self.note, machine * self.names_machine)))
+        parts = grid(self.headers, self.rows), self.note, machine if self.names_machine else ""
+        return "\n\n".join(filter(None, parts))
 
 
-def write(page: Path, name: str, table: Table) -> None:
+def grid(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headers, ["---"] * len(headers), *rows])
+
+
+def write(page: Path, name: str, content: Table | str) -> None:
     """Replaces what stands between the part's two marks."""
     start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
     before, _, rest = page.read_text("utf-8").partition(start)
     _, found, after = rest.partition(end)
     if not found:
         raise InputError(f"{page} lacks {start} and {end}")
-    page.write_text(f"{before}{start}\n{table.markdown()}\n{end}{after}", "utf-8")
+    text = content if isinstance(content, str) else content.markdown()
+    page.write_text(f"{before}{start}\n{text}\n{end}{after}", "utf-8")
 
 
 def rounded(value: float) -> str:

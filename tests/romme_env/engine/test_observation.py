@@ -1,7 +1,3 @@
-"""Run this file to bring the table of fields in docs/environment.md up to date."""
-
-import re
-
 import numpy as np
 import pytest
 
@@ -9,7 +5,6 @@ from romme_env import (
     CARD_NAMES,
     OBSERVATION_FIELDS,
     OBSERVATION_SIZE,
-    OBSERVATION_VERSION,
     PRESETS,
     Batch,
     Game,
@@ -19,11 +14,8 @@ from romme_env import (
 )
 from tests.referee.cards import bag, holds, read_cards, without
 from tests.referee.melds import cards_of, melds_within
-from tests.support.paths import ROOT
 from tests.support.stepping import eager
 
-PAGE = ROOT / "docs" / "environment.md"
-TABLE = re.compile(r"(?<=<!-- fields -->\n).*?(?=<!-- end of fields -->)", re.DOTALL)
 POSITION = {
     "rules": "drov",
     "hands": ["6H KC *", "2S 9D", "AC 10S 3D 3D"],
@@ -36,29 +28,9 @@ POSITION = {
 }
 
 
-def updated_page():
-    rows = [
-        f"Version {OBSERVATION_VERSION} of the observation has {OBSERVATION_SIZE} entries.",
-        "",
-        "| field | starts at | shape | meaning |",
-        "|---|---|---|---|",
-    ]
-    for name, field in OBSERVATION_FIELDS.items():
-        shape = " × ".join(map(str, field.shape)) or "scalar"
-        rows.append(f"| `{name}` | {field.slice.start} | {shape} | {field.meaning} |")
-    page, count = TABLE.subn(lambda _: "\n".join(rows) + "\n", PAGE.read_text("utf-8"))
-    assert count == 1
-    return page
-
-
 def cards(observation, name):
     plane = observation_field(observation, name)
     return {CARD_NAMES[card]: plane[card] for card in np.flatnonzero(plane)}
-
-
-def test_the_documented_table_is_current():
-    is_current = PAGE.read_text("utf-8") == updated_page()
-    assert is_current, "docs/environment.md is out of date: run this file"
 
 
 def test_the_fields_cover_the_observation_once():
@@ -156,7 +128,3 @@ def test_the_melded_cards_split_into_melds_and_no_split_has_more(preset):
         melded = tuple(np.repeat(np.arange(len(counts)), counts).tolist())
         melds = list({cards_of(meld) for meld in melds_within(hand, options)})
         assert len(melded) == most_melded(melded, melds) == most_melded(hand, melds)
-
-
-if __name__ == "__main__":
-    PAGE.write_text(updated_page(), "utf-8")

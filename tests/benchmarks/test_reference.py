@@ -1,10 +1,11 @@
 import re
+import shutil
 import tomllib
 
 import pytest
 
+from benchmarks.reference import refresh
 from romme_env import load_rules, play_deals
-from romme_lab.rulebook.page import refreshed
 from tests.support.paths import ROOT
 
 PAGE = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
@@ -29,10 +30,17 @@ def test_a_house_rule_can_be_played(line):
     assert play_deals(["greedy"], [[0, 0, 0]], 3, rules).won.any()
 
 
-def test_the_page_is_up_to_date():
-    assert refreshed(PAGE) == PAGE, "run: python -m romme_lab.rulebook.page docs/rules.md"
-    assert refreshed(PAGE.replace("| any_time† |", "| any_time |")) == PAGE
-    assert "| any_time† |" in PAGE
+@pytest.mark.parametrize(
+    ("name", "cell"), [("rules.md", "| any_time† |"), ("environment.md", "| `hand` | 0 |")]
+)
+def test_a_page_is_up_to_date(name, cell, tmp_path):
+    docs = shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    stored = (docs / name).read_text("utf-8")
+    assert cell in stored
+    (docs / name).write_text(stored.replace(cell, "| stale |"), "utf-8")
+    refresh(docs)
+    is_current = (docs / name).read_text("utf-8") == stored
+    assert is_current, "run: python -m benchmarks.reference"
 
 
 def test_the_page_shows_defaults_ranges_needs_and_refusals():

@@ -1,32 +1,22 @@
-"""The generated parts of docs/rules.md: `python -m romme_lab.rulebook.page docs/rules.md`."""
+"""The parts of the docs that follow from the code: `python -m benchmarks.reference`."""
 
-import re
-import sys
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from romme_env import load_rules
+from benchmarks.support.page import DOCS, grid, write
+from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, OBSERVATION_VERSION, load_rules
 from romme_env.core.options import OPTIONS, Below, Need, Setting, settings_in
 from romme_env.core.rules import spell
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, TOPICS, compare, describe, source_of
 from romme_lab.rulebook.readings import READINGS
 
 
-def refreshed(page: str) -> str:
-    """Rewrites what stands between each `<!-- generated: NAME -->` and `<!-- end -->`."""
-    parts = {
-        "sources": _sources,
-        "presets": _presets,
-        "refused": _refused,
-        "options": _options,
-        "choices": _choices,
-    }
-    return re.sub(
-        r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)",
-        lambda found: f"{found[1]}{parts[found[2]]()}\n{found[3]}",
-        page,
-        flags=re.DOTALL,
-    )
+def refresh(docs: Path = DOCS) -> None:
+    write(docs / "rules.md", "sources", _sources())
+    write(docs / "rules.md", "presets", _presets())
+    write(docs / "rules.md", "refused", _refused())
+    write(docs / "rules.md", "options", _options())
+    write(docs / "rules.md", "choices", _choices())
+    write(docs / "environment.md", "fields", _fields())
 
 
 def _sources() -> str:
@@ -39,13 +29,13 @@ def _sources() -> str:
                 f"`{change['option']}` = {_cell(name, change['option'])}" for change in listed
             )
         rows.append([f"`{name}`", entry["source"], entry["edition"] or "", changes])
-    return _table(["preset", "source", "edition", "a variant of"], rows)
+    return grid(["preset", "source", "edition", "a variant of"], rows)
 
 
 def _presets() -> str:
     names = [name for name in SOURCES if "base" not in SOURCES[name]]
     rows = ([f"`{option}`", *(_cell(name, option) for name in names)] for option in SENTENCES)
-    return _table(["option", *(f"`{name}`" for name in names)], rows)
+    return grid(["option", *(f"`{name}`" for name in names)], rows)
 
 
 def _refused() -> str:
@@ -54,7 +44,7 @@ def _refused() -> str:
         for name, option in OPTIONS.items()
         for value, settings in option.refuses.items()
     )
-    return _table(["this", "makes no sense with any of"], rows)
+    return grid(["this", "makes no sense with any of"], rows)
 
 
 def _options() -> str:
@@ -66,7 +56,7 @@ def _options() -> str:
             for value, text in texts.items():
                 rows.append([name, _value(option, value), text.format("N"), needs])
                 name = needs = ""
-        table = _table(["option", "value", "meaning", "acts only with"], rows)
+        table = grid(["option", "value", "meaning", "acts only with"], rows)
         sections.append(f"### {topic}\n\n{table}")
     return "\n\n".join(sections)
 
@@ -74,12 +64,13 @@ def _options() -> str:
 def _value(name: str, value: str) -> str:
     option = OPTIONS["max_players" if name == "players" else name]
     if option.within is None:
-        return f"`{value}`" + " (default)" * (value == spell(option.default))
+        return f"`{value}` (default)" if value == spell(option.default) else f"`{value}`"
     if value != "N":
         return f"`{value}`"
-    has_default = option.default is not None and name != "players"
     least, most = option.within
-    return f"`N` ({least} to {most:,}{f', default {option.default}' * has_default})"
+    if option.default is None or name == "players":
+        return f"`N` ({least} to {most:,})"
+    return f"`N` ({least} to {most:,}, default {option.default})"
 
 
 def _needs(name: str) -> str:
@@ -101,13 +92,19 @@ def _choices() -> str:
 
 def _cell(preset: str, option: str) -> str:
     found = describe(load_rules(preset), option)
-    return "" if found["value"] is None else spell(found["value"]) + "†" * found["is_choice"]
+    if found["value"] is None:
+        return ""
+    return spell(found["value"]) + ("†" if found["is_choice"] else "")
 
 
-def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [headers, ["---"] * len(headers), *rows])
+def _fields() -> str:
+    rows = []
+    for name, field in OBSERVATION_FIELDS.items():
+        shape = " × ".join(map(str, field.shape)) or "scalar"
+        rows.append([f"`{name}`", str(field.slice.start), shape, field.meaning])
+    size = f"Version {OBSERVATION_VERSION} of the observation has {OBSERVATION_SIZE} entries."
+    return f"{size}\n\n{grid(['field', 'starts at', 'shape', 'meaning'], rows)}"
 
 
 if __name__ == "__main__":
-    path = Path(sys.argv[1])
-    path.write_text(refreshed(path.read_text(encoding="utf-8")), encoding="utf-8")
+    refresh()
