@@ -3,7 +3,6 @@
 import difflib
 import operator
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -65,17 +64,15 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
 
 
 def validated(model: type[Model], data: Any, what: str = "key") -> Model:
-    with suppress(ValidationError):
-        return model.model_validate(data)
     try:
         return model.model_validate(_as_typed(model, data))
     except ValidationError as error:
-        raise explain(error, model, what) from None
+        raise _explain(error, model, what) from None
     except RecursionError:
         raise InputError("nested too deeply") from None
 
 
-def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputError:
+def _explain(error: ValidationError, model: type[BaseModel], what: str) -> InputError:
     """The first fault in one line. `what` is the users' word for a key of the model."""
     # A misspelt key also shows up as a missing one, and the misspelling is the cause.
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -98,19 +95,15 @@ def explain(error: ValidationError, model: type[BaseModel], what: str) -> InputE
     return InputError(f"{found}: {fault['msg'][0].lower()}{fault['msg'][1:]}")
 
 
-def _as_typed(model: type[BaseModel], data: Any) -> Any:
+def _as_typed(kind: Any, value: Any) -> Any:
     """Sweeps come from NumPy, and people write "Anyone". Strict models refuse both."""
-
-    def plain(value: Any, place: tuple[int | str, ...]) -> Any:
-        if isinstance(value, dict):
-            return {key: plain(one, (*place, key)) for key, one in value.items()}
-        if isinstance(value, list):
-            return [plain(one, (*place, index)) for index, one in enumerate(value)]
-        if isinstance(value, str) and get_origin(kind := _type_at(model, place)) is Literal:
-            return value.strip().lower() if value.strip().lower() in get_args(kind) else value
-        return value.item() if isinstance(value, np.generic) else value
-
-    return plain(data, ())
+    if isinstance(value, dict):
+        return {key: _as_typed(_type_at(kind, [key]), one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_as_typed(kind, one) for one in value]
+    if isinstance(value, str) and value.strip().lower() in get_args(kind):
+        return value.strip().lower()
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _type_at(model: type[BaseModel], place: Sequence[int | str]) -> Any:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections import Counter
@@ -13,7 +14,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from romme_env.core.errors import InputError, quoted
-from romme_env.core.toml_hints import explain_toml
 
 MEGABYTE = 1_000_000
 LARGEST_TOML = MEGABYTE
@@ -42,7 +42,7 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
         try:
             return tomllib.loads(text, parse_float=whole_if_it_is)
         except tomllib.TOMLDecodeError as error:
-            raise InputError(explain_toml(text, error)) from None
+            raise InputError(_with_line(error, text)) from None
 
 
 def whole_if_it_is(text: str | float) -> int | float:
@@ -122,6 +122,13 @@ def _read(file: IO[bytes], most: int) -> bytes:
     if len(content) > most:
         raise InputError(f"larger than the limit of {most // MEGABYTE} MB")
     return content
+
+
+def _with_line(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """The library names the line only by its number, or as the end of the document."""
+    lines, number = text.rstrip().split("\n"), re.search(r"at line (\d+)", str(error))
+    line = lines[: int(number[1])][-1] if number else lines[-1]
+    return f'{error}: {quoted(line)}. Lines look like key = "word", key = 1000 or key = true'
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What a command changes about its process: how it stops, and how it writes."""
 
-import codecs
 import io
 import os
 import signal
@@ -10,44 +9,20 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
 
 from agents.signals import stopping_signals
 from romme_lab.common.terminal import INTERRUPTED
 
-_IN_ASCII = {
-    **{
-        "−": "-",
-        "–": "-",
-        "▲": "^",
-        "▼": "v",
-        "★": "*",
-        "†": "+",
-        "∞": "inf",
-        "≠": "!=",
-        "→": "->",
-    },
-    **{"♣": "C", "♠": "S", "♥": "H", "♦": "D", "─": "-", "×": "x", "±": "+-", "…": "..."},
-    **{"“": '"', "”": '"', "„": '"', "é": "e", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"},
-}
-
-
-def _in_ascii(error: Any) -> tuple[str, int]:
-    return "".join(
-        _IN_ASCII.get(one, "?") for one in error.object[error.start : error.end]
-    ), error.end
-
-
-codecs.register_error("romme", _in_ascii)
-
 
 @contextmanager
 def plain_messages() -> Iterator[None]:
-    """A warning is one line, and a sign that a stream cannot carry keeps its meaning."""
-    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "romme"), (sys.stderr, "romme")):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors != errors:
-            with suppress(io.UnsupportedOperation):  # it has been read from
-                stream.reconfigure(errors=errors)
+    """A warning is one line. Output is UTF-8, since a code page would lose a minus sign."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        with suppress(io.UnsupportedOperation):  # it has been read from
+            sys.stdin.reconfigure(errors="replace")
     said = set()
 
     def say(text: object, *_: object, **__: object) -> None:

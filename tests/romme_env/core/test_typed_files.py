@@ -19,19 +19,24 @@ def rules_of(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "mended"),
+    ("line", "cause"),
     [
-        ("extends = drov", 'extends = "drov"'),
-        ("wrap = True", "wrap = true"),
-        ("extends = „classic“", 'extends = "classic"'),
-        ("jokers\u00a0= 4", "jokers = 4"),
-        ("jokers: 4", "jokers = 4"),
-        ("turn_limit = 1,000", "turn_limit = 1000"),
+        ("extends = drov", "Invalid value"),
+        ("wrap = True", "Invalid value"),
+        ("extends = „classic“", "Invalid value"),
+        ("jokers\u00a0= 4", "Expected '='"),
+        ("jokers: 4", "Expected '='"),
+        ("turn_limit = 1,000", "Expected newline"),
+        ("version = 1", "Cannot overwrite"),
+        ("jokers =", "Invalid value"),
     ],
 )
-def test_a_line_that_is_no_toml_is_shown_with_what_to_write(rules_of, line, mended):
-    with pytest.raises(InputError, match=f"line 2, `{line[:4]}.*write `{mended}`"):
-        rules_of(f"version = 1\n{line}\n")
+@pytest.mark.parametrize("end", ["", "\r\nhand_size = 10\r\n"])
+def test_a_line_that_is_no_toml_is_shown_with_the_cause(rules_of, line, cause, end):
+    with pytest.raises(InputError, match=cause) as refusal:
+        rules_of(f"version = 1\n{line}{end}")
+    assert f': {line!r}. Lines look like key = "word"' in str(refusal.value)
+    assert "line 2" in str(refusal.value) or not end
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_signs_survive_a_windows_code_page(tmp_path):
     code = "from romme_lab.common.process import plain_messages\nwith plain_messages():"
     code += r" print('\u22121.5 \u25bc +2 \u25b2 Romm\xe9')"
     with python(tmp_path, code, PYTHONIOENCODING="cp1252") as process:
-        assert process.stdout.read().decode("cp1252").strip() == "-1.5 v +2 ^ Rommé"
+        assert process.stdout.read().decode("utf-8").strip() == "−1.5 ▼ +2 ▲ Rommé"
 
 
 @pytest.mark.parametrize("failing", ["deals.csv", "deal-0-0.json", "page.html", "table.csv"])
