@@ -132,16 +132,14 @@ def test_a_picker_finds_the_other_places_for_a_joker():
 
 
 def test_the_gain_of_a_move_is_judged_with_the_real_hands():
-    position = {"rules": "classic", "hands": ["KH KH", "KS KD"], "opened": [True, True]}
-    game = Game.from_position(position | {"stock": "KC", "pile": "3D", "turn": 8})
+    """Either discard lets the opponent go out, and an ace that is kept costs one point more."""
+    position = {"rules": "classic", "hands": ["JS", "QS KS"], "opened": [True, True]}
+    game = Game.from_position(position | {"stock": "AS", "pile": "3D", "turn": 8})
     game.step("draw")
-    heart, club = ((game, action_id(f"discard {card}")) for card in ("KH", "KC"))
+    ace, jack = ((game, action_id(f"discard {card}")) for card in ("AS", "JS"))
     judge = Bot("greedy"), np.random.default_rng(0)
-    assert true_gain(heart, club, 0, *judge) == 0  # either king lets the opponent go out
-    game = Game.from_position(position | {"stock": "2C", "pile": "3D", "turn": 8})
-    game.step("draw")
-    heart, two = ((game, action_id(f"discard {card}")) for card in ("KH", "2C"))
-    assert true_gain(two, heart, 0, *judge) != 0
+    assert true_gain(ace, jack, 0, *judge) == 1
+    assert true_gain(jack, ace, 0, *judge) == true_gain(ace, jack, 1, *judge) == -1
     assert search.row("greedy", 0, playouts=50)[1] == "4"
 
 

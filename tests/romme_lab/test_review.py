@@ -20,16 +20,24 @@ def blunder(other="3S 9D JC 4H"):
     return do(at("classic", ["KH QH *", other], opened=[True, True], stock="2D"), "draw, discard *")
 
 
-def test_a_blunder_is_found_with_its_better_turn_and_the_result_adds_up():
+def test_a_blunder_is_found_with_its_better_turn():
     result = review(finished(blunder()).record(), "greedy", playouts=3000)
     worst = result["turns"][0]
     assert (worst["turn"], worst["seat"], worst["played"]) == (12, 0, ["discard *"])
     assert (
         worst["better_goes_out"] and 0 < worst["loss_ci"][0] < worst["loss"] < worst["loss_ci"][1]
     )
-    for one in result["results"]:
-        assert one["luck"] + one["own_play"] + one["others_play"] == pytest.approx(one["margin"])
     assert result["results"][0]["own_play"] < -10
+
+
+def test_luck_is_the_margin_that_the_round_would_have_had_without_the_blunder():
+    """The round ends with this turn, so seat 0 loses exactly the 22 points that it keeps."""
+    hands = ["KH QH *", "3S 9D JC 4H", "7C 7D"]  # the others hold 26 and 14 points
+    game = at("classic", hands, {"turn_limit": 13}, opened=[True] * 3, stock="2D")
+    results = review(do(game, "draw, discard *").record(), "greedy", playouts=1000)["results"]
+    assert [one["own_play"] for one in results] == pytest.approx([-22, 0, 0])
+    assert [one["others_play"] for one in results] == pytest.approx([0, 11, 11])
+    assert [one["luck"] for one in results] == pytest.approx([20, -26 + 7, -14 + 13])
 
 
 def test_a_turn_is_judged_from_what_its_seat_could_know():

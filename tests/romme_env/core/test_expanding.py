@@ -6,6 +6,7 @@ import torch
 
 from romme_env import (
     FEATURE_FIELDS,
+    FEATURE_NAMES,
     PRESETS,
     Batch,
     InputError,
@@ -15,6 +16,8 @@ from romme_env import (
 )
 from romme_env.core.observations import COMPACT, FEATURES
 from romme_env.core.random_rules import changed, random_rules
+from romme_env.engine.observe.plain import PLAIN_RULES
+from romme_env.engine.observe.rule_inputs import BEYOND_PLAIN
 from tests.support.paths import SAMPLES
 
 KINDS = ("compact", "plain", "features")
@@ -76,10 +79,14 @@ def test_stored_observations_still_expand():
     assert np.array_equal(expand(stored["compact"]), stored["plain"])
     # They hold version 1 of the features. Later inputs follow those of each field.
     now = expand(stored["compact"], "features")
-    cards, summary, *rest = (observation_field(now, name) for name in FEATURE_FIELDS)
-    now = np.hstack([cards[..., :61].reshape(len(now), -1), summary[:, :126], *rest])
-    known = stored["features"] != 0  # later options take slots that were zeros
-    assert now[known] == pytest.approx(stored["features"][known])
+    cards, summary, rules, mask = (observation_field(now, name) for name in FEATURE_FIELDS)
+    rules[:, 86:] = 0  # later options take these slots
+    now = np.hstack([cards[..., :61].reshape(len(now), -1), summary[:, :126], rules, mask])
+    np.testing.assert_allclose(now, stored["features"], rtol=1e-6)
+
+
+def test_a_new_option_or_value_moves_no_input():
+    assert FEATURE_NAMES["rules"][PLAIN_RULES:] == BEYOND_PLAIN, "list it there, at the end"
 
 
 @pytest.mark.parametrize(

@@ -86,17 +86,17 @@ def test_monitors_find_their_keywords_after_a_forfeit():
         assert np.isnan(info["episode"]["score"]) and not info["episode"]["won"]
 
 
-@pytest.mark.parametrize("name", ["pretrained", "search:playouts=50", "greedy:open_after=2"])
-def test_a_tournaments_name_is_an_opponent_or_the_error_says_how(name):
-    try:
+def test_a_bots_name_may_have_parameters():
+    env = gymnasium.make("Romme-v0", opponents="greedy:open_after=2")
+    assert env.reset(seed=1)[1]["action_mask"].any()
+
+
+@pytest.mark.parametrize("name", ["pretrained", "search:playouts=50"])
+def test_for_any_other_name_the_error_says_what_works(name):
+    with pytest.raises(InputError, match=r"agents\.load_player"):
         gymnasium.make("Romme-v0", opponents=name)
-    except InputError as error:
-        assert "agents.load_player" in str(error)
-    assert (
-        gymnasium.make("Romme-v0", opponents=load_player(name))
-        .reset(seed=1)[1]["action_mask"]
-        .any()
-    )
+    env = gymnasium.make("Romme-v0", opponents=load_player(name))
+    assert env.reset(seed=1)[1]["action_mask"].any()
 
 
 def test_numpy_integers_are_integers():
