@@ -96,18 +96,10 @@ def measure(scale: float) -> Table:
 
 
 def table(own: list[Finish], peer: list[Finish]) -> Table:
-    rows = [
-        [name, str(seed), _seconds(one.seconds, one.has_won), rounded(one.decisions), _margin(one)]
-        for name, finishes in (("**ours**", own), ("MaskablePPO", peer))
-        for seed, one in zip(SEEDS, finishes, strict=True)
-    ]
+    rows = []
+    for name, finishes in (("**ours**", own), ("MaskablePPO", peer)):
+        for seed, one in zip(SEEDS, finishes, strict=True):
+            seconds = rounded(one.seconds) if one.has_won else f"not within {rounded(one.seconds)}"
+            rows.append([name, str(seed), seconds, rounded(one.decisions), one.margin.text("+.1f")])
     headers = ["trainer", "seed", "seconds", "decisions by then", "margin over `greedy` then"]
     return Table(headers, rows, ("torch", "sb3-contrib"))
-
-
-def _seconds(seconds: float, has_won: bool) -> str:
-    return rounded(seconds) if has_won else f"not within {rounded(seconds)}"
-
-
-def _margin(finish: Finish) -> str:
-    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*finish.margin)

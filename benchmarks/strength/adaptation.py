@@ -92,4 +92,4 @@ def measure(scale: float) -> Table:
 
 
 def _in_percent(estimate: Estimate, sign: str = "") -> str:
-    return "{} [{}, {}]".format(*(f"{100 * part:{sign}.1f}" for part in estimate))
+    return estimate.text(lambda share: f"{100 * share:{sign}.1f}")

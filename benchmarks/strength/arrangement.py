@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.search import successive_elimination
 from benchmarks.strength.tables import regroupings
-from benchmarks.strength.worth import true_gain, with_interval
+from benchmarks.strength.worth import mean_text, true_gain
 from benchmarks.support.page import Table
 from romme_env import CARD_NAMES, Bot, Game, IllegalAction, play_out
 from romme_env.core.actions import DISCARD, END, NO_ACTION
@@ -63,6 +63,6 @@ def measure(scale: float) -> Table:
         played = [play_round(rules, players, number) for number in range(rounds)]
         gains, *counts = zip(*played, strict=True)
         cells = [f"{number:,}" for number in (players, rounds, *map(sum, counts))]
-        rows.append([f"`{rules}`", *cells, with_interval(gains, 2)])
+        rows.append([f"`{rules}`", *cells, mean_text(gains, "+.2f")])
     headers = ["rules", "players", "rounds", "layings", "with a choice", "changed"]
     return Table([*headers, "gain a round"], rows)

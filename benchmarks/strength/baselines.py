@@ -26,8 +26,8 @@ def measure(scale: float) -> Table:
             )
             for setting in SETTINGS
         }
-        hardest = min(held, key=lambda setting: held[setting].low)
-        ahead = f"{sum(result.low > 0 for result in held.values())} of {len(held)}"
+        hardest = min(held, key=lambda setting: float(held[setting].margin.low))
+        ahead = f"{sum(result.is_lead for result in held.values())} of {len(held)}"
         cells = [*map(str, ladder), ahead, f"`{hardest}`: {held[hardest]}"]
         rows.append([f"`{rules.preset}`", *cells])
     headers = ["`counter` over `greedy`", "`expert` over `counter`", "settings outscored"]

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from agents.evaluation.statistics import Estimate
 from romme_env import Player, Rules, load_rules
 from romme_env.sim.duplicate import ROBBING_SHARE
 from romme_lab.tournament import tournament
@@ -17,18 +18,18 @@ SEED = 2026
 
 @dataclass(frozen=True)
 class Duel:
-    margin: float
-    low: float
-    high: float
+    margin: Estimate
     win_rate: float
     rounds: int
 
+    @property
+    def is_lead(self) -> bool:
+        return bool(self.margin.low > 0)
+
     def __str__(self) -> str:
         """In bold unless the interval lies above 0."""
-        digits = 2 if self.high - self.low < 1 else 1
-        margin, low, high = (f"{x:+.{digits}f}" for x in (self.margin, self.low, self.high))
-        text = f"{margin} [{low}, {high}]"
-        return f"{text if self.low > 0 else f'**{text}**'} {100 * self.win_rate:.0f} %"
+        text = self.margin.text("+.2f" if self.margin.half_width < 0.5 else "+.1f")
+        return f"{text if self.is_lead else f'**{text}**'} {100 * self.win_rate:.0f} %"
 
 
 def duel(
@@ -42,8 +43,7 @@ def duel(
     games = math.ceil(rounds * (robbing_share if rules.table == "rob" else 1))
     result = tournament([player, opponent], rules, players=players, games=games, seed=SEED)
     own = result["players"][0]
-    low, high = own["margin_ci"]
-    return Duel(own["margin"], low, high, own["win_rate"], result["games"])
+    return Duel(Estimate.read(own, "margin"), own["win_rate"], result["games"])
 
 
 def tables(sizes: tuple[int, ...] = (2, 3, 4)) -> list[tuple[Rules, int]]:

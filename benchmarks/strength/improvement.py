@@ -8,7 +8,7 @@ from agents import load_player
 from agents.playouts import margins_after
 from agents.search import DEFAULT_PLAYOUTS, Search
 from benchmarks.strength.playouts import TO_THE_END
-from benchmarks.strength.worth import JUDGING_PLAYOUTS, with_interval
+from benchmarks.strength.worth import JUDGING_PLAYOUTS, mean_text
 from benchmarks.support.measuring import in_processes
 from benchmarks.support.page import Table, rounded
 from romme_env import Game, Player, action_id
@@ -54,7 +54,7 @@ def searching(scale: float) -> list[str]:
         f"`search`, {PLAYOUTS} playouts",
         f"{2 * deals:,} rounds",
         *(rounded(one.sum() / moves.sum()) for one in (seconds, 100 * departures)),
-        *(f"{with_interval(one)} a round" for one in (margins, gains)),
+        *(f"{mean_text(one)} a round" for one in (margins, gains)),
     ]
 
 
@@ -84,7 +84,7 @@ def advising(scale: float) -> list[str]:
     found = np.concatenate(in_processes(advised_moves, [(deals[::2],), (deals[1::2],)]))
     times, departures, gains = np.transpose(found)
     figures = (rounded(one.mean()) for one in (times, departures))
-    return ["`advise`", f"{len(found)} moves", *figures, "", f"{with_interval(gains)} a move"]
+    return ["`advise`", f"{len(found)} moves", *figures, "", f"{mean_text(gains)} a move"]
 
 
 def measure(scale: float) -> Table:

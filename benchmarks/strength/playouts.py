@@ -7,7 +7,7 @@ import numpy as np
 
 from agents import load_player
 from agents.playouts import LAPS, margins_after
-from benchmarks.strength.worth import with_interval
+from benchmarks.strength.worth import mean_text
 from benchmarks.support.page import Table
 from romme_env import Game
 from romme_env.core.actions import DISCARD, PLAY_BEST
@@ -49,7 +49,7 @@ def errors(agent: Any, count: int) -> list[str]:
             np.subtract(*margins_after(lines, games, agent, laps).mean(1)) for games, laps in ways
         )
         found.append([one - truth for one in others])
-    return [with_interval(column) for column in np.transpose(found)]
+    return [mean_text(column) for column in np.transpose(found)]
 
 
 def measure(scale: float) -> Table:

@@ -17,7 +17,7 @@ def measure(scale: float) -> Table:
         }
         rows.append([f"`{rules.preset}`", str(seats), *map(str, duels.values())])
         for other, result in duels.items():
-            leads[other] += result.low > 0
+            leads[other] += result.is_lead
     sizes = ", ".join(f"{rounds * scale:,.0f}" for rounds in ROUNDS.values())
     counts = ", ".join(f"`{other}` at {count}" for other, count in leads.items())
     note = (

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from agents.search import DEFAULT_PLAYOUTS, Search
-from benchmarks.strength.worth import true_gain, with_interval
+from benchmarks.strength.worth import mean_text, true_gain
 from benchmarks.support.page import Table, rounded
 from romme_env import Bot, Game
 
@@ -35,7 +35,7 @@ def row(base: str, seconds: float, playouts: int = DEFAULT_PLAYOUTS) -> list[str
     while len(played) < 2 or time.process_time() < deadline:
         played.append([play_round(base, len(played), seat, playouts) for seat in (0, 1)])
     margins, gains, departures = np.mean(played, axis=1).T
-    cells = [rounded(departures.mean()), with_interval(margins), with_interval(gains)]
+    cells = [rounded(departures.mean()), mean_text(margins), mean_text(gains)]
     return [f"`{base}`", f"{2 * len(played):,}", *cells]
 
 

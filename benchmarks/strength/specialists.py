@@ -35,8 +35,7 @@ def sized_gain(job: Job, deals: int, rounds: float) -> str:
     rules, players = job.table.rules, job.table.players
     gain = duel(job.agent.player, "pretrained", rules, players, rounds)
     factor = size_of_points(load_rules(), players, deals) / size_of_points(rules, players, deals)
-    sized = (factor * part for part in (gain.margin, gain.low, gain.high))
-    return "{:+.1f} [{:+.1f}, {:+.1f}]".format(*sized)
+    return gain.margin.text(lambda points: f"{factor * points:+.1f}")
 
 
 def measure(scale: float) -> Table:

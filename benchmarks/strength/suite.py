@@ -1,8 +1,8 @@
 """Every shipped player's score in `romme benchmark`."""
 
+from agents.evaluation.statistics import Estimate
 from benchmarks.support.page import Table
 from romme_lab.benchmark import benchmark
-from romme_lab.common.terminal import with_interval
 
 PLAYERS = ("pretrained", "pretrained-v1", "expert", "counter", "greedy", "random")
 
@@ -11,7 +11,7 @@ def measure(scale: float) -> Table:
     """The suite is frozen, so it has no scale."""
     results = {player: benchmark(player) for player in PLAYERS}
     rows = [
-        [f"`{player}`", with_interval(result, "score", "+.2f"), f"`{result['player_sha256'][:12]}`"]
+        [f"`{player}`", Estimate.read(result, "score").text(), f"`{result['player_sha256'][:12]}`"]
         for player, result in results.items()
     ]
     return Table(["player", "score on `romme-1`", "its hash begins"], rows, ("torch",))

@@ -31,6 +31,5 @@ def true_gain(
     return float(means[0] - means[1])
 
 
-def with_interval(samples: Sequence[float], digits: int = 1) -> str:
-    mean, low, high = (f"{part:+.{digits}f}" for part in Mean().add(samples).estimate())
-    return f"{mean} [{low}, {high}]"
+def mean_text(samples: Sequence[float], style: str = "+.1f") -> str:
+    return Mean().add(samples).estimate().text(style)
