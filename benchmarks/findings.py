@@ -14,14 +14,14 @@ from benchmarks.support import page
 from benchmarks.support.page import Table
 from romme_env import PRESETS, InputError
 from romme_env.core.errors import unknown
-from romme_lab.reports import sheets
-from romme_lab.reports.metrics import METRICS, number
+from romme_lab.reports.claims import Claim, Claims
+from romme_lab.reports.metrics import METRICS
 from romme_lab.reports.plots import plot
+from romme_lab.reports.results import Answer, Row
+from romme_lab.reports.sheets import Section, sample
 from romme_lab.studies import study
 from romme_lab.studies.questions.thumb import OWN, RULE
 
-Question = dict[str, Any]
-Result = dict[str, Any]
 Rows = list[list[str]]
 
 CELLS = page.DOCS.parent / "build" / "findings"  # a stopped run goes on from these
@@ -30,22 +30,18 @@ AGENT = "the agent"
 RANKED_BY = {"unfairness": 1, "skill_edge": -1, "turns": 1}  # -1: the largest ranks first
 
 
-def estimate(result: Result, name: str, part: str = "differences") -> str:
-    entry = result[part][name]
-    value, low, high = (
-        number(name, one, part == "differences") for one in (entry["value"], *entry["ci"])
-    )
-    return f"{value} [{low}, {high}]{sheets.MARKS[entry.get('sign', 0)]}"
+def estimate(row: Row, name: str) -> str:
+    return Claim(row, name, is_difference=True).cell
 
 
-def changes(question: Question, names: list[str], **only: list[str]) -> Rows:
+def changes(question: Answer, names: list[str], **only: list[str]) -> Rows:
     """A row for each table. `only` selects by `label` and `series`; what varies makes a column."""
     kept = [
         result
-        for result in question["results"]
-        if result["differences"] and all(result[key] in only[key] for key in only)
+        for result in question.results
+        if result.differences and all(getattr(result, key) in only[key] for key in only)
     ]
-    found = {(one["setting"], one["label"], one["series"]): one for one in kept}
+    found = {(one.setting, one.label, one.series): one for one in kept}
     settings, labels, series = (list(dict.fromkeys(part)) for part in zip(*found, strict=True))
     columns = list(product(labels, series, names))
 
@@ -60,33 +56,31 @@ def changes(question: Question, names: list[str], **only: list[str]) -> Rows:
     return [["table", *(heading(*column) for column in columns)], *rows]
 
 
-def rules_of_thumb(question: Question) -> Rows:
+def rules_of_thumb(question: Answer) -> Rows:
     rows = [["table", "rule", "the agent's timing, margin", "the rule, margin", "kept"]]
-    own, ruled = (
-        [one for one in question["results"] if one["label"] == label] for label in (OWN, RULE)
-    )
+    own, ruled = ([one for one in question.results if one.label == label] for label in (OWN, RULE))
     for agent, rule in zip(own, ruled, strict=True):
-        gain, kept = (one["differences"]["margin"] for one in (agent, rule))
-        share = f"{kept['value'] / gain['value']:.0%}" if gain["sign"] > 0 else "no gain shown"
+        gain, kept = (one.differences["margin"] for one in (agent, rule))
+        share = "no gain shown"
+        if gain.sign == 1:
+            share = f"{kept.estimate.mean / gain.estimate.mean:.0%}"
         figures = [estimate(one, "margin") for one in (agent, rule)]
-        rows.append(
-            [rule["setting"], rule["rule"], *figures, share.replace("%", " %").replace("-", "−")]
-        )
+        rows.append([rule.setting, rule.rule, *figures, share.replace("%", " %").replace("-", "−")])
     return rows
 
 
-def ranking(question: Question) -> Rows:
+def ranking(question: Answer) -> Rows:
     """Of tables that the agent fills, with each preset's rank before each figure."""
-    results = [one for one in question["results"] if one["series"] != "greedy"]
-    results.sort(key=lambda one: one["figures"]["unfairness"]["value"])
+    results = [one for one in question.results if one.series != "greedy"]
+    results.sort(key=lambda one: float(one.figures["unfairness"].estimate.mean))
 
-    def ranked(result: Result, name: str) -> str:
-        values = [RANKED_BY[name] * one["figures"][name]["value"] for one in results]
+    def ranked(result: Row, name: str) -> str:
+        values = [RANKED_BY[name] * one.figures[name].estimate.mean for one in results]
         rank = 1 + sum(value < values[results.index(result)] for value in values)
-        return f"**{rank}.** {estimate(result, name, 'figures')}"
+        return f"**{rank}.** {Claim(result, name, is_difference=False).cell}"
 
     rows = [
-        [f"`{one['label']}`", str(one["seats"]), *(ranked(one, name) for name in RANKED_BY)]
+        [f"`{one.label}`", str(one.seats), *(ranked(one, name) for name in RANKED_BY)]
         for one in results
     ]
     return [["preset", "seats", *(METRICS[name].title for name in RANKED_BY)], *rows]
@@ -97,27 +91,27 @@ class Part:
     study: str
     question: str
     options: dict[str, Any]
-    layout: Callable[[Question], Rows]
+    layout: Callable[[Answer], Rows]
     picture: str = ""  # the topic whose plot is kept
     aside: dict[str, Any] | None = None  # the options of a second run, for further rows
 
-    def ask(self, options: dict[str, Any], scale: float, out: Path) -> tuple[Question, str]:
+    def ask(self, options: dict[str, Any], scale: float, out: Path) -> tuple[Answer, str]:
         """The results, and a note that says how to repeat them."""
         result = study(self.study, only=self.question, scale=scale, out=out, **options)
-        (question,) = result["questions"]
+        question = Answer.model_validate(result["questions"][0])
         words = [f"romme study {self.study} --only {self.question}"]
         for option, value in options.items():
             words += [
                 f"--{option} {one}" for one in (value if isinstance(value, list) else [value])
             ]
-        return question, f"`{' '.join(words)}`: {sheets.sample(question['results'])}."
+        return question, f"`{' '.join(words)}`: {sample(question.results)}."
 
 
-def margin(**only: Any) -> Callable[[Question], Rows]:
+def margin(**only: Any) -> Callable[[Answer], Rows]:
     return partial(changes, names=["margin"], **only)
 
 
-def score(**only: Any) -> Callable[[Question], Rows]:
+def score(**only: Any) -> Callable[[Answer], Rows]:
     return partial(changes, names=["score"], **only)
 
 
@@ -154,15 +148,16 @@ PARTS = {
 def regenerate(name: str, scale: float, docs: Path = page.DOCS, cells: Path = CELLS) -> Table:
     part = PARTS[name]
     question, note = part.ask(part.options, scale, cells / name)
-    results = question["results"]
+    results = question.results
     if part.aside:
         aside, its_note = part.ask(part.aside, scale, cells / f"{name}-aside")
-        results, note = results + aside["results"], f"{note} {its_note}"
-    headers, *rows = part.layout(question | {"results": results})
+        results, note = results + aside.results, f"{note} {its_note}"
+    headers, *rows = part.layout(question.model_copy(update={"results": results}))
     table = Table(headers, rows, note=note, names_machine=False)
     page.write(docs / "findings.md", name, table)
     if part.picture:
-        sheet = next(one for one in sheets.sheets(question) if one.topic == part.picture)
+        sheets = Section(Claims(question), set()).sheets
+        sheet = next(one for one in sheets if one.topic == part.picture)
         (docs / "findings" / f"{name}.svg").write_text(plot(sheet), "utf-8")
     return table
 

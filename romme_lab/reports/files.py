@@ -1,4 +1,4 @@
-"""A study's result as CSV, and as one HTML page that needs no other file."""
+"""A result as CSV, and as one HTML page that needs no other file."""
 
 import base64
 import os
@@ -9,60 +9,60 @@ from urllib.parse import quote
 
 from romme_env.core.files import naming
 from romme_lab.common.output import save_csv, save_text
-from romme_lab.reports import sheets
-from romme_lab.reports.converting import as_study
+from romme_lab.reports.converting import as_report
+from romme_lab.reports.results import Report
+from romme_lab.reports.sheets import Sheet, sections
 
 _ABOUT = ("format", "format_version", "version", "study", "seed")
 _COLUMNS = ("rules", "options", "seats", "episode", "setting", "label", "series")
 _PLAYERS = ("subject", "opponents", "deals", "chosen")
 _LONGEST_NAME = 100
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def write_csv(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """A row for each metric, and one for each difference."""
-    save_csv(path, csv_rows(result))
-
-
-def csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for question in result["questions"]:
-        about = {key: result[key] for key in _ABOUT}
-        about |= {"question": question["name"], "comparisons": question["comparisons"]}
-        for one in question["results"]:
-            row = about | {key: one.get(key) for key in _COLUMNS + _PLAYERS}
-            for part, baseline in (("figures", None), ("differences", one["baseline"])):
-                for name, entry in one[part].items():
-                    yield row | {
-                        "figure": name,
-                        "baseline": baseline,
-                        "value": entry["value"],
-                        "value_ci": entry["ci"],
-                        "joint_ci": entry.get("joint_ci", (None, None)),
-                        "sign": entry.get("sign"),
-                    }
+    """Saves a study's result, with a row for each metric and one for each difference."""
+    save_csv(path, _csv_rows(result))
 
 
 def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """The result is that of a study, a tournament or odds."""
+    """Saves the result of a study, a tournament or odds as a page."""
     save_text(path, page(result))
 
 
 def page(result: dict[str, Any], plots: Path | None = None) -> str:
     """Each plot is also saved in the folder `plots`, if one is given."""
-    import jinja2
+    # Matplotlib takes half a second to import.
+    from romme_lab.pages.rendering import render_page
+    from romme_lab.reports.plots import plot
 
-    from romme_lab.reports.plots import plot  # matplotlib takes half a second
-
-    def picture(question: dict[str, Any], sheet: sheets.Sheet, is_narrow: bool = False) -> str:
+    def picture(sheet: Sheet, is_narrow: bool = False) -> str:
         svg = plot(sheet, is_narrow)
         if plots and not is_narrow:
             with naming(plots):
                 plots.mkdir(exist_ok=True)
-            name = quote(question["name"], safe="")[:_LONGEST_NAME]
+            name = quote(sheet.source.answer.name, safe="")[:_LONGEST_NAME]
             save_text(plots / f"{name}-{sheet.topic}.svg", svg)
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
-    source = (Path(__file__).parent / "report.html.jinja").read_text(encoding="utf-8")
-    template = jinja2.Template(
-        source, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    return template.render(study=as_study(result), layout=sheets, picture=picture)
+    report = as_report(result)
+    values = {"report": report, "sections": sections(report), "picture": picture}
+    return render_page("reports/report.html.jinja", _POLICY, **values)
+
+
+def _csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for answer in Report.model_validate(result).questions:
+        about = {key: result[key] for key in _ABOUT}
+        about |= {"question": answer.name, "comparisons": answer.comparisons}
+        for row in answer.results:
+            cells = about | {key: getattr(row, key) for key in _COLUMNS + _PLAYERS}
+            for figures, baseline in ((row.figures, None), (row.differences, row.baseline)):
+                for name, figure in figures.items():
+                    yield cells | {
+                        "figure": name,
+                        "baseline": baseline,
+                        "value": figure.value,
+                        "value_ci": figure.ci,
+                        "joint_ci": figure.joint_ci or (None, None),
+                        "sign": figure.sign,
+                    }

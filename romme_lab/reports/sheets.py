@@ -1,158 +1,167 @@
-"""A question's results, laid out alike for the terminal, the plots and the pages."""
+"""A question's claims, laid out alike for the terminal, the plots and the pages."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 from romme_lab.common.terminal import rules_title
-from romme_lab.reports.metrics import METRICS, TOPICS, at_least, listed, meaning_of, number, unit_of
+from romme_lab.reports.claims import Claim, Claims, grouped
+from romme_lab.reports.metrics import METRICS, ONE_SCALE, TOPICS, of_topic, unit_of
+from romme_lab.reports.results import Report, Row
+from romme_lab.reports.verdicts import habit_lines, listed
 
-Result = dict[str, Any]
-
-MARKS = {1: " ▲", -1: " ▼", 0: ""}
-CHOSEN = " ★"
-SERIES = dict.fromkeys(("comparison", "behaviour", "thumb"), "against")
-SERIES |= dict.fromkeys(("cards", "balance", "suggestion"), "played by")
+STAR = " ★"
+# These kinds are about their figures, and the others about their differences.
+_DESCRIPTIVE = ("behaviour", "balance", "tournament", "odds")
+_TERMS = {
+    " tables": "A table is one choice of rules, number of players and opponents.",
+    "about": "The true value lies within the brackets, with 95 % confidence.",
+}
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Some metrics of one topic, or their differences from the baseline."""
+    """Some metrics, or their differences from the baseline: one table, and one plot."""
 
+    source: Claims
+    claims: list[Claim]
     topic: str
-    part: str  # "figures" or "differences"
-    series: str  # what a result's series says: who it was against, or who played
-    names: list[str]
-    results: list[Result]
-    is_main: bool  # the others are there to look things up
+    is_main: bool = True  # the others are there to look things up
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        shown = {claim.metric for claim in self.claims}
+        return [name for name in METRICS if name in shown]
 
     @property
     def is_difference(self) -> bool:
-        return self.part == "differences"
-
-    @property
-    def has_verdicts(self) -> bool:
-        return self.is_difference or any(METRICS[name].is_tested for name in self.names)
-
-    @property
-    def has_joint_intervals(self) -> bool:
-        entries = (one[self.part].get(name, {}) for one in self.results for name in self.names)
-        return any("joint_ci" in entry for entry in entries)
+        return self.claims[0].is_difference
 
     @property
     def title(self) -> str:
-        baselines = list(dict.fromkeys(f"“{result['baseline']}”" for result in self.results))
-        change = f": change from {' or '.join(baselines)}" * self.is_difference
-        return TOPICS[self.topic] + change
+        titles = listed([METRICS[name].title for name in self.metrics]).capitalize()
+        title = TOPICS.get(self.topic, titles)
+        baselines = list(dict.fromkeys(f"“{claim.row.baseline}”" for claim in self.claims))
+        return f"{title}: change from {listed(baselines, 'or')}" if self.is_difference else title
 
     @property
-    def settings(self) -> dict[str, list[Result]]:
-        settings: dict[str, list[Result]] = {}
-        for result in self.results:
-            settings.setdefault(result["setting"], []).append(result)
-        return settings
-
-    @property
-    def groups(self) -> dict[str, list[Result]]:
-        """The rows of a table, under their headings."""
-        groups: dict[str, list[Result]] = {}
-        for result in self.results:
-            heading = f"{result['setting']}, {self.series} {result['series']}".rstrip(", ")
-            groups.setdefault(heading, []).append(result)
+    def groups(self) -> dict[str, list[Claim]]:
+        """The claims of each place, under its heading."""
+        groups = {}
+        for (setting, series), own in grouped(self.claims, lambda one: one.row.place).items():
+            place = f"{setting}, {self.source.series} {series}" if series else setting
+            groups[f"{place}: {sample([claim.row for claim in own])}"] = own
         return groups
 
     @property
     def headers(self) -> list[str]:
-        return ["", *map(self.heading, self.names)]
+        return ["", *map(self.heading, self.metrics)]
 
-    def heading(self, name: str) -> str:
-        unit, title = unit_of(name, self.is_difference), METRICS[name].title
+    @property
+    def caption(self) -> str:
+        text = f"{sample([claim.row for claim in self.claims])}. Lines are 95 % intervals."
+        if any(claim.figure.sign == 0 for claim in self.claims):
+            text += " A hollow dot is not shown to differ from 0."
+        return text
+
+    @property
+    def terms(self) -> list[str]:
+        """What its metrics mean."""
+        return unexplained((METRICS[name].meaning for name in self.metrics), set())
+
+    def heading(self, metric: str) -> str:
+        unit, title = unit_of(metric, self.is_difference), METRICS[metric].title
         return f"{title} ({unit})" if unit and unit not in title else title
 
-    def row(self, result: Result) -> list[str]:
-        label = result["label"] + CHOSEN * result.get("chosen", False)
-        return [label, *(self._cell(result, name) for name in self.names)]
+    def label(self, row: Row) -> str:
+        return row.label + STAR if row in self._starred else row.label
 
-    def _cell(self, result: Result, name: str) -> str:
-        if (entry := result[self.part].get(name)) is None:
-            return ""
-        if entry["ci"][1] is None:
-            return at_least(name, entry).removesuffix(" number of")
-        value, low, high = (
-            number(name, value, self.is_difference) for value in (entry["value"], *entry["ci"])
-        )
-        return f"{value} [{low}, {high}]{MARKS[entry.get('sign', 0)]}"
+    def table(self, claims: list[Claim]) -> Iterator[list[str]]:
+        for own in grouped(claims, lambda claim: id(claim.row)).values():
+            cells = {claim.metric: claim.cell for claim in own}
+            yield [self.label(own[0].row), *(cells.get(name, "") for name in self.metrics)]
 
+    def axis(self, claim: Claim) -> Hashable:
+        """Claims with the same answer are drawn to one scale."""
+        topic = METRICS[claim.metric].topic
+        return topic if topic in ONE_SCALE else claim.metric, claim.scale
 
-def sheets(question: dict[str, Any]) -> Iterator[Sheet]:
-    kind, series = question["kind"], SERIES.get(question["kind"], "")
-    main = "differences" if kind in ("comparison", "cards", "thumb", "suggestion") else "figures"
-    for topic in TOPICS:
-        for part in sorted(("figures", "differences"), key=lambda part: part != main):
-            names = [
-                name
-                for name, metric in METRICS.items()
-                if metric.topic == topic and any(name in one[part] for one in question["results"])
-            ]
-            results = [one for one in question["results"] if one[part].keys() & names]
-            if results:
-                yield Sheet(topic, part, series, names, results, part == main)
+    @cached_property
+    def _starred(self) -> list[Row]:
+        return self.source.starred
 
 
-def new_terms(study: dict[str, Any], question: dict[str, Any]) -> list[str]:
-    """What those measures mean that no earlier question has used."""
-    known: set[str] = set()
-    for one in study["questions"]:
-        used = {
-            name
-            for result in one["results"]
-            for name in (*result["figures"], *result["differences"])
-        }
-        meanings = [meaning_of(name) for name in METRICS if name in used]
-        if one is question:
-            return [text for text in dict.fromkeys(meanings) if text and text not in known]
-        known.update(filter(None, meanings))
-    return []
+class Section:
+    """A question as it is read: the verdict, the sheet that shows it, and then all the others."""
+
+    def __init__(self, claims: Claims, explained: set[str]) -> None:
+        """It adds its own terms to those that are `explained` already."""
+        self.claims, self.answer = claims, claims.answer
+        # The first release wrote no verdict.
+        self.verdict = self.answer.verdict.splitlines() or self.answer.summary
+        self.summary = [line for line in self.answer.summary if line not in self.verdict]
+        self.sheets = list(self._sheets())
+        metrics = self.answer.headline
+        self.first = next((sheet for sheet in self.sheets if sheet.is_main), None)
+        if headline := claims.differences(*metrics) or claims.figures(*metrics):
+            same = (sheet for sheet in self.sheets if sheet.claims == headline)
+            self.first = next(same, Sheet(claims, headline, "answer"))
+        self.habits = list(habit_lines(claims))
+        used = [METRICS[name] for name in dict.fromkeys(claim.metric for claim in claims.all)]
+        terms = {metric.title: metric.meaning for metric in used} | _TERMS
+        said = (meaning for term, meaning in terms.items() if term in self.answer.verdict)
+        self.terms = unexplained(said, explained)
+
+    @property
+    def notes(self) -> list[str]:
+        """Who played, and how to read the tables."""
+        rows, count = self.claims.rows, self.answer.comparisons
+        named = {row.series: row.opponents for row in rows}
+        if self.answer.kind == "comparison":
+            named = {
+                row.label: f"{row.runs} runs" if row.runs > 1 else row.subject for row in rows
+            } | named
+        notes = [self.answer.note]
+        notes += [f"“{key}” is {name}." for key, name in named.items() if name and name != key]
+        if count:
+            notes.append("▲ and ▼ mark an interval that lies wholly above or below 0.")
+        if count > 1:
+            notes.append(f"Intervals are widened so that all {count:,} comparisons hold together.")
+        if self.claims.starred:
+            notes.append("★ marks the variant that did best on separate deals.")
+        if any(row.runs > 1 for row in rows):
+            notes.append("Intervals cover the differences between runs too.")
+        return list(filter(None, notes))
+
+    @property
+    def rulesets(self) -> list[str]:
+        played = (row.model_dump(include={"rules", "options"}) for row in self.claims.rows)
+        return list(dict.fromkeys(map(rules_title, played)))
+
+    def _sheets(self) -> Iterator[Sheet]:
+        parts = [self.claims.differences, self.claims.figures]
+        if self.answer.kind in _DESCRIPTIVE:
+            parts.reverse()
+        for topic in TOPICS:
+            for part in parts:
+                if claims := part(*of_topic(topic)):
+                    yield Sheet(self.claims, claims, topic, is_main=part is parts[0])
 
 
-def sample(results: list[Result]) -> str:
+def sections(report: Report) -> list[Section]:
+    explained: set[str] = set()
+    return [Section(Claims(answer), explained) for answer in report.questions]
+
+
+def unexplained(meanings: Iterable[str], explained: set[str]) -> list[str]:
+    """Each of them once. From then on they count as explained."""
+    new = [text for text in dict.fromkeys(meanings) if text and text not in explained]
+    explained.update(new)
+    return new
+
+
+def sample(rows: list[Row]) -> str:
     """As in "2,000 deals each"."""
-    least, most = (f"{end(result['deals'] for result in results):,}" for end in (min, max))
-    what = "matches" if results[0]["episode"] == "match" else "deals"
+    least, most = (f"{end(row.deals for row in rows):,}" for end in (min, max))
+    what = "matches" if rows[0].episode == "match" else "deals"
     return f"{least if least == most else f'{least} to {most}'} {what} each"
-
-
-def players(question: dict[str, Any]) -> list[str]:
-    """Which players the labels stand for."""
-    results = question["results"]
-    kind = question["kind"]
-    if kind not in SERIES:
-        return []
-    named = {}
-    for one in results:
-        if kind == "comparison":
-            named[one["label"]] = f"{one['runs']} runs" if one["runs"] > 1 else one["subject"]
-    named |= {one["series"]: one["opponents"] for one in results}
-    meant = [f"“{label}” stands for {name}." for label, name in named.items() if label != name]
-    return meant or [f"Played by {listed(list(named))}."]
-
-
-def rulesets(question: dict[str, Any]) -> list[str]:
-    titles = map(rules_title, question["results"])
-    return list(dict.fromkeys(titles))
-
-
-def legend(question: dict[str, Any]) -> str:
-    text = "Brackets hold 95 % intervals."
-    if (count := question["comparisons"]) == 1:
-        text += " ▲ and ▼ mark an estimate that is significantly above or below 0."
-    elif count:
-        text += (
-            f" ▲ and ▼ mark estimates that stay above or below 0 after allowing for all {count:,} "
-            "comparisons of this question (Bonferroni). Verdicts quote those wider intervals."
-        )
-    if any(result.get("chosen") for result in question["results"]):
-        text += " ★ marks the variant that did best on other deals."
-    if any(result.get("runs", 1) > 1 for result in question["results"]):
-        text += " Where there are several runs, intervals cover the differences between runs too."
-    return text

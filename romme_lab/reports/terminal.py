@@ -1,39 +1,79 @@
-"""A study in the terminal."""
+"""A study in the terminal: all answers first, and then the tables behind them."""
 
 from typing import Any
 
+import numpy as np
+
 from romme_lab.common.terminal import print_paragraph, print_table
-from romme_lab.reports import sheets
+from romme_lab.reports.claims import Claim, grouped
+from romme_lab.reports.results import Report
+from romme_lab.reports.sheets import Sheet, sections, unexplained
 
 SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
+BAR_WIDTH = 25
 
 
 def print_study(result: dict[str, Any]) -> None:
-    print(f"{result['title']} (seed {result['seed']}, {result['games']:,} rounds or matches)")
-    for caution in result["cautions"]:
-        _say(caution, bullet="! ")
-    for question in result["questions"]:
-        print(f"\n== {question['title']} ==")
-        for line in question["verdict"].splitlines():
-            _say(line, bullet="- ")
-        print()
-        terms = sheets.new_terms(result, question)
-        _say(*terms, question["note"], *sheets.players(question), sheets.legend(question))
-        for sheet in filter(lambda sheet: sheet.is_main, sheets.sheets(question)):
+    """Prints what `romme_lab.studies.study` returned."""
+    report = Report.model_validate(result)
+    parts = sections(report)
+    print(report.title)
+    if report.warning:
+        print_paragraph(report.warning, "! ")
+    for section in parts:
+        print(f"\n== {section.answer.title} ==")
+        for line in section.verdict:
+            print_paragraph(line, "- ")
+        for line in filter(None, (" ".join(section.terms), *section.habits)):
+            print_paragraph(line, "  ")
+        if section is parts[0]:
+            for caution in report.cautions:
+                print_paragraph(caution, "! ")
+            if section.first:
+                _print_plot(section.first)
+    explained = {term for section in parts for term in section.terms}
+    for section in parts:
+        print(f"\n== In detail: {section.answer.title} ==")
+        print_paragraph(" ".join(section.notes))
+        for sheet in (sheet for sheet in section.sheets if sheet.is_main):
             print(f"\n{sheet.title}")
-            for setting, results in sheet.groups.items():
-                print(f"{setting}: {sheets.sample(results)}")
-                print_table(sheet.headers, map(sheet.row, results))
-        for sentence in question["summary"] if question["kind"] == "suggestion" else ():
-            _say(sentence)
-    if result["adaptation"]:
+            if new := unexplained(sheet.terms, explained):
+                print_paragraph(" ".join(new))
+            for heading, claims in sheet.groups.items():
+                print(heading)
+                print_table(sheet.headers, sheet.table(claims))
+        for line in section.summary if section.answer.kind == "suggestion" else ():
+            print_paragraph(line)
+    if report.adaptation:
         print("\n== How far can the adapted players be trusted? ==")
-    for one in result["adaptation"]:
-        _say(one["sentence"], bullet="- ")
-    print()
-    for name, need in result["skipped"].items():
+    for one in report.adaptation:
+        print_paragraph(one.sentence, "- ")
+    print(f"\nSeed {report.seed}, {report.games:,} {report.unit}.")
+    for name, need in report.skipped.items():
         print(f"The question {name!r} was left out: it needs {need}. {SWITCHES[need]} to ask it.")
 
 
-def _say(*sentences: str, bullet: str = "") -> None:
-    print_paragraph(" ".join(filter(None, sentences)), bullet)
+def _print_plot(sheet: Sheet) -> None:
+    axes = grouped(sheet.claims, sheet.axis)
+    width = max(len(sheet.label(claim.row)) for claim in sheet.claims)
+    print(f"\n{sheet.title}")
+    for heading, claims in sheet.groups.items():
+        print(heading)
+        for metric, own in grouped(claims, lambda claim: claim.metric).items():
+            if len(sheet.metrics) > 1:
+                print(f" {sheet.heading(metric)}")
+            for claim in own:
+                line = bar(claim, axes[sheet.axis(claim)])
+                print(f"  {sheet.label(claim.row):{width}} {line}  {claim.cell}")
+
+
+def bar(claim: Claim, alike: list[Claim]) -> str:
+    """As in "   --*--  |  ", on an axis that holds 0 and all the claims `alike`."""
+    ends = np.append([one.estimate for one in alike], 0)
+    ends = ends[np.isfinite(ends)]
+    columns = np.interp(np.append(0, claim.estimate), (ends.min(), ends.max()), (0, BAR_WIDTH - 1))
+    zero, mean, low, high = np.rint(columns).astype(int)
+    line = np.full(BAR_WIDTH, " ")
+    line[low : high + 1], line[zero] = "─", "│"
+    line[mean] = "○" if claim.figure.sign == 0 else "●"
+    return "".join(line)

@@ -7,11 +7,12 @@ from typing import Any
 
 from romme_env import Rules
 from romme_env.core.arrays import Array
-from romme_lab.reports.metrics import in_words
+from romme_lab.reports.claims import in_words
+from romme_lab.reports.results import Figure
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.fine_tuning import Job
-from romme_lab.studies.questions.question import across_runs, entry_of, plain
+from romme_lab.studies.questions.question import across_runs, plain
 from romme_lab.studies.runner import Tallies
 from romme_lab.studies.tally import Tally
 
@@ -78,17 +79,17 @@ class Adaptation:
 
     def report(self, table: Table, tallies: Tallies) -> dict[str, Any]:
         runs = [[tallies[cell] for cell in cells] for cells in self.checks(table)]
-        gain = entry_of(across_runs([plain(won["margin"]) for won, _, _ in runs]))
+        gain = Figure.of(across_runs([plain(won["margin"]) for won, _, _ in runs]))
         drifts = {
-            name: entry_of(
+            name: Figure.of(
                 across_runs(
                     [plain(_habit(now, name) - _habit(before, name)) for _, now, before in runs]
                 )
             )
             for name in TOLERANCES
         }
-        drifts = {name: one for name, one in drifts.items() if None not in one["ci"]}
-        has_settled = all(abs(one["value"]) < TOLERANCES[name] for name, one in drifts.items())
+        drifts = {name: one for name, one in drifts.items() if None not in one.ci}
+        has_settled = all(abs(one.estimate.mean) < TOLERANCES[name] for name, one in drifts.items())
         moved = " and ".join(
             f"the {words} by {in_words(name, drifts[name], True)}"
             for name, words in zip(
@@ -107,7 +108,9 @@ class Adaptation:
             f"half of the training moved {moved}."
         )
         about = table.as_data() | {"runs": self.runs, "steps": self.steps, "deals": self.deals}
-        return about | {"gain": gain, "drift": drifts, "settled": has_settled, "sentence": sentence}
+        drift = {name: one.as_data() for name, one in drifts.items()}
+        about |= {"gain": gain.as_data(), "drift": drift, "settled": has_settled}
+        return about | {"sentence": sentence}
 
 
 def cautions(cells: Iterable[Cell]) -> list[str]:

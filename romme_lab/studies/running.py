@@ -22,7 +22,7 @@ from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Ad
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
 from romme_lab.studies.plan import Plan, changed, suggesting
-from romme_lab.studies.questions import KINDS, Comparison, Question
+from romme_lab.studies.questions import Comparison, Question
 from romme_lab.studies.questions.question import FEWEST_DEALS, Context
 from romme_lab.studies.runner import Progress, Tallies, measure
 
@@ -120,7 +120,6 @@ def study(
     ]
     tallies = play([*(cell for run in runs for cell in run.values()), *checks])
 
-    kinds = {kind: word for word, kind in KINDS.items()}
     by_run = [{cell: tallies[played] for cell, played in run.items()} for run in runs]
     result = header("study") | {"study": plan.name, "title": plan.title, "seed": seed}
     result |= {"games": sum(cell.deals for cell in tallies), "skipped": skipped}
@@ -128,9 +127,7 @@ def study(
     with np.errstate(divide="ignore", invalid="ignore"):
         result["adaptation"] = [adaptation.report(table, tallies) for table in tables if adaptation]
     result["questions"] = [
-        {"name": key, "kind": kinds[type(one)], "title": one.title or key, "note": one.note}
-        | one.answer(context, by_run)
-        for key, one in questions.items()
+        one.answer(key, context, by_run).as_data() for key, one in questions.items()
     ]
     return _saved(result, folder) if folder and ranks.is_first() else result
 

@@ -9,10 +9,5 @@ from romme_lab.studies.questions.suggestion import Suggestion
 from romme_lab.studies.questions.thumb import Thumb
 
 KINDS: dict[str, type[Question]] = {
-    "comparison": Comparison,
-    "cards": Cards,
-    "behaviour": Behaviour,
-    "balance": Balance,
-    "thumb": Thumb,
-    "suggestion": Suggestion,
+    one.kind: one for one in (Comparison, Cards, Behaviour, Balance, Thumb, Suggestion)
 }

@@ -15,17 +15,19 @@ from romme_env import Bot, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
-from romme_lab.reports.metrics import METRICS, POINTS, in_words, listed
+from romme_lab.reports import rule_verdicts
+from romme_lab.reports.claims import Claims, grouped
+from romme_lab.reports.metrics import METRICS, POINTS
+from romme_lab.reports.results import Answer, Row, Statistic
+from romme_lab.reports.verdicts import listed
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_outcomes
-from romme_lab.studies.questions.judgement import judgement
 from romme_lab.studies.questions.question import (
     AGENT,
     Context,
     Entry,
     Finding,
     Question,
-    Statistic,
     absolute,
     plain,
 )
@@ -46,9 +48,15 @@ NINETEEN_IN_TWENTY = special.ndtri(0.95)
 
 
 class Balance(Question):
+    kind = "balance"
+
     skill: list[Entry] = Field(DEFAULT_SKILL, min_length=2, max_length=2)
 
     scripted = {"skill": [Entry(player="greedy"), Entry(player="expert")]}
+
+    @property
+    def headline(self) -> list[str]:
+        return list(rule_verdicts.ASPECTS.values())
 
     def sweep_of(self, written: Rules) -> list[dict[str, Any]]:
         """With the rules as they are written, since the others are compared with those."""
@@ -71,8 +79,8 @@ class Balance(Question):
             metrics = {table: self._metrics(context, tallies, table, level) for table in tables}
             for table, own in metrics.items():
                 cell, _ = self._self_play_and_guest(context, table, level)
-                player = str(cell.subject)
-                finding = Finding(table, setting, _label(table), player, player, player, cell.deals)
+                finding = Finding.of(cell, _label(table), str(cell.subject))
+                finding.row.setting = setting
                 finding.metrics = {name: absolute(name, own[name], cell.deals) for name in own}
                 duels = self._duels(context, table, level)
                 margins = {pair: tallies[duel]["margin"] for pair, duel in duels.items()}
@@ -80,7 +88,7 @@ class Balance(Question):
                     finding.metrics[f"{name}_lead"] = partial(least_lead, margins, name)
                 if table != first:
                     same_points = table.rules.scoring == first.rules.scoring
-                    finding.baseline = _label(first)
+                    finding.row.baseline = _label(first)
                     finding.differences = {
                         name: plain(own[name] - other)
                         for name, other in metrics[first].items()
@@ -95,59 +103,29 @@ class Balance(Question):
             )
         return finding
 
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        """By the stronger players, with the changed rules first."""
-        strong = {(one["setting"], one["label"]): one for _, one in _pairs(results)}
-        return [
-            line
-            for one in sorted(strong.values(), key=lambda one: one["baseline"] is None)
-            for line in judgement(one, strong.get((one["setting"], one["baseline"])))
-        ] + ["Each range is a 95 % interval, widened where it backs one of many comparisons."]
-
-    def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
-        answer = super().answer(context, runs)
-        for pair in _pairs(answer["results"]):
-            for result in pair:
-                result |= {"dominant": dominant(result), "flips": flips(*pair)}
+    def answer(self, name: str, context: Context, runs: list[Tallies]) -> Answer:
+        answer = super().answer(name, context, runs)
+        for pair in _pairs(answer.results):
+            for row in pair:
+                row.dominant, row.flips = dominant(row), flips(*pair)
         return answer
 
-    def sentence(self, result: dict[str, Any]) -> str:
-        metrics = result["figures"]
-        seat, turns = metrics["seat_1_margin"], in_words("turns", metrics["turns"])
-        standing = {1: "has an advantage", -1: "has a handicap", 0: "has no proven advantage"}
-        parts = [
-            f"the first seat {standing[seat['sign']]}, {in_words('seat_1_margin', seat)}",
-            f"a round lasts {turns}",
-        ]
-        if (unwon := metrics["no_winner_rate"])["value"] > 0:
-            parts.append(f"{in_words('no_winner_rate', unwon)} of the rounds have no winner")
-        if edge := metrics.get("skill_edge"):
-            rounds = in_words("rounds_to_lead", metrics["rounds_to_lead"])
-            parts.append(
-                f"the {'stronger' if edge['sign'] > 0 else 'supposedly weaker'} player leads "
-                f"19 times in 20 after {rounds}"
-                if edge["sign"]
-                else "neither level of skill is shown to be better"
-            )
-        parts.append(_dominance_in_words(result))
-        where = f"{result['label']} ({result['setting']}), played by {result['series']}"
-        return f"{where}: {'; '.join(parts)}."
+    def verdict(self, claims: Claims) -> list[str]:
+        return rule_verdicts.balance(claims)
 
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
-        pairs, sentences = _pairs(results), []
-        for weak, strong in sorted(pairs, key=lambda pair: pair[0]["baseline"] is not None):
-            where = f"{weak['label']} ({weak['setting']})"
-            if weak["baseline"] is None:
-                sentences += [weak["sentence"], strong["sentence"]]
-            else:
-                sentences.append(f"{where} against {weak['baseline']}: {_changes(weak, strong)}.")
+    def summary(self, claims: Claims) -> list[str]:
+        sentences = super().summary(claims)
+        for weak, strong in _pairs(claims.rows):
+            where = f"Under “{weak.label}” ({weak.setting})"
+            sentences += [
+                f"{where}, {best.replace('_', ' ')} dominates when {row.series} plays."
+                for row in (weak, strong)
+                if (best := dominant(row)) and best in STRATEGIES
+            ]
             if flipped := flips(weak, strong):
                 sentences.append(
-                    f"Flips with skill, under {where}: {weak['series']} and {strong['series']} "
-                    f"disagree on {listed(flipped)}."
+                    f"{where}, {weak.series} and {strong.series} disagree on {listed(flipped)}."
                 )
-        if not any(flips(*pair) for pair in pairs):
-            sentences.append("No conclusion is shown to flip between the two levels of skill.")
         return sentences
 
     def _panels(self) -> list[list[Table]]:
@@ -251,20 +229,24 @@ def least_lead(margins: dict[tuple[str, str], Array], strategy: str, level: floa
     return Estimate(min(lead[0] for lead in leads), min(lows), min(highs))
 
 
-def dominant(result: dict[str, Any]) -> str | None:
+def dominant(row: Row) -> str | None:
     """A strategy, or "none" if each is significantly beaten somewhere, or None if that is open."""
-    signs = {name: result["figures"][f"{name}_lead"]["sign"] for name in STRATEGIES}
+    signs = {name: row.figures[f"{name}_lead"].sign or 0 for name in STRATEGIES}
     best = max(signs, key=lambda name: signs[name])
     return {1: best, 0: None, -1: "none"}[signs[best]]
 
 
-def flips(weak: dict[str, Any], strong: dict[str, Any]) -> list[str]:
+def flips(weak: Row, strong: Row) -> list[str]:
     """Conclusions that are significant at both levels, in opposite directions."""
     flipped = [
         words.format(METRICS[name].title)
-        for part, words in (("figures", "the {}"), ("differences", "the change in the {}"))
-        for name, entry in weak[part].items()
-        if entry.get("sign", 0) * strong[part].get(name, {}).get("sign", 0) < 0
+        for own, other, words in (
+            (weak.figures, strong.figures, "the {}"),
+            (weak.differences, strong.differences, "the change in the {}"),
+        )
+        for name in own
+        if name in other
+        and {own[name].sign, other[name].sign} == {1, -1}
         and METRICS[name].topic != "dominance"
     ]
     verdicts = {dominant(weak), dominant(strong)} - {None}
@@ -292,38 +274,6 @@ def _label(table: Table) -> str:
     return table.change or table.name
 
 
-def _pairs(results: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    """Each table's results at the weaker and the stronger level."""
-    pairs: dict[object, list[dict[str, Any]]] = {}
-    for result in results:
-        pairs.setdefault((result["setting"], result["label"]), []).append(result)
-    return list(pairs.values())
-
-
-def _dominance_in_words(result: dict[str, Any]) -> str:
-    verdict = dominant(result)
-    if verdict is None:
-        return "no strategy is shown to dominate"
-    if verdict == "none":
-        return "none of the three strategies dominates"
-    return f"{METRICS[f'{verdict}_lead'].title.removeprefix('least lead of ')} dominates"
-
-
-def _changes(weak: dict[str, Any], strong: dict[str, Any]) -> str:
-    """Each difference that is shown, at the stronger level where both show it."""
-    agreed, at_one_level = [], []
-    for name, entry in strong["differences"].items():
-        signs = entry["sign"], weak["differences"].get(name, {}).get("sign", 0)
-        if signs[0] * signs[1] > 0:
-            agreed.append(f"{METRICS[name].title} {in_words(name, entry, True)}")
-        elif signs.count(0) == 1:
-            shows = strong if signs[0] else weak
-            size = in_words(name, shows["differences"][name], True)
-            at_one_level.append(f"{METRICS[name].title} {size} with {shows['series']}")
-    parts = []
-    if agreed:
-        level = strong["series"]
-        parts.append(f"both levels show a change in {listed(agreed)}, as measured with {level}")
-    if at_one_level:
-        parts.append(f"at one level only, {listed(at_one_level)}")
-    return "; ".join(parts) or "no common change is shown"
+def _pairs(rows: list[Row]) -> list[list[Row]]:
+    """Each table's rows at the weaker and the stronger level."""
+    return list(grouped(rows, lambda row: (row.setting, row.label)).values())

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
 from agents.evaluation.statistics import rate
-from romme_lab.reports.metrics import METRICS, in_words
+from romme_lab.reports import verdicts
+from romme_lab.reports.claims import Claims
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.questions.question import (
     AGENT,
@@ -23,7 +24,7 @@ from romme_lab.studies.questions.question import (
 from romme_lab.studies.runner import Tallies
 from romme_lab.studies.watching import HAND_BINS, TURN_BINS, count_behaviour
 
-RATES = ("declined_opening_rate", "kept_joker_rate")
+RATES = {"opening": "declined_opening_rate", "joker": "kept_joker_rate"}
 EVERY_TURN = "all turns"
 
 
@@ -39,21 +40,29 @@ LABELS = (
 
 
 class Behaviour(Question):
+    kind = "behaviour"
+
+    choice: Literal["opening", "joker"] | None = None
     player: Entry = AGENT
     opponents: Entries = THE_AGENT
+
+    @property
+    def headline(self) -> list[str]:
+        return [RATES[self.choice]] if self.choice else list(RATES.values())
 
     def cells(self, context: Context) -> Iterator[Cell]:
         return (cell for _, cell in self._cells(context))
 
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
         for series, cell in self._cells(context):
-            table, tally = cell.table, tallies[cell]
-            names = str(cell.subject), str(cell.opponents)
+            tally = tallies[cell]
             for column, label in enumerate(LABELS):
-                finding = Finding(table, table.title, label, series, *names, cell.deals)
-                chances = {n: int(tally.sums[f"{n}_chances"][:, column].sum()) for n in RATES}
-                finding.extra = {"chances": chances}
-                for name in filter(chances.get, RATES):
+                finding = Finding.of(cell, label, series)
+                chances = finding.row.chances = {
+                    name: int(tally.sums[f"{name}_chances"][:, column].sum())
+                    for name in RATES.values()
+                }
+                for name in filter(chances.get, chances):
                     share = tally[name][:, column] / tally[f"{name}_chances"][:, column]
                     # If all chances lie in one group of deals, they count as one.
                     finding.metrics[name] = (
@@ -63,19 +72,11 @@ class Behaviour(Question):
                     )
                 yield finding
 
-    def sentence(self, result: dict[str, Any]) -> str:
-        parts = [
-            f"{METRICS[name].title} in {in_words(name, entry)} of {result['chances'][name]:,} "
-            "chances"
-            for name, entry in result["figures"].items()
-        ]
-        return (
-            f"{result['setting']}, against {result['series']}, {result['label']}: "
-            f"{result['subject']} {', and '.join(parts) or 'had no chance to hold back'}."
-        )
+    def verdict(self, claims: Claims) -> list[str]:
+        return verdicts.behaviour(claims, EVERY_TURN)
 
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
-        return [result["sentence"] for result in results if result["label"] == EVERY_TURN]
+    def summary(self, claims: Claims) -> list[str]:
+        return [row.sentence for row in claims.rows if row.label == EVERY_TURN]
 
     def _cells(self, context: Context) -> Iterator[tuple[str, Cell]]:
         for table in self.tables():

@@ -1,7 +1,7 @@
 """What is a dealt card worth? The deal is random, so a regression on it measures a cause."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import AfterValidator, Field
@@ -11,10 +11,8 @@ from romme_env.core.arrays import Array
 from romme_env.core.cards import PACKS, SUITS
 from romme_env.core.errors import unknown
 from romme_env.core.notation import RANK_NAMES
-from romme_lab.reports.metrics import METRICS, change_in_words, in_words
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
-from romme_lab.studies.questions.advice import SURENESS, disagreement, sizes
 from romme_lab.studies.questions.question import (
     BOT,
     THE_AGENT,
@@ -45,6 +43,8 @@ Ranks = Annotated[str, AfterValidator(_ranks)]
 
 
 class Cards(Question):
+    kind = "cards"
+
     cards: Annotated[list[Ranks], OneOrMore, Field(min_length=1)]
     against: Ranks = NATURALS
     played_by: Entries = THE_AGENT
@@ -59,44 +59,11 @@ class Cards(Question):
 
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
         for series, cell in self._cells(context):
-            table, player = cell.table, str(cell.subject)
             for group in self.cards:
-                worths = worth(tallies[cell], contrast(table.rules, group, self.against))
-                yield Finding(
-                    *(table, table.title, _label(group), series, player, player, cell.deals),
-                    baseline=_label(self.against),
-                    differences=dict(zip(OUTCOMES, map(plain, worths.T), strict=True)),
-                )
-
-    def sentence(self, result: dict[str, Any]) -> str:
-        changes = "; ".join(change_in_words(*item) for item in result["differences"].items())
-        return (
-            f"{result['setting']}, played by {result['series']}, per round: with one dealt "
-            f"{result['label']} in place of one {result['baseline']}, {changes}."
-        )
-
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        lines: dict[str, list[str]] = {}
-        for one in results:
-            size = in_words(self.judged_by, one["differences"][self.judged_by], True)
-            place = f"{one['setting']}, played by {one['series']}"
-            heading = f"One dealt {one['label']} in place of one {one['baseline']}"
-            lines.setdefault(heading, []).append(
-                f"{place}: {size}{disagreement(one, self.judged_by)}."
-            )
-        what = f"changes the {METRICS[self.judged_by].title} a round."
-        return [
-            *(f"{heading} {what} {' '.join(texts)}" for heading, texts in lines.items()),
-            SURENESS,
-        ]
-
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
-        sentences = []
-        for label in dict.fromkeys(map(_label, self.cards)):
-            own = [result for result in results if result["label"] == label]
-            intro = f"One dealt {label} in place of one {_label(self.against)}"
-            sentences.append(sizes(intro, own))
-        return sentences
+                worths = worth(tallies[cell], contrast(cell.table.rules, group, self.against))
+                finding = Finding.of(cell, _label(group), series, _label(self.against))
+                finding.differences = dict(zip(OUTCOMES, map(plain, worths.T), strict=True))
+                yield finding
 
     def _cells(self, context: Context) -> Iterator[tuple[str, Cell]]:
         for table in self.tables():

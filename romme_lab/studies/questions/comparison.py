@@ -1,6 +1,5 @@
 """Is one way of playing better than another? The variants take the same seat in the same deals."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,11 +12,11 @@ from pydantic import Field, field_validator
 from agents.evaluation.statistics import Estimate, over_runs
 from romme_env import InputError
 from romme_env.core.arrays import Array
-from romme_lab.reports.metrics import METRICS, RATE, change_in_words, listed
+from romme_lab.reports.metrics import METRICS, RATE
+from romme_lab.reports.results import Statistic
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
-from romme_lab.studies.questions.advice import advice, sizes
 from romme_lab.studies.questions.question import (
     THE_AGENT,
     Context,
@@ -25,7 +24,6 @@ from romme_lab.studies.questions.question import (
     Entry,
     Finding,
     Question,
-    Statistic,
     Strict,
     absolute,
     plain,
@@ -50,11 +48,18 @@ class FineTuning(Strict):
 
 
 class Comparison(Question):
+    kind = "comparison"
+
     episode: Literal["round", "match"] = "round"
     variants: dict[str, Entry] = Field(min_length=2)  # the first is the baseline
     opponents: Entries = THE_AGENT
     best_by: Literal["score", "margin", "win_rate"] | None = None
     fine_tuning: FineTuning | None = None
+
+    @property
+    def headline(self) -> list[str]:
+        usual = "win_rate" if self.episode == "match" else "margin"
+        return [self.best_by or self.judged_by or usual]
 
     def jobs(self, context: Context) -> Iterator[Job]:
         for table, entry in product(self.tables(self.episode), self.variants.values()):
@@ -78,50 +83,16 @@ class Comparison(Question):
             }
             for label, runs in sides.items():
                 cell, own = runs[0], values[label]
-                subject = "+".join(str(run.subject) for run in runs)
-                finding = Finding(
-                    table, table.title, label, series, subject, str(cell.opponents), cell.deals
-                )
+                finding = Finding.of(cell, label, series)
+                finding.row.subject = "+".join(str(run.subject) for run in runs)
+                finding.row.runs, finding.row.chosen = len(runs), label == best
                 finding.metrics = {name: _level(name, own[name], cell.deals) for name in OUTCOMES}
-                finding.extra = {"runs": len(runs), "chosen": label == best}
                 if label != first:
                     is_plain = label in self.variants or label == first + FINE_TUNED
-                    finding.baseline = first if is_plain else first + FINE_TUNED
-                    other = values[finding.baseline]
+                    finding.row.baseline = first if is_plain else first + FINE_TUNED
+                    other = values[finding.row.baseline]
                     finding.differences = {n: _difference(own[n], other[n]) for n in OUTCOMES}
                 yield finding
-
-    def sentence(self, result: dict[str, Any]) -> str:
-        where = f"{result['setting']}, against {result['series']}"
-        if not result["differences"]:
-            return f"{where}: “{result['label']}” is the baseline."
-        changes = "; ".join(change_in_words(*item) for item in result["differences"].items())
-        return (
-            f"{where}, per {self.episode}: with “{result['label']}” in place of "
-            f"“{result['baseline']}”, {changes}."
-        )
-
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        return advice(results, self.best_by or self.judged_by)
-
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
-        compared = [result for result in results if result["differences"]]
-        labels = dict.fromkeys(result["label"] for result in compared)
-        sentences = []
-        for label in labels:
-            own = [result for result in compared if result["label"] == label]
-            intro = f"“{label}” in place of “{own[0]['baseline']}”"
-            sentences.append(sizes(intro, own))
-        if self.best_by:
-            chosen = [result for result in results if result["chosen"]]
-            counts = Counter(result["label"] for result in chosen).most_common()
-            best = listed([f"“{label}” in {count}" for label, count in counts])
-            best = f"{best} of {len(chosen)} settings" if len(chosen) > 1 else f"“{counts[0][0]}”"
-            metric = METRICS[self.best_by].title
-            sentences.append(f"Chosen by {metric} on other deals, the best is {best}.")
-            if len(changed := [result for result in chosen if result["differences"]]) > 1:
-                sentences.append(sizes("Where a variant was chosen over the baseline", changed))
-        return sentences
 
     def _sides(self, context: Context, table: Table, series: str) -> dict[str, list[Cell]]:
         """For each label, a cell for each of its runs."""

@@ -4,7 +4,7 @@ import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -13,14 +13,17 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from agents.evaluation.statistics import LEVEL, Estimate, joint_level, over_runs
+from agents.evaluation.statistics import Estimate, joint_level, over_runs
 from agents.players.resolving import runs_of
 from romme_env import HABITS, PRESETS, InputError, Rules, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
 from romme_env.core.errors import unknown
 from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
+from romme_lab.reports import verdicts
+from romme_lab.reports.claims import Claims
 from romme_lab.reports.metrics import METRICS, RATE
+from romme_lab.reports.results import Answer, Figure, Row, Statistic
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.runner import Tallies, is_bot
 from romme_lab.studies.tally import interval, rate_interval
@@ -28,10 +31,6 @@ from romme_lab.studies.tally import interval, rate_interval
 FEWEST_DEALS = 100
 MOST_DEALS = 10**12
 MOST_TABLES = 200
-DIGITS = 6
-
-# An estimate at any level of confidence.
-Statistic = Callable[[float], Estimate]
 
 
 def _as_list(value: Any) -> Any:
@@ -91,33 +90,38 @@ class Context:
 
 @dataclass
 class Finding:
-    """One line of a table. A plot has a panel for each setting, and a colour for each series."""
+    """A row whose figures still wait for their intervals, which depend on all other rows."""
 
-    table: Table
-    setting: str
-    label: str
-    series: str
-    subject: str
-    opponents: str
-    deals: int
+    row: Row
     metrics: dict[str, Statistic] = field(default_factory=dict)
-    baseline: str | None = None
     differences: dict[str, Statistic] = field(default_factory=dict)
-    extra: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, cell: Cell, label: str, series: str, baseline: str | None = None) -> Self:
+        """For what was played in that cell, as yet without metrics."""
+        row = Row(
+            setting=cell.table.title,
+            label=label,
+            series=series,
+            subject=str(cell.subject),
+            opponents=str(cell.opponents),
+            baseline=baseline,
+            deals=cell.deals,
+            **cell.table.as_data(),
+        )
+        return cls(row)
 
     @property
-    def verdicts(self) -> int:
+    def tests(self) -> int:
         return len(self.differences) + sum(METRICS[name].is_tested for name in self.metrics)
 
-    def as_data(self, level: float) -> dict[str, Any]:
-        names = ("setting", "label", "series", "subject", "opponents", "baseline", "deals")
-        metrics = {
-            name: entry_of(statistic, level if METRICS[name].is_tested else None)
+    def judged(self, level: float) -> Row:
+        figures = {
+            name: Figure.of(statistic, level if METRICS[name].is_tested else None)
             for name, statistic in self.metrics.items()
         }
-        differences = {name: entry_of(one, level) for name, one in self.differences.items()}
-        about = {name: getattr(self, name) for name in names} | self.table.as_data()
-        return about | self.extra | {"figures": metrics, "differences": differences}
+        differences = {name: Figure.of(one, level) for name, one in self.differences.items()}
+        return self.row.model_copy(update={"figures": figures, "differences": differences})
 
 
 class Question(Strict):
@@ -131,8 +135,10 @@ class Question(Strict):
     players: Annotated[list[Annotated[int, Field(ge=2, le=MAX_SEATS)]], OneOrMore] = []
     deals: int = Field(2000, ge=FEWEST_DEALS, le=MOST_DEALS)
     free_table_share: float = Field(1, gt=0, le=1)
-    judged_by: Literal["score", "margin", "win_rate"] = "margin"
+    judged_by: Literal["score", "margin", "win_rate"] | None = None
+    yes_or_no: bool = False
 
+    kind: ClassVar[str]
     # The key whose default is the agent, and what stands in where a study is to do without it.
     scripted: ClassVar[dict[str, Any]] = {"opponents": {"the bot": BOT}}
 
@@ -147,31 +153,44 @@ class Question(Strict):
     @abstractmethod
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]: ...
 
-    @abstractmethod
-    def sentence(self, result: dict[str, Any]) -> str: ...
+    @property
+    def headline(self) -> list[str]:
+        """The metrics that the verdict and the first plot are about."""
+        return [self.judged_by or "margin"]
 
-    @abstractmethod
-    def summary(self, results: list[dict[str, Any]]) -> list[str]: ...
+    def verdict(self, claims: Claims) -> list[str]:
+        """The answer in at most three sentences, for a reader who reads nothing else."""
+        return verdicts.compared(claims, verdicts.yes_or_no(claims) if self.yes_or_no else "")
 
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        """The answer, for a reader who reads nothing else."""
-        return self.summary(results)
+    def summary(self, claims: Claims) -> list[str]:
+        """All that is worth a sentence."""
+        return verdicts.every_effect(claims)
 
     def completed(self, finding: Finding) -> Finding:
         """With the metrics that follow from others, once the runs are joined."""
         return finding
 
-    def answer(self, context: Context, runs: list[Tallies]) -> dict[str, Any]:
+    def answer(self, name: str, context: Context, runs: list[Tallies]) -> Answer:
         """From each adapted run's tallies, or the only ones. Its signs hold together at 95 %."""
         with np.errstate(divide="ignore", invalid="ignore"):
             by_run = zip(*(self.findings(context, tallies) for tallies in runs), strict=True)
             findings = [self.completed(_joined(alike)) for alike in by_run]
-            verdicts = sum(finding.verdicts for finding in findings)
-            results = [finding.as_data(joint_level(max(verdicts, 1))) for finding in findings]
-        for result in results:
-            result["sentence"] = self.sentence(result)
-        words = {"verdict": "\n".join(self.verdict(results)), "summary": self.summary(results)}
-        return words | {"comparisons": verdicts, "results": results}
+            tests = sum(finding.tests for finding in findings)
+            rows = [finding.judged(joint_level(max(tests, 1))) for finding in findings]
+        answer = Answer(
+            name=name,
+            kind=self.kind,
+            title=self.title or name,
+            note=self.note,
+            headline=self.headline,
+            comparisons=tests,
+            results=rows,
+        )
+        claims = Claims(answer)
+        for row in answer.results:
+            row.sentence = verdicts.sentence_of(claims, row)
+        answer.verdict, answer.summary = "\n".join(self.verdict(claims)), self.summary(claims)
+        return answer
 
     def with_scripted_defaults(self) -> Self:
         unset = self.scripted.keys() - self.model_fields_set
@@ -283,25 +302,11 @@ def _joined(alike: tuple[Finding, ...]) -> Finding:
     )
     for name in (name for name in metrics if METRICS[name].unit == RATE):
         metrics[name] = partial(_as_share, metrics[name])
-    extra = alike[0].extra | {"runs": len(alike)}
-    return replace(alike[0], metrics=metrics, differences=differences, extra=extra)
+    return Finding(alike[0].row.model_copy(update={"runs": len(alike)}), metrics, differences)
 
 
 def _as_share(statistic: Statistic, level: float) -> Estimate:
     return Estimate(*np.clip(statistic(level), 0, 1))
-
-
-def entry_of(statistic: Statistic, joint: float | None = None) -> dict[str, Any]:
-    value, *ends = _numbers(statistic(LEVEL))
-    if joint is None:
-        return {"value": value, "ci": ends}
-    _, low, high = _numbers(statistic(joint))
-    return {"value": value, "ci": ends, "joint_ci": [low, high], "sign": (low > 0) - (high < 0)}
-
-
-def _numbers(estimate: Estimate) -> list[Any]:
-    """Rounded, so that no verdict rests on floating-point dust."""
-    return [round(float(part), DIGITS) + 0.0 if np.isfinite(part) else None for part in estimate]
 
 
 def _settings(options: dict[str, Any]) -> str:

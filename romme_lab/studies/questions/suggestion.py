@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, PrivateAttr
@@ -12,11 +12,14 @@ from romme_env.core.arrays import Array
 from romme_env.core.options import OPTIONS
 from romme_env.core.random_rules import changed
 from romme_env.core.rules import spell, why_idle
-from romme_lab.reports.metrics import METRICS, in_words, number
+from romme_lab.reports import rule_verdicts
+from romme_lab.reports.claims import Claims
+from romme_lab.reports.metrics import METRICS
+from romme_lab.reports.rule_verdicts import DEGENERATE
+from romme_lab.reports.verdicts import AS_THEY_ARE
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.questions.balance import DEFAULT_SKILL, Balance, edge_of, gaps
-from romme_lab.studies.questions.judgement import DEGENERATE, degeneration
 from romme_lab.studies.questions.question import Context, Entry, Finding, Question, absolute, plain
 from romme_lab.studies.runner import Tallies
 
@@ -26,19 +29,24 @@ AIMS = {
     "skill": ("skill_edge", 1, 1),
     "length": ("turns", -1, 0.2),
 }
-WORDS = {"fairness": "fairer", "skill": "more a game of skill", "length": "shorter"}
 # Successive halving: each stage's share of the deals, and the changes that go on from it.
 STAGES = ((0.25, 12), (1, 3))
 CONFIRMING_SHARE = 4
 
 
 class Suggestion(Question):
+    kind = "suggestion"
+
     metric: Literal["fairness", "skill", "length"]
     skill: list[Entry] = Field(DEFAULT_SKILL, min_length=2, max_length=2)
 
     scripted = Balance.scripted
     # For each ruleset, its changes from the best to the worst, with what the screening saw.
     _ranked: dict[Table, list[tuple[Table, float]]] = PrivateAttr({})
+
+    @property
+    def headline(self) -> list[str]:
+        return [AIMS[self.metric][0]]
 
     def prepared(self, context: Context, play: Callable[[list[Cell]], Tallies]) -> Self:
         question, (name, sign, _) = self.model_copy(), AIMS[self.metric]
@@ -70,56 +78,31 @@ class Suggestion(Question):
             cells = [self._cell(context, one, CONFIRMING_SHARE) for one in self._finalists(table)]
             metrics = [self._metrics(tallies, cell) for cell in cells]
             for cell, own in zip(cells, metrics, strict=True):
-                label = "as they are" if cell.table == table else cell.table.change
-                finding = Finding(
-                    cell.table, table.title, label, player, player, player, cell.deals
-                )
+                finding = Finding.of(cell, cell.table.change, player, AS_THEY_ARE)
+                row = finding.row
+                row.setting, row.subject = table.title, player
                 finding.metrics = {key: absolute(key, own[key], cell.deals) for key in own}
                 if cell.table != table:
-                    finding.baseline = "as they are"
                     finding.differences = {name: plain(own[name] - metrics[0][name])}
                 else:
-                    ranked = self._ranked[table]
-                    finding.extra = {
-                        "ranking": [{"change": one.change, name: seen} for one, seen in ranked]
-                    }
+                    row.label, row.baseline = AS_THEY_ARE, None
+                    row.ranking = [
+                        {"change": one.change, name: seen} for one, seen in self._ranked[table]
+                    ]
                 yield finding
 
-    def sentence(self, result: dict[str, Any]) -> str:
-        name = AIMS[self.metric][0]
-        text = f"{result['label']}: {METRICS[name].title} {in_words(name, result['figures'][name])}"
-        if not result["baseline"]:
-            return f"{result['setting']}, {text}."
-        change = in_words(name, result["differences"][name], True)
-        return f"{text}, a change of {change}. {degeneration(result)}"
+    def verdict(self, claims: Claims) -> list[str]:
+        return rule_verdicts.suggestion(claims, AIMS[self.metric][1])
 
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
+    def summary(self, claims: Claims) -> list[str]:
         name = AIMS[self.metric][0]
         return [
-            f"{result['setting']}, all changes, best first, by screened {METRICS[name].title}: "
-            + "; ".join(f"{one['change']} ({number(name, one[name])})" for one in result["ranking"])
-            + "."
-            for result in results
-            if not result["baseline"]
+            f"{row.setting}, all changes, best first, by screened {METRICS[name].title}: "
+            + "; ".join(f"{one['change']} ({one[name]:.3g})" for one in row.ranking)
+            + ". Only the best were played again on fresh deals."
+            for row in claims.rows
+            if not row.baseline
         ]
-
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        (name, sign, _), lines = AIMS[self.metric], []
-        for base in (result for result in results if not result["baseline"]):
-            tried = [
-                one for one in results if one["baseline"] and one["setting"] == base["setting"]
-            ]
-            confirmed = [one["label"] for one in tried if one["differences"][name]["sign"] == sign]
-            answer = (
-                f"set {', or '.join(confirmed)}" if confirmed else "no single change is confirmed"
-            )
-            lines.append(
-                f"To make {base['setting']} {WORDS[self.metric]}, {answer}. "
-                f"Of {len(base['ranking'])} changes, {base['series']} played the best "
-                f"{len(tried)} again on fresh deals."
-            )
-            lines += [one["sentence"] for one in (base, *tried)]
-        return lines
 
     def _finalists(self, table: Table) -> list[Table]:
         return [table, *(one for one, _ in self._ranked.get(table, [])[: STAGES[-1][1]])]

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from romme_lab.reports.metrics import METRICS, change_in_words, in_words
+from romme_lab.reports.claims import Claims, in_words
+from romme_lab.reports.metrics import METRICS
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
-from romme_lab.studies.questions.advice import SURENESS, disagreement, sizes
 from romme_lab.studies.questions.question import (
     AGENT,
     THE_AGENT,
@@ -35,6 +35,8 @@ FITTING_SHARE = 0.5  # of the deals, and on top of them
 
 
 class Thumb(Question):
+    kind = "thumb"
+
     choice: Literal["opening", "joker"]
     player: Entry = AGENT
     opponents: Entries = THE_AGENT
@@ -55,49 +57,37 @@ class Thumb(Question):
             )
             for label, side, baseline in rows:
                 cell, tally = sides[side], tallies[sides[side]]
-                names = str(cell.subject), str(cell.opponents)
-                finding = Finding(table, table.title, label, series, *names, cell.deals)
+                finding = Finding.of(cell, label, series, baseline)
                 finding.metrics = {
                     name: absolute(name, tally[name], cell.deals) for name in OUTCOMES
                 }
                 if baseline:
-                    other, finding.baseline = tallies[sides[baseline]], baseline
+                    other = tallies[sides[baseline]]
                     finding.differences = {
                         name: plain(tally[name] - other[name]) for name in OUTCOMES
                     }
                 if label == RULE:
                     leaves = Leaves(*(np.rint(tally[name][0]) for name in Leaves._fields))
-                    finding.extra = {"rule": self._in_words(leaves)}
+                    finding.row.rule = self._in_words(leaves)
                 yield finding
 
-    def sentence(self, result: dict[str, Any]) -> str:
-        where = f"{result['setting']}, against {result['series']}, “{result['label']}”"
-        changes = "; ".join(change_in_words(*item) for item in result["differences"].items())
-        return f"{where}: {changes or 'this is the baseline'}."
-
-    def summary(self, results: list[dict[str, Any]]) -> list[str]:
-        return [
-            sizes(f"“{label}”", [one for one in results if one["label"] == label])
-            for label in (OWN, RULE, COST)
-        ]
-
-    def verdict(self, results: list[dict[str, Any]]) -> list[str]:
-        name, lines = self.judged_by, []
-        for own, rule, cost in zip(results[1::4], results[2::4], results[3::4], strict=True):
-            gain, kept, lost = (one["differences"][name] for one in (own, rule, cost))
+    def verdict(self, claims: Claims) -> list[str]:
+        (name,), rows, lines = self.headline, claims.rows, []
+        for own, rule, cost in zip(rows[1::4], rows[2::4], rows[3::4], strict=True):
+            gain, kept, lost = (one.differences[name] for one in (own, rule, cost))
             worth = (
-                f"That keeps about {kept['value'] / gain['value']:.0%} of the agent's own gain"
-                if gain["sign"] > 0
+                f"That keeps about {kept.estimate.mean / gain.estimate.mean:.0%} of the agent's "
+                "own gain"
+                if gain.sign == 1
                 else "The agent's own timing shows no gain here"
             )
             lines.append(
-                f"{rule['setting']}, against {rule['series']}: {rule['rule']} "
-                f"Against “{rule['baseline']}”, it changes the {METRICS[name].title} by "
-                f"{in_words(name, kept, True)} a round"
-                f"{disagreement(rule, name)}. {worth}, {in_words(name, gain, True)}; against its "
-                f"timing, the rule brings {in_words(name, lost, True)}."
+                f"{rule.setting}, against {rule.series}: {rule.rule} "
+                f"Against “{rule.baseline}”, it changes the {METRICS[name].title} by "
+                f"{in_words(name, kept, True)} a round. {worth}, {in_words(name, gain, True)}; "
+                f"against its timing, the rule brings {in_words(name, lost, True)}."
             )
-        return [*lines, SURENESS]
+        return lines
 
     def _in_words(self, leaves: Leaves) -> str:
         """By the rarer answer, which needs fewer conditions."""

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from romme_env import InputError
-from romme_lab.reports.metrics import in_words
 from romme_lab.studies import adapting, study, write_html
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.questions import suggestion
@@ -36,24 +35,35 @@ def test_a_strategys_verdict_says_what_where_how_much_and_when_measures_disagree
     judged_by = "win_rate"
     deals = 4000
     """)["questions"]
-    size = in_words("win_rate", question["results"][1]["differences"]["win_rate"], True)
-    assert question["verdict"].startswith("Choose “wait” over “open”")
-    assert (
-        f"classic, 2 players, against waiters: {size}, but the measures disagree"
-        in question["verdict"]
+    first, *_, last = question["verdict"].splitlines()
+    assert first.startswith(
+        "“wait” wins more rounds than “open” with 2 players under classic, against waiters: by"
     )
+    gain = 100 * question["results"][1]["differences"]["win_rate"]["value"]
+    assert float(re.search(r"about (\S+) wins in 100 rounds", first)[1]) == pytest.approx(
+        gain, abs=0.5
+    )
+    assert last.startswith("The measures disagree")
+
+
+def test_a_question_about_matches_is_answered_in_matches_won():
+    (question,) = ask("""
+    episode = "match"
+    yes_or_no = true
+    options = { match_rounds = 2 }
+    opponents = { them = "greedy" }
+    variants = { careful = "greedy", careless = "random" }
+    deals = 100
+    """)["questions"]
+    assert re.match(r"No: “careless” wins fewer matches .* in 100 matches", question["verdict"])
 
 
 def test_a_file_named_like_its_preset_gets_a_verdict_of_balance():
     Path("mine").mkdir()
     Path("mine/classic.toml").write_text('extends = "classic"\nturn_limit = 4\nmatch_rounds = 2')
     (question,) = study("balance", rules="mine/classic.toml", deals=100, **BOTS)["questions"]
-    assert re.match(
-        r"mine/classic.toml .* is .*shorter than classic.* Play degenerates", question["verdict"]
-    )
-    assert "Over a match" in question["verdict"] and "∞" not in json.dumps(
-        question, ensure_ascii=False
-    )
+    assert "“mine/classic.toml” has shorter rounds than “classic”" in question["verdict"]
+    assert "degenerates under “mine/classic.toml”" in question["verdict"]
 
 
 def test_a_sweep_keeps_the_files_own_value_and_has_a_limit():
@@ -161,7 +171,7 @@ def test_a_suggestion_is_confirmed_on_fresh_deals(monkeypatch):
     base, best, *_ = question["results"]
     assert len(base["ranking"]) == 6 and best["label"] == base["ranking"][0]["change"]
     assert (
-        best["differences"]["turns"]["sign"] == -1 and f"set {best['label']}" in question["verdict"]
+        best["differences"]["turns"]["sign"] == -1 and f"Set {best['label']}" in question["verdict"]
     )
     assert best["figures"]["turns"]["value"] != base["ranking"][0]["turns"]
     with pytest.raises(InputError, match="did you mean 'fairness'"):
@@ -174,7 +184,7 @@ def test_pages_say_what_the_terminal_says(romme):
     write_html(tournament(names, "ours.toml", players=3, games=6), "page.html")
     page = Path("page.html").read_text("utf-8")
     assert all(
-        words in page for words in ("classic (turn_limit = 1)", "No winner: 100.0%", "each of 2")
+        words in page for words in ("classic (turn_limit = 1)", "Nobody won 100 %", "each of 2")
     )
     romme("odds --rules drov --jokers 4 --hands 100 --html odds.html")
     assert "drov (jokers = 4), with 4 jokers" in Path("odds.html").read_text("utf-8")

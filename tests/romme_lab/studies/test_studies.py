@@ -75,8 +75,8 @@ def test_verdicts_allow_for_all_comparisons_and_sentences_hedge():
     score = waiting["differences"]["score"]
     assert question["comparisons"] == 6
     assert score["joint_ci"][0] < score["ci"][0] < score["ci"][1] < score["joint_ci"][1] < 0
-    assert score["sign"] == -1 and "the own score is lower" in waiting["sentence"]
-    assert "no difference is shown in the margin (it may be −" in shedding["sentence"]
+    assert score["sign"] == -1 and re.search(r"own score −[^;,]*;", waiting["sentence"])
+    assert re.search(r"margin [^;]*, which may be chance", shedding["sentence"])
 
 
 def test_the_best_variant_is_chosen_on_other_deals(played):
@@ -173,7 +173,7 @@ def test_balance_compares_no_points_across_scorings_and_survives_rounds_that_nob
         "results"
     ]
     assert (preset["label"], ours["label"], ours["baseline"]) == ("ass", "ours", "ass")
-    assert "rounds have no winner" in ours["sentence"] and "winner" not in preset["sentence"]
+    assert [one["figures"]["no_winner_rate"]["value"] for one in (preset, ours)] == [0, 1]
     assert "turns" in ours["differences"] and "score_spread" not in ours["differences"]
     assert (
         ours["figures"]["turn_limit_rate"]["value"] == 1 and "opening_turn" not in ours["figures"]
@@ -229,7 +229,8 @@ def test_the_first_formats_still_work_and_agree(romme):
     entry = result["questions"][0]["results"][1]["differences"]["margin"]
     row = next(row for row in rows if row["baseline"] and row["figure"] == "margin")
     assert [float(row["value_low"]), float(row["value_high"])] == entry["ci"]
-    written = f"{entry['value']:+.2f} [{entry['ci'][0]:+.2f}, ".replace("-", "−")
+    low, high = entry["joint_ci"]
+    written = f"{entry['value']:+.0f} [{low:+.0f}, {high:+.0f}]".replace("-", "−")
     assert written in romme("study saved.toml --only waiting --workers 1").out
     assert written in Path("runs/study-saved/report.html").read_text(encoding="utf-8")
 
@@ -244,10 +245,12 @@ def test_tournaments_and_odds_get_the_same_report(romme):
     line = "tournament counter greedy random --games 60 --json --html out.html"
     result, page = json.loads(romme(line).out), Path("out.html").read_text(encoding="utf-8")
     assert all(pair["verdict"] in page for pair in result["pairs"])
-    assert page.count("<img") == 3 and f"{result['players'][0]['rating']:.0f} Elo" in page
+    assert page.count("<img") == 4 and "rating (Elo)" in page
 
     rate = json.loads(romme("odds --hands 500 --draws 1 --json --html out.html").out)["rate"]
-    assert f"With any hand, {100 * rate:.1f} % (" in Path("out.html").read_text(encoding="utf-8")
+    assert f"At the deal, about {100 * rate:.0f} % (" in Path("out.html").read_text(
+        encoding="utf-8"
+    )
     assert "a file each" in romme("odds --csv out.html --html ./out.html", status=1).err
 
 
@@ -304,7 +307,7 @@ def test_the_report_in_a_browser_stands_alone_and_keeps_names_as_text():
     name = "=<img src=x onerror=alert(1)>$x^$&\u0007"
     text = f"title = {json.dumps(name)}" + QUESTION.replace("waiting =", f"{json.dumps(name)} =")
     ask(text.replace("questions.q", 'questions."../q"'), out="out")
-    assert [file.parent.name for file in Path().rglob("*.svg")] == ["plots"]
+    assert [file.parent.name for file in Path().rglob("*.svg")] == ["plots"] * 2
     with open("out/result.csv", encoding="utf-8-sig", newline="") as file:
         assert f"'{name}" in {row["label"] for row in csv.DictReader(file)}
 
@@ -317,7 +320,9 @@ def test_the_report_in_a_browser_stands_alone_and_keeps_names_as_text():
         page.goto(url := Path("out/report.html").resolve().as_uri())
         assert requests == [url] and not messages
         assert page.text_content("h1") == name
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+        assert page.evaluate("[...document.images].map(one => one.naturalWidth > 0)") == [True] * 2
+        answer = page.locator(".verdict").bounding_box()
+        assert answer["y"] + answer["height"] < 800
         assert not page.get_by_role("cell", name="onerror").count()
         page.locator("summary").first.click()
         assert page.get_by_role("cell", name="onerror").is_visible()

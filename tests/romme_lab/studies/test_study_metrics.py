@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from romme_env import Game, Turn, load_rules, play_deals
+from romme_lab.reports.results import Figure, Row
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_cards, dealt_ranks
 from romme_lab.studies.questions.balance import dominant, flips, least_lead, rounds_to_lead
@@ -18,6 +19,15 @@ GREEDY = Contestant("greedy")
 
 def tally_of(**samples):
     return Tally().add(range(len(next(iter(samples.values())))), samples)
+
+
+def row_with(figures, **differences):
+    """From the signs alone."""
+    figures, differences = (
+        {name: Figure.model_construct(sign=sign) for name, sign in signs.items()}
+        for signs in (figures, differences)
+    )
+    return Row.model_construct(figures=figures, differences=differences)
 
 
 def coverage(estimates, truth):
@@ -110,16 +120,15 @@ def test_dominance_is_judged_against_all_opponents(beats, verdict):
         for other in {0, 1, 2} - {own}
     }
     leads = {f"{name}_lead": least_lead(margins, name, 0.99) for name in names}
-    metrics = {name: {"sign": int(one.low > 0) - int(one.high < 0)} for name, one in leads.items()}
-    assert dominant({"figures": metrics}) == verdict
+    signs = {name: int(one.low > 0) - int(one.high < 0) for name, one in leads.items()}
+    assert dominant(row_with(signs)) == verdict
 
 
 def test_a_flip_needs_opposite_verdicts():
     def result(seat, turns, holding):
         signs = {"laying_at_once_lead": -holding, "holding_jokers_lead": holding}
         signs |= {"opening_late_lead": -1, "seat_1_margin": seat}
-        metrics = {name: {"sign": sign} for name, sign in signs.items()}
-        return {"figures": metrics, "differences": {"turns": {"sign": turns}}}
+        return row_with(signs, turns=turns)
 
     assert flips(result(1, 1, 1), result(0, 1, 0)) == []
     assert flips(result(1, 1, 1), result(-1, -1, -1)) == [
