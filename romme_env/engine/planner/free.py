@@ -34,9 +34,6 @@ from romme_env.engine.planner.mover import (
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
 
-# After so many tables, `improve` tries the best one of each ending before any further opening.
-PATIENCE = 128
-
 
 class Ending(Record):
     """Cards that stay off the table."""
@@ -189,46 +186,34 @@ def _reach_of_endings(
 
 
 @compiled
-def _improve_for_opening(work: Rebuild, rules: Options, mover: Mover, limit: int) -> int:
-    """Gives the number of endings that were worth a try."""
-    tries = 0
+def _improve_for_opening(work: Rebuild, rules: Options, mover: Mover, limit: int) -> None:
     for index in range(work.ending_count):
-        if work.best_gain < min(limit, work.endings[index].gain):
-            tries += 1
-            if _best_gain(work, rules, mover, index) > work.best_gain:
-                _keep_marks(work, rules, work.found)
-    return tries
+        can_gain = work.best_gain < min(limit, work.endings[index].gain)
+        if can_gain and _best_gain(work, rules, mover, index) > work.best_gain:
+            _keep_marks(work, rules, work.found)
 
 
 @compiled
 def _improve_for_other_openings(
     work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table
 ) -> None:
-    """No opening adds to what an ending gains without one, which cuts the openings short."""
-    clear_counts(work.opening)
+    """No opening adds to what an ending gains without one, which cuts the openings short.
+
+    Where openings abound, the best table of an ending is likely to hold one.
+    """
     limit = NO_VALUE
     for index in range(work.ending_count):
-        work.endings[index].gain = _best_gain(work, rules, mover, index)
-        limit = max(limit, work.endings[index].gain)
-    tries = 0
-    while work.best_gain < limit and _next_opening(work, plan, rules, mover):
-        was_patient = tries < PATIENCE
-        tries += _improve_for_opening(work, rules, mover, limit)
-        if was_patient and tries >= PATIENCE:
-            _try_best_tables(work, plan, rules, mover, table)
-            _first_opening(work, plan, rules, mover, table, work.ceiling)
-
-
-@compiled
-def _try_best_tables(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Table) -> None:
-    """Where openings abound, the best table of an ending is likely to hold one."""
-    for index in range(work.ending_count):
-        if work.endings[index].gain > work.best_gain:
-            clear_counts(work.opening)
-            _best_gain(work, rules, mover, index)
+        clear_counts(work.opening)
+        gain = work.endings[index].gain = _best_gain(work, rules, mover, index)
+        limit = max(limit, gain)
+        if gain > work.best_gain:
             copy_counts(work.found, work.high)
             if _first_opening(work, plan, rules, mover, table, work.high):
                 _keep_marks(work, rules, work.high)
+    if work.best_gain < limit:
+        _first_opening(work, plan, rules, mover, table, work.ceiling)
+    while work.best_gain < limit and _next_opening(work, plan, rules, mover):
+        _improve_for_opening(work, rules, mover, limit)
 
 
 @compiled
