@@ -1,5 +1,6 @@
 """The processes that `torchrun` or `workers` starts. All do the same, and the first one writes.
 
+Ranks exchange only the plain data that `messages` lists, and tuples arrive as lists.
 Outside `joined()` there is one rank, and nothing here imports torch.
 """
 
@@ -9,17 +10,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from torch import Tensor
+    from torch.distributed import Store
 
 Value = TypeVar("Value")
 
 # A rank waits this long for a slow one. One that has died is noticed at once.
 PATIENCE = timedelta(days=1)
-_LOOPBACKS = {"linux": "lo", "darwin": "lo0"}
 
 
 class _Place(NamedTuple):
@@ -41,10 +41,15 @@ def count() -> int:
     return _place.get().total
 
 
+def on_this_machine() -> int:
+    return _place.get().on_this_machine
+
+
 def cores() -> int:
-    """Those that this process may use, or a rank's share of them."""
-    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, usable // _place.get().on_this_machine)
+    """Those that this process may use, within a container's quota, or a rank's share of them."""
+    from joblib import cpu_count
+
+    return max(1, cpu_count() // on_this_machine())
 
 
 def is_first() -> bool:
@@ -57,8 +62,14 @@ def joined() -> Iterator[None]:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["WORLD_SIZE"] == "1" or count() > 1:
         yield
         return
-    sizes = (int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE"))
-    with _in_group(_Place(*sizes), None, os.environ["MASTER_ADDR"] in ("127.0.0.1", "localhost")):
+    from agents.meeting import under_torchrun
+
+    place = _Place(*(int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE")))
+    with _talking():
+        store, interface = under_torchrun(
+            place.rank, place.total, place.on_this_machine == place.total
+        )
+    with _in_group(place, store, interface):
         yield
 
 
@@ -70,9 +81,11 @@ def take_gpu() -> None:
 
 
 @contextmanager
-def meeting_at(file: Path, number: int, total: int) -> Iterator[None]:
-    """Processes of this machine become ranks, and find each other through a new file."""
-    with _in_group(_Place(number, total, total), file.as_uri(), True):
+def meeting_at(store: "Store", number: int, total: int) -> Iterator[None]:
+    """Processes of this machine become ranks. They need the store only to meet."""
+    from agents.meeting import LOOPBACK, interface_of
+
+    with _in_group(_Place(number, total, total), store, interface_of(LOOPBACK)):
         yield
 
 
@@ -80,12 +93,9 @@ def gather(value: Value) -> list[Value]:
     """Every rank's value, in the order of the ranks. It waits for all of them."""
     if count() == 1:
         return [value]
-    from torch import distributed
+    from agents.messages import encode
 
-    values: list[Any] = [None] * count()
-    with _talking():
-        distributed.all_gather_object(values, value)
-    return values
+    return _exchanged(encode(value))
 
 
 def each(work: Callable[[], Value]) -> Iterator[Value]:
@@ -93,16 +103,18 @@ def each(work: Callable[[], Value]) -> Iterator[Value]:
     if count() == 1:
         yield work()
         return
-    result, failure = None, None
+    from agents.messages import encode
+
+    failure = None
     try:
         with _at(_ALONE):
-            result = work()
+            message = encode((work(), None))
     except Exception as error:
-        failure = error
-    for number, (their_result, their_failure) in enumerate(gather((result, failure))):
+        failure, message = error, encode((None, error))
+    for number, (their_result, their_failure) in enumerate(_exchanged(message)):
         if their_failure is not None:
             raise failure if failure and number == rank() else their_failure  # keeps the traceback
-        yield their_result  # type: ignore[misc]
+        yield their_result
 
 
 def once(work: Callable[[], Value]) -> Value:
@@ -128,17 +140,34 @@ def average(tensor: "Tensor") -> None:
         tensor /= count()
 
 
+def _exchanged(message: bytes) -> list[Any]:
+    import torch
+
+    from agents.messages import decode
+
+    def from_all(own: "Tensor") -> list["Tensor"]:
+        parts = [torch.empty_like(own) for _ in range(count())]
+        with _talking():
+            torch.distributed.all_gather(parts, own)
+        return parts
+
+    longest = int(max(from_all(torch.tensor([len(message)]))))
+    padded = torch.frombuffer(bytearray(message.ljust(longest)), dtype=torch.uint8)
+    return [decode(part.numpy().tobytes()) for part in from_all(padded)]
+
+
 @contextmanager
-def _in_group(place: _Place, meeting: str | None, is_local: bool) -> Iterator[None]:
+def _in_group(place: _Place, store: "Store", interface: str | None) -> Iterator[None]:
     from torch import distributed
 
-    if is_local and sys.platform in _LOOPBACKS:
-        os.environ.setdefault("GLOO_SOCKET_IFNAME", _LOOPBACKS[sys.platform])
+    from agents.meeting import environment
+
     hook = sys.excepthook  # PyTorch puts the rank before each line of any later traceback
-    with _talking():
-        distributed.init_process_group("gloo", meeting, PATIENCE, place.total, place.rank)
+    with _talking(), environment("GLOO_SOCKET_IFNAME", interface):
+        distributed.init_process_group("gloo", None, PATIENCE, place.total, place.rank, store)
     try:
         with _at(place):
+            gather(None)  # all have met, so the store may go
             yield
     finally:
         distributed.destroy_process_group()

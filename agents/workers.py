@@ -2,108 +2,95 @@
 
 import os
 import pickle
-import subprocess
-import sys
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from tempfile import TemporaryDirectory
 
 import cloudpickle
+import psutil
+
+# Unlike multiprocessing's own, it does not run the user's script again.
+from joblib.externals.loky.backend.process import LokyProcess
 
 from agents import ranks
+from agents.meeting import FolderStore, environment
+from agents.signals import stopping_signals
 from romme_env import InputError
 
-Worker = subprocess.Popen[bytes]
 LAST_WORDS = 2  # seconds for a worker whose connection broke to end by itself
 
 
 @contextmanager
 def joined_by(job: Callable[[], object], total: int) -> Iterator[None]:
-    """This process is the first of so many ranks. Each of the others runs the pickled job."""
+    """This process is the first of so many ranks. Each of the others runs the job."""
+    # Unlike pickle, it takes a network's class from the user's script.
+    pickled = cloudpickle.dumps(job)
+
+    def check_workers() -> None:
+        if not all(worker.is_alive() for worker in workers):
+            raise ConnectionError
+
     with ExitStack() as stack:
-        workers = [stack.enter_context(_started()) for _ in range(1, total)]
+        workers, pipes = zip(
+            *(stack.enter_context(_started()) for _ in range(1, total)), strict=True
+        )
         try:
-            # The file is needed only to meet, so not even kill -9 leaves it behind later.
+            # The folder is needed only to meet, so not even kill -9 leaves it behind later.
             with TemporaryDirectory(prefix="romme-", ignore_cleanup_errors=True) as folder:
-                file = Path(folder, "ranks")
-                # Unlike pickle, it takes a network's class from the user's script.
-                pickled = cloudpickle.dumps(job)
-                for number, worker in enumerate(workers, 1):
-                    _instruct(worker, pickle.dumps((pickled, file, number, total)))
-                # Only now, so that all import what the job needs at the same time.
-                for worker in workers:
-                    _wait_until_ready(worker)
-                stack.enter_context(ranks.meeting_at(file, 0, total))
-                ranks.gather(None)
+                for number, pipe in enumerate(pipes, 1):
+                    pipe.send((pickled, folder, number, total))
+                stack.enter_context(ranks.meeting_at(FolderStore(folder, check_workers), 0, total))
             yield
         except ConnectionError as error:
             raise ConnectionError(_cause(workers)) from error
 
 
 @contextmanager
-def _started() -> Iterator[Worker]:
-    """In a session of its own, so that Ctrl-C reaches only the first rank, which stops all."""
-    worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ
-        | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "OMP_NUM_THREADS": "1"},
-        start_new_session=True,
-    )
+def _started() -> Iterator[tuple[LokyProcess, Connection]]:
+    theirs, ours = Pipe(duplex=False)
+    worker = LokyProcess(target=_work, args=[theirs], env={"OMP_NUM_THREADS": "1"})
+    # It inherits both: a random.py in the working folder is not Python's, and while it starts,
+    # Ctrl-C is for the first rank alone.
+    with theirs, environment("PYTHONSAFEPATH", "1"), ExitStack() as restoring:
+        for number in stopping_signals():
+            restoring.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        worker.start()
     try:
-        yield worker
+        yield worker, ours
     finally:
-        worker.kill()
-        worker.communicate()
+        if worker.is_alive():
+            psutil.Process(worker.pid).kill()
+        worker.join()
+        ours.close()
 
 
-def _instruct(worker: Worker, instructions: bytes) -> None:
-    assert worker.stdin
-    worker.stdin.write(instructions)
-    worker.stdin.flush()
-
-
-def _wait_until_ready(worker: Worker) -> None:
-    assert worker.stdout
-    if not worker.stdout.readline():
-        raise ConnectionError
-
-
-def _cause(workers: list[Worker]) -> str:
+def _cause(workers: tuple[LokyProcess, ...]) -> str:
     """The others end with status 0 when they miss the one that died."""
     for number, worker in enumerate(workers, 1):
-        with suppress(subprocess.TimeoutExpired):
-            if status := worker.wait(LAST_WORDS):
-                how = (
-                    f"was killed by signal {-status}"
-                    if status < 0
-                    else f"failed with status {status}"
-                )
-                return f"worker {number} {how}"
+        worker.join(LAST_WORDS)
+        if status := worker.exitcode:
+            how = (
+                f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
+            )
+            return f"worker {number} {how}"
     return "a worker cannot be reached"
 
 
-def _work() -> None:
+def _work(pipe: Connection) -> None:
     def end_with_the_first() -> None:
-        os.read(0, 1)
+        with suppress(EOFError):
+            pipe.recv()
         os._exit(0)
 
-    pickled, file, number, total = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=end_with_the_first, daemon=True).start()
-    job = pickle.loads(pickled)
-    print("ready", flush=True)
-    os.dup2(2, 1)  # nobody reads the pipe any more
+    os.dup2(2, 1)  # stdout may be reserved for JSON
     # The first rank has the same error, and reports it.
-    with (
-        suppress(InputError, ConnectionError, KeyboardInterrupt),
-        ranks.meeting_at(file, number, total),
-    ):
-        ranks.gather(None)
-        job()
-
-
-if __name__ == "__main__":
-    _work()
+    with suppress(InputError, ConnectionError, EOFError, KeyboardInterrupt):
+        pickled, folder, number, total = pipe.recv()
+        threading.Thread(target=end_with_the_first, daemon=True).start()
+        job = pickle.loads(pickled)
+        with ranks.meeting_at(FolderStore(folder), number, total):
+            job()

@@ -73,9 +73,11 @@ class Run:
         network.load_state_dict(ranks.once(network.state_dict))
         learner = Learner(config, rulesets, network, target=target)
         folder = ranks.once(
-            lambda: folders.fresh_folder(rules) if out is None else folders.unused_folder(Path(out))
+            lambda: str(
+                folders.fresh_folder(rules) if out is None else folders.unused_folder(Path(out))
+            )
         )
-        return cls(folder, rulesets, learner)
+        return cls(Path(folder), rulesets, learner)
 
     @classmethod
     def resume(

@@ -5,7 +5,7 @@ import torch
 from agents import ranks
 from agents.training.config import Config
 from romme_env import InputError
-from romme_env.core.memory import check_memory
+from romme_env.core.memory import check_memory, free_memory
 
 LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
 GAMES_FOR_A_WORKER = 64  # with fewer, a further worker would mostly wait for the others
@@ -26,23 +26,26 @@ def fitted(config: Config, on_all_cores: bool) -> Config:
             f"tables_at_once × num_games × rollout_steps = {config.batch_size:,} decisions for one "
             f"update, but the limit is {LARGEST_BATCH:,}"
         )
-    workers = _workers(config, on_all_cores)
-    if workers > config.num_games:
-        raise InputError(f"{workers} workers cannot share num_games = {config.num_games}")
     tables = 1 + sum(len(one.players) for one in config.also) + config.tables_at_once
     tables += config.tables_at_once * (bool(config.random_rules) + bool(config.match_share))
     size = config.batch_size * DECISION_SIZE + tables * config.num_games * GAME_SIZE
+    if on_all_cores and config.workers is None and config.device == "cpu" and ranks.count() == 1:
+        workers, further = _most_workers(config, free_memory() - size), 0
+    else:
+        workers = (config.workers or 1) if ranks.count() == 1 else 1  # or torchrun has started them
+        further = workers - 1
+    if workers > config.num_games:
+        raise InputError(f"{workers} workers cannot share num_games = {config.num_games}")
+    processes = ranks.on_this_machine()
+    what = f"on each of {processes} ranks" if processes > 1 else f"with workers = {workers}"
     check_memory(
-        size + (workers - 1) * PROCESS_SIZE,
-        f"{config.batch_size:,} decisions an update, with workers = {workers},",
+        processes * size + further * PROCESS_SIZE,
+        f"{config.batch_size:,} decisions an update, {what},",
     )
     return config.model_copy(update={"workers": workers})
 
 
-def _workers(config: Config, on_all_cores: bool) -> int:
-    if ranks.count() > 1:  # torchrun has started the processes
-        return 1
-    if config.workers is not None or not on_all_cores or config.device != "cpu":
-        return config.workers or 1
-    games = config.tables_at_once * config.num_games
-    return max(1, min(ranks.cores(), games // GAMES_FOR_A_WORKER, config.num_games))
+def _most_workers(config: Config, spare_memory: int) -> int:
+    worthwhile = config.tables_at_once * config.num_games // GAMES_FOR_A_WORKER
+    fitting = 1 + spare_memory // PROCESS_SIZE
+    return max(1, min(ranks.cores(), worthwhile, fitting, config.num_games))

@@ -1,6 +1,5 @@
 """Tables, and their places in the docs."""
 
-import os
 import platform
 import re
 from collections.abc import Iterable, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+from agents import ranks
 from romme_env import InputError
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -25,7 +25,7 @@ class Table:
         names = ("romme-env", *self.libraries)
         versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
         machine = (
-            f"{_processor()}, {os.cpu_count()} cores; "
+            f"{_processor()}, {ranks.cores()} cores; "
             f"Python {platform.python_version()}, {versions}."
         )
         parts = grid(self.headers, self.rows), self.note, machine if self.names_machine else ""

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 
@@ -21,13 +20,13 @@ TOURNAMENT = "tournament greedy counter random --games 900 --seed 4 --json --dea
 
 
 def torchrun(folder, *arguments):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    launch = f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}".split()
+    """The docs' line for one machine. Its interface for several must play no part."""
+    launch = ["--nproc-per-node", "2", "--rdzv-backend", "c10d", "--rdzv-conf", "store_type=file"]
+    variables = {"TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1", "GLOO_SOCKET_IFNAME": "elsewhere"}
     return subprocess.run(
         [sys.executable, "-m", "torch.distributed.run", *launch, *arguments],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(TESTS.parent), "OMP_NUM_THREADS": "1"},
+        env=os.environ | variables | {"PYTHONPATH": str(TESTS.parent), "OMP_NUM_THREADS": "1"},
         capture_output=True,
         text=True,
         timeout=600,
@@ -55,6 +54,10 @@ def seen(launch):
 def test_ranks_take_tasks_in_turn_and_share_out_nothing_twice(seen):
     expected = [[task, task % 2, [1, 2, 3]] for task in range(5)]
     assert [one["tasks"] for one in seen] == [[expected] * 2] * 2
+
+
+def test_neither_the_ranks_nor_torchrun_listen_beyond_loopback(seen):
+    assert [one["listening"] for one in seen] == [["127.0.0.1"]] * 2
 
 
 def test_an_error_on_one_rank_reaches_all(seen):

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import torch
 
 from agents import ranks
@@ -57,6 +58,11 @@ def shared_out():
     }
 
 
+def listening():
+    sockets = psutil.Process().net_connections() + psutil.Process().parent().net_connections()
+    return {"listening": sorted({one.laddr.ip for one in sockets if one.status == "LISTEN"})}
+
+
 def studied():
     """The second study finds some of its cells stored, and only the first rank has them."""
     file, out = SAMPLES / "study-v1.toml", f"study-{ranks.rank()}"
@@ -90,9 +96,12 @@ def lose_a_rank():
 
 
 with ranks.joined():
+    pass  # a script may join more than once
+
+with ranks.joined():
     with suppress(SystemExit):
         main(sys.argv[1:])
-    seen = shared_out() | studied() | trained()
+    seen = listening() | shared_out() | studied() | trained()
     Path(f"rank-{ranks.rank()}.json").write_text(json.dumps(seen))
     try:
         lose_a_rank()

@@ -1,0 +1,36 @@
+"""Which interface a rank of torchrun takes, on a made-up network."""
+
+import pytest
+from torch.distributed import HashStore, PrefixStore
+
+from agents import meeting
+
+INTERFACES = {"127.0.0.1": "lo", "10.0.0.1": "eth"}
+
+
+@pytest.mark.parametrize(
+    ("master", "is_local", "other_rank", "chosen", "expected"),
+    [
+        ("own-name", True, "127.0.0.1", None, "lo"),  # torchrun without --master-port
+        ("own-name", True, "127.0.0.1", "ib", "lo"),
+        ("own-name", False, "10.0.0.1", None, "lo"),  # two nodes on one machine
+        ("own-name", False, "10.0.0.2", None, "eth"),
+        ("own-name-on-debian", False, "10.0.0.2", None, "eth"),
+        ("own-name", False, "10.0.0.2", "ib", "ib"),
+    ],
+)
+def test_loopback_serves_one_machine_and_the_route_to_the_others_several(
+    monkeypatch, master, is_local, other_rank, chosen, expected
+):
+    def address_towards(host):
+        return "127.0.0.1" if host in ("127.0.0.1", "own-name-on-debian") else "10.0.0.1"
+
+    PrefixStore("0.0", store := HashStore()).set("address.1", other_rank)
+    variables = {"MASTER_ADDR": master, "TORCHELASTIC_RESTART_COUNT": "0"}
+    for name, value in (variables | {"GLOO_SOCKET_IFNAME": chosen or ""}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(meeting, "_meetings", iter([0]))
+    monkeypatch.setattr(meeting, "_store_at", lambda host, rank: store)
+    monkeypatch.setattr(meeting, "_address_towards", address_towards)
+    monkeypatch.setattr(meeting, "interface_of", INTERFACES.get)
+    assert meeting.under_torchrun(0, 2, is_local)[1] == expected
