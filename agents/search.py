@@ -30,7 +30,7 @@ from romme_env.players import (
     fingerprint_of,
     name_of,
 )
-from romme_env.players.habits import habit_of, without_habit
+from romme_env.players.strategies import HabitKeeper, WithHabit, strategy_of
 from romme_env.sim.rewards import reward_scale
 
 DEFAULT_BASE = "expert"
@@ -58,13 +58,15 @@ class Search:
     """Plays as `base` does, unless up to `playouts` playouts a move show a better move.
 
     In a playout the hidden cards are sampled to fit the seat's view, and `base` plays every seat.
+    It never overrules the habits of a base that is a strategy.
     """
 
     def __init__(self, base: PlayerLike = DEFAULT_BASE, playouts: int = DEFAULT_PLAYOUTS) -> None:
         base = as_player(base)
         self._playouts = whole_number("playouts", playouts, FEWEST_PLAYOUTS, MOST_PLAYOUTS)
-        self._base, self._habit = without_habit(base), habit_of(base)
-        if isinstance(self._base, Search):
+        self._base, self.strategy = base, strategy_of(base)
+        self._keeper = HabitKeeper(self.strategy)
+        if isinstance(base.base if isinstance(base, WithHabit) else base, Search):
             raise InputError("the base of search cannot be search; give it more playouts")
         # Imagined games must not get into the memory of the real ones.
         self.model = deepcopy(self._base) if isinstance(self._base, StatefulPlayer) else self._base
@@ -74,13 +76,16 @@ class Search:
         base = fingerprint_of(self._base)
         if base is None or type(self) is not Search:
             return None
-        return hashlib.sha256(f"search {self._playouts} {self._habit} {base}".encode()).hexdigest()
+        return hashlib.sha256(f"search {self._playouts} {base}".encode()).hexdigest()
 
     def reset(self, slots: Array) -> None:
         if isinstance(self._base, StatefulPlayer):
             self._base.reset(slots)
 
-    def act(self, views: Views, masks: Array) -> list[int | Turn]:
+    def act(self, views: Views, masks: Array) -> Any:
+        return self._keeper.act(self._search, views, masks)
+
+    def _search(self, views: Views, masks: Array) -> list[int | Turn]:
         masks = np.asarray(masks)
         answers = ask(self._base, views, masks.copy(), np.zeros(len(views), bool))
         return [

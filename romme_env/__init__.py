@@ -20,8 +20,8 @@ from romme_env.engine.observe.plain import OBSERVATION_SIZE
 from romme_env.envs import aec_env, sb3_env
 from romme_env.game.game import Game
 from romme_env.game.match import Match
-from romme_env.players.habits import HABITS, WithHabit
 from romme_env.players.protocol import Bot, Player, Turn
+from romme_env.players.strategies import HABITS, Habit, Strategy, WithHabit, load_strategy
 from romme_env.sim.batch import Batch
 from romme_env.sim.driver import PlayerError
 from romme_env.sim.duplicate import play_deals, rotations
@@ -45,6 +45,7 @@ __all__ = [
     "Batch",
     "Bot",
     "Game",
+    "Habit",
     "IllegalAction",
     "InputError",
     "Match",
@@ -52,6 +53,7 @@ __all__ = [
     "PlayerError",
     "Result",
     "Rules",
+    "Strategy",
     "Turn",
     "View",
     "Views",
@@ -61,6 +63,7 @@ __all__ = [
     "aec_env",
     "expand",
     "load_rules",
+    "load_strategy",
     "observation_field",
     "play_deals",
     "play_out",

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,7 +20,7 @@ from romme_env.core.arrays import Array
 from romme_env.core.features import Features
 from romme_env.core.random_rules import is_usual
 from romme_env.core.views import as_lone_rounds, packed_features
-from romme_env.players.habits import habit_number
+from romme_env.players.strategies import HabitKeeper, StrategyLike, as_strategy
 from romme_env.sim.rewards import reward_scale
 
 AGENT_FILE = "agent.safetensors"
@@ -37,19 +38,24 @@ class Agent:
         network: AnyNetwork,
         rulesets: Sequence[Rules],
         name: str,
-        habit: str | None = None,
+        habit: StrategyLike | None = None,
         drew_rules: bool = False,
         sample: bool = False,
         standing: bool = True,
         has_beliefs: bool = False,
     ) -> None:
         self.network, self.rulesets, self.name = network, list(rulesets), name
-        self._habit, self._drew_rules = habit_number(habit), drew_rules
+        self.strategy = None if habit is None else as_strategy(habit)
+        self._keeper, self._drew_rules = HabitKeeper(self.strategy), drew_rules
         self._samples, self.heeds_standing = sample, standing
         self.has_beliefs = has_beliefs
         self._checked: Rules | None = None
 
-    def act(self, views: Views, masks: Array) -> Array:
+    def act(self, views: Views, masks: Array) -> Any:
+        """An array of actions. Under some habits, a list in which a few are a whole `Turn`."""
+        return self._keeper.act(self._act_freely, views, masks)
+
+    def _act_freely(self, views: Views, masks: Array) -> Array:
         actions = np.asarray(masks).argmax(axis=1)
         rows = np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)
         if len(rows):
@@ -67,7 +73,7 @@ class Agent:
     @torch.inference_mode()
     def assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
         """Each action's probability, and the reward to come: in points, if it was points."""
-        policy = self.network.policy(self._features(views, masks))
+        policy = self.network.policy(self._features(*self._keeper.shown(views, masks)))
         values = self.network.values(policy.context).cpu().numpy()
         return policy.chances(), values * reward_scale(views.rules)
 
@@ -95,8 +101,11 @@ class Agent:
             # Zeros stand for inputs that came later, and must not change it.
             if tensor.any():
                 digest.update(key.encode() + tensor[tensor != 0].cpu().numpy().tobytes())
-        if self._samples or not self.heeds_standing or self._habit:
-            digest.update(f"{self._samples} {self.heeds_standing} {self._habit}".encode())
+        habits = self.strategy.fingerprint() if self.strategy else ""
+        if habits is None:
+            return None
+        if self._samples or not self.heeds_standing or habits:
+            digest.update(f"{self._samples} {self.heeds_standing} {habits}".encode())
         return digest.hexdigest()
 
     def _features(self, views: Views, masks: Array) -> Features:

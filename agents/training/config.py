@@ -24,6 +24,7 @@ from romme_env.core.files import check_version, naming, read_toml, whole_if_it_i
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
 from romme_env.players import BOTS, split_name
+from romme_env.players.strategies import Strategy, as_strategy, is_strategy_file
 from romme_env.sim.rewards import REWARDS
 
 FILE_VERSION = 1
@@ -33,7 +34,7 @@ LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 _PATH_MARKS = {".", "/", "\\"}
 MOST_WORKERS = 1024
-_CHOICES = {"episode": EPISODES, "reward": REWARDS, "habit": HABITS}
+_CHOICES = {"episode": EPISODES, "reward": REWARDS}
 
 
 class Also(BaseModel):
@@ -59,7 +60,7 @@ class Config(BaseModel):
     match_share: float = Field(0.0, ge=0, le=1)
     episode: str = "round"
     reward: str = "margin"
-    habit: str | None = None
+    habit: str | dict[str, Any] | None = None  # one of `HABITS`, or what a strategy file holds
     opponents: dict[str, Annotated[float, Field(ge=0)]] = {
         SELF: 0.3,
         SNAPSHOTS: 0.1,
@@ -115,6 +116,10 @@ class Config(BaseModel):
         """Below 1 for a run so short that full evaluations would outlast it."""
         return min(1.0, (self.minutes or math.inf) / 2, (self.steps or math.inf) / 1_000_000)
 
+    @property
+    def strategy(self) -> Strategy | None:
+        return None if self.habit is None else as_strategy(self.habit)
+
     @field_serializer("network")
     def _by_name(self, network: str | type | None) -> str | None:
         return network.__qualname__ if isinstance(network, type) else network
@@ -141,6 +146,14 @@ class Config(BaseModel):
         if value is not None and value.strip().lower() not in choices:
             raise unknown("value", value, choices)
         return value and value.strip().lower()
+
+    @field_validator("habit", mode="before")
+    @classmethod
+    def _holds_the_habits(cls, habit: Any) -> Any:
+        """A run stores its config, and must not depend on a file that may change."""
+        if isinstance(habit, str) and habit.strip().lower() in HABITS:
+            return habit.strip().lower()
+        return None if habit is None else as_strategy(habit).as_data()
 
     @field_validator("opponents", mode="before")
     @classmethod
@@ -193,6 +206,8 @@ def read_config(path: Path) -> dict[str, Any]:
     with naming(path):
         values = read_toml(path)
         check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
+        if isinstance(habit := values.get("habit"), str) and is_strategy_file(habit):
+            values["habit"] = os.path.join(path.parent, habit)
         checked(values)
 
     def located(rules: str) -> str:

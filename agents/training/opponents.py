@@ -10,7 +10,6 @@ from agents.players.resolving import resolve_player
 from agents.training.config import SELF, SNAPSHOTS, TARGET, Config
 from romme_env import Bot, InputError, Player
 from romme_env.core.arrays import Array
-from romme_env.players.habits import habit_number, habit_of
 
 # Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
 Target: TypeAlias = Callable[[], Player] | None
@@ -41,7 +40,7 @@ class Opponents:
             if isinstance(player, Agent)
             and self.names[entry] != TARGET
             and player.heeds_standing
-            and habit_of(player) == habit_number(config.habit)
+            and player.strategy == config.strategy
         }
         self.leads = np.zeros(len(self.names))  # the learner's mean reward
 

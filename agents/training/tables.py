@@ -10,7 +10,6 @@ from agents.training.opponents import Opponents
 from romme_env import Rules
 from romme_env.core.random_rules import changed, varied
 from romme_env.core.rounds import LARGEST_SEED, people_in
-from romme_env.players.habits import habit_number
 from romme_env.sim.episodes import Episodes
 from romme_env.sim.rewards import Reward, WinChance
 
@@ -105,8 +104,8 @@ class Tables:
             if plays_to_win
             else Reward(config.reward, rules, people, episode)
         )
-        roster, habit = self._opponents.roster(), habit_number(config.habit)
-        table = Episodes(rules, players, self._games, episode, reward, roster, habit, "training")
+        roster, habits = self._opponents.roster(), config.strategy
+        table = Episodes(rules, players, self._games, episode, reward, roster, habits, "training")
         table.shares = self._opponents.shares()
         table.reseed(int(self._generator.integers(LARGEST_SEED)))
         table.deal(table.all)

@@ -11,7 +11,6 @@ from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
 from romme_env.players import StatefulPlayer, ask
-from romme_env.players.habits import without_habit
 from romme_env.sim.driver import raised
 from romme_env.sim.episodes import Episodes
 from romme_env.sim.lockstep import Lockstep
@@ -21,7 +20,7 @@ NO_TARGET = -1
 
 class Teacher:
     def __init__(self, name: str, device: str) -> None:
-        self._name, self._player = name, without_habit(resolve_player(name))
+        self._name, self._player = name, resolve_player(name)
         if isinstance(self._player, Agent):
             self._player.network.to(device)
         # One with a memory cannot sit at two sets of tables.

@@ -22,6 +22,7 @@ def play_round(base: str, deal: int, seat: int, playouts: int) -> tuple[int, flo
         usual = int(bot.act(*seen)[0])
         action = search.act(*seen)[0] if game.to_move == seat else usual
         assert isinstance(action, int | np.integer)
+        action = int(action)
         if action != usual:
             gains.append(true_gain((game, action), (game, usual), seat, bot, generator))
         game.step(action)

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
 from types import SimpleNamespace
@@ -16,10 +16,17 @@ from romme_env.core.errors import LONGEST_QUOTE, IllegalAction, InputError, quot
 from romme_env.core.language import tr
 from romme_env.core.rules import Rules, engine_options
 from romme_env.engine import actions
-from romme_env.engine.cards import JOKER, KINDS, RANKS, SUITS
+from romme_env.engine.cards import JOKER, KINDS, NO_CARD, RANKS, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.melds import SMALLEST_MELD, card_at, card_in, is_valid, within_joker_limit
+from romme_env.engine.melds import (
+    MAX_MELDS,
+    SMALLEST_MELD,
+    card_at,
+    card_in,
+    is_valid,
+    within_joker_limit,
+)
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUIT_NAMES, SUIT_SYMBOLS = "CSHD", "♣♠♥♦"
@@ -111,6 +118,11 @@ def read_card(text: str) -> int:
     return cards[0]
 
 
+def read_discard(text: str | None) -> int:
+    """None or an empty text stands for no discard."""
+    return NO_CARD if text is None or (isinstance(text, str) and not text) else read_card(text)
+
+
 def read_cards(text: str) -> list[int]:
     try:
         return [_CARD_IDS[word] for word in words_of(text)]
@@ -153,6 +165,13 @@ def write_meld(meld: Any, rules: Rules) -> str:
     if not meld.is_run:
         words.sort(key=lambda word: (word[0] == "*", SUIT_NAMES.find(word[-1])))
     return " ".join(words)
+
+
+def read_table(table: Any, rules: Rules) -> list[Meld]:
+    if isinstance(table, str) or not isinstance(table, Sequence) or len(table) > MAX_MELDS:
+        raise InputError('the table is a list of all its melds, such as ["7H 8H 9H", "KC KS *K"]')
+    texts = [meld.get("cards") if isinstance(meld, Mapping) else meld for meld in table]
+    return [read_meld(text, rules) for text in texts]  # type: ignore[arg-type]
 
 
 def read_meld(text: str, rules: Rules) -> Meld:

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from numba import types
 
-from romme_env.engine import chance, flow
+from romme_env.engine import chance, flow, imagining
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.choose import any_action, choose
 from romme_env.engine.bots.strategy import Kind, Strategy
@@ -17,6 +17,7 @@ from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import array_of, compiled, entry_point
 from romme_env.engine.compiler.record import Array, Record, assign
+from romme_env.engine.hand.fits import lay_offs_and_swaps
 from romme_env.engine.masks import refusal_of, write_mask
 from romme_env.engine.melds import Table
 from romme_env.engine.observe import determinization, seat_view
@@ -134,6 +135,30 @@ def look(
 def preview_all(desks: Array, views: Array, masks: Array, previews: Array) -> None:
     for index in range(len(views)):
         preview(desks[0].work, views[index], masks[index], previews[index])
+
+
+@entry_point(DESKS, VIEWS, types.int64, MASKS)
+def imagine(desks: Array, views: Array, step: int, masks: Array) -> None:
+    """Takes one of `imagining.Step` in each view. Only `MASK` needs the masks."""
+    for index in range(len(views)):
+        if step == imagining.Step.MASK:
+            imagining.write_mask(desks[0].work, views[index], masks[index])
+        else:
+            imagining.take_step(desks[0].work, views[index], step)
+
+
+@entry_point(DESKS, VIEWS, NUMBERS)
+def distances(desks: Array, views: Array, found: Array) -> None:
+    for index in range(len(views)):
+        found[index] = imagining.distance(desks[0].work.appraisal, views[index])
+
+
+@entry_point(VIEWS, types.int64, NUMBERS, NUMBERS)
+def fits(views: Array, seat: int, lay_offs: Array, swaps: Array) -> None:
+    """A bit for each card that this seat of each view could lay off, or swap for a joker."""
+    for index in range(len(views)):
+        view = views[index]
+        lay_offs[index], swaps[index] = lay_offs_and_swaps(view.rules, view.table, seat)
 
 
 @entry_point(GAMES, NUMBERS, NUMBERS, MASKS)

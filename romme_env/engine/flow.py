@@ -196,5 +196,6 @@ def _take_rest_of_pile(game: Round) -> None:
     mover = game.mover
     mover.opened = True
     mover.owes_first_meld = mover.must_use = game.used_play_best = False
-    mover.picked, mover.cards_to_come = NO_CARD, 0
+    mover.picked, mover.cards_to_come, mover.restraints = NO_CARD, 0, 0
+    mover.pile_gain = total(game.hands[game.on_turn]) - total(mover.hand)
     _begin_marking(game)

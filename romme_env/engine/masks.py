@@ -1,6 +1,6 @@
 """Which actions are legal: those that neither a check nor the planner refuses."""
 
-from romme_env.engine import actions, flow, habits
+from romme_env.engine import actions, flow
 from romme_env.engine.cards import NOBODY, total
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
@@ -42,20 +42,17 @@ def write_mask(work: Workspace, game: Round, plans_itself: bool) -> None:
     elif game.phase == Phase.KNOCK:
         mask[actions.KNOCK] = mask[actions.PASS] = 1
     elif game.phase == Phase.PLAY:
-        rules, mover, habit = game.rules, game.mover, habits.habit_of_mover(game)
-        if habit:
-            habits.hold_back(work, game)
-        if plans_itself and mover.may_play and not (habit or mover.owes_first_meld):
+        rules, mover = game.rules, game.mover
+        if plans_itself and mover.may_play and not mover.owes_first_meld:
             _write_endings_only(work, game)
             return
         choices = turns.find_choices(work.planner, rules, mover, game.table)
-        _write_marking(game, choices)
-        habits.urge_on(work, game)
+        write_marking(rules, mover, game.used_play_best, choices, mask)
 
 
 @compiled
 def refusal_of(game: Round, action: int) -> Refusal:
-    """The first check that refuses the action. Past them all, the planner and habits still can."""
+    """The first check that refuses the action. Past them all, the planner still can."""
     if game.phase == Phase.OVER:
         return Refusal.ROUND_OVER
     is_answer = action == actions.KNOCK or action == actions.PASS
@@ -80,7 +77,7 @@ def _marking_refusal(game: Round, action: int) -> Refusal:
     if action < actions.PLAY_BEST:
         return take_refusal(rules, mover, action - actions.TAKE)
     if action == actions.PLAY_BEST:
-        return _play_best_refusal(game)
+        return _play_best_refusal(rules, mover, game.used_play_best)
     if mover.owes_first_meld:
         return Refusal.NONE if action == actions.END else Refusal.FIRST_MELD_OWED
     if laying_refusal(mover) != Refusal.NONE:
@@ -107,8 +104,10 @@ def _write_endings_only(work: Workspace, game: Round) -> None:
 
 
 @compiled
-def _write_marking(game: Round, choices: Choices) -> None:
-    rules, mover, mask = game.rules, game.mover, game.mask
+def write_marking(
+    rules: Options, mover: Mover, used_play_best: bool, choices: Choices, mask: Array
+) -> None:
+    """Into an empty mask."""
     play, take = choices.play, choices.take
     while play:
         card = bits.lowest(play)
@@ -118,8 +117,8 @@ def _write_marking(game: Round, choices: Choices) -> None:
         card = bits.lowest(take)
         mask[actions.TAKE + card] = take_refusal(rules, mover, card) == Refusal.NONE
         take &= take - 1
-    if choices.can_improve or _plays_best_once(game):
-        mask[actions.PLAY_BEST] = _play_best_refusal(game) == Refusal.NONE
+    if choices.can_improve or _plays_best_once(rules, mover):
+        mask[actions.PLAY_BEST] = _play_best_refusal(rules, mover, used_play_best) == Refusal.NONE
     if mover.owes_first_meld:
         mask[actions.END] = choices.complete
     elif choices.complete:
@@ -127,14 +126,14 @@ def _write_marking(game: Round, choices: Choices) -> None:
 
 
 @compiled
-def _plays_best_once(game: Round) -> bool:
+def _plays_best_once(rules: Options, mover: Mover) -> bool:
     """Under robbing, it would cost too much to find out whether `play-best` marks anything."""
-    return game.rules.table == TableRule.ROB and not game.mover.owes_first_meld
+    return rules.table == TableRule.ROB and not mover.owes_first_meld
 
 
 @compiled
-def _play_best_refusal(game: Round) -> Refusal:
-    is_used = game.used_play_best and _plays_best_once(game)
+def _play_best_refusal(rules: Options, mover: Mover, used_play_best: bool) -> Refusal:
+    is_used = used_play_best and _plays_best_once(rules, mover)
     return Refusal.PLAY_BEST_USED if is_used else Refusal.NONE
 
 

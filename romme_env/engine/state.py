@@ -110,7 +110,6 @@ class Round(Record):
     mask: Annotated[Array, np.int8, ACTIONS]
     mover: Mover
     used_play_best: Flag
-    habits: SeatNumbers  # by person
     forced_tax: Int8  # a record's outcome for the next tax, or NO_CARD
 
     hands: SeatCounts

@@ -14,6 +14,7 @@ from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.core.views import View
 from romme_env.engine.cards import KINDS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
+from romme_env.players.strategies import StrategyLike
 from romme_env.render.text import render_text
 from romme_env.sim.batch import Batch, Final, Step, checked_actions
 from romme_env.sim.rewards import RewardLike
@@ -25,6 +26,7 @@ OPTIONS = (
     "episode",
     "observation",
     "history",
+    "habit",
     "on_illegal",
     "render_mode",
 )
@@ -69,6 +71,7 @@ class Tables:
         episode: str = "round",
         observation: str = "plain",
         history: int = 0,
+        habit: StrategyLike | None = None,
         on_illegal: str = "forfeit",
         render_mode: str | None = None,
         **others: Any,
@@ -87,6 +90,7 @@ class Tables:
             reward=reward,
             opponents=opponents,
             history=history,
+            habit=habit,
             observation=observation,
         )
         self.kind = kind_of(observation)

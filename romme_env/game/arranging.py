@@ -1,7 +1,7 @@
 """A turn given as the finished table, for those who place each card themselves."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -15,8 +15,8 @@ from romme_env.core.notation import (
     cards_in,
     counts_of,
     meld_cards,
-    read_card,
-    read_meld,
+    read_discard,
+    read_table,
     write_meld,
 )
 from romme_env.core.rounds import copy_rounds, step_first
@@ -26,7 +26,7 @@ from romme_env.core.workspaces import workspace
 from romme_env.engine import actions, calls
 from romme_env.engine.cards import NO_CARD
 from romme_env.engine.compiler.record import Array
-from romme_env.engine.melds import MAX_MELDS, Table
+from romme_env.engine.melds import Table
 from romme_env.engine.options import FreedJoker
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
@@ -53,12 +53,7 @@ _OF_A_TABLE = {
 def play_turn(rules: Rules, games: Array, table: Any, discard: Any) -> list[int]:
     """Plays the turn in the first game, and gives the actions that it stands for."""
     try:
-        new = _read_table(table, rules)
-        card = (
-            NO_CARD
-            if discard is None or (isinstance(discard, str) and not discard)
-            else read_card(discard)
-        )
+        new, card = read_table(table, rules), read_discard(discard)
     except InputError as error:
         raise IllegalAction(str(error)) from None
     trial = copy_rounds(games)
@@ -85,7 +80,7 @@ def opening_count(rules: Rules, games: Array, table: Sequence[str]) -> int:
 
     Duties that the rest of the turn can still meet are left aside.
     """
-    old, new = melds_of(games["table"][0]), _read_table(table, rules)
+    old, new = melds_of(games["table"][0]), read_table(table, rules)
     trial = copy_rounds(games)
     options = trial["rules"]
     options["hand_romme_waives_opening"] = options["opening_clean_run"] = False
@@ -103,13 +98,6 @@ def opening_count(rules: Rules, games: Array, table: Sequence[str]) -> int:
     if not falls_short(_BEYOND_ANY_OPENING):
         return 0  # the table needs no opening, and so holds none
     return bisect_left(range(1, _BEYOND_ANY_OPENING), True, key=falls_short)
-
-
-def _read_table(table: Any, rules: Rules) -> list[Meld]:
-    if isinstance(table, str) or not isinstance(table, Sequence) or len(table) > MAX_MELDS:
-        raise InputError('the table is a list of all its melds, such as ["7H 8H 9H", "KC KS *K"]')
-    texts = [meld.get("cards") if isinstance(meld, Mapping) else meld for meld in table]
-    return [read_meld(text, rules) for text in texts]  # type: ignore[arg-type]
 
 
 def _as_table(melds: list[Meld]) -> Array:

@@ -75,6 +75,8 @@ _BEFORE_MARKS = (
 def why_illegal(rules: Rules, games: Array, action: int) -> str:
     """For an action that the first game's mask does not allow."""
     refusal = refusal_of(games, action)
+    if refusal == Refusal.NONE and _is_legal_without_habits(rules, games, action):
+        return HABIT
     # Marks that cannot be laid bar every ending, and are what the player has to mend first.
     is_ending = action >= actions.DISCARD and refusal not in _BEFORE_MARKS
     if is_ending and not games["mask"][0, actions.DISCARD :].any():
@@ -146,6 +148,13 @@ def opening_needs(rules: Rules) -> str:
     return tr("{points} points", points=points)
 
 
+def _is_legal_without_habits(rules: Rules, games: Array, action: int) -> bool:
+    free = copy_rounds(games)
+    free["mover"]["restraints"] = 0
+    step_first(rules, free)
+    return bool(free["mask"][0, action])
+
+
 def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
     """Every check has passed, so the planner has found no turn that holds the action."""
     game, mover = games[0], mover_of(games)
@@ -162,8 +171,6 @@ def _why_no_turn(rules: Rules, games: Array, action: int) -> str:
         return tr("after picking up {card} no card could be discarded", card=top)
     if action == actions.PLAY_BEST:
         return "it would mark nothing"
-    if action >= actions.DISCARD:
-        return HABIT
     verb = "plays" if action < actions.TAKE else "takes"
     marks = " together with the marks so far" if mover.played.any() or mover.taken.any() else ""
     return f"no legal turn {verb} {_name(_card_of(action))}{marks}{opening}"

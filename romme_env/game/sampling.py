@@ -15,7 +15,6 @@ from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game import beliefs
 from romme_env.game.logged_round import LoggedRound
 from romme_env.players import BelievingPlayer, PlayerLike, as_player
-from romme_env.players.habits import without_habit
 
 AnyGame = TypeVar("AnyGame", bound=LoggedRound)
 
@@ -32,7 +31,7 @@ def sample_rounds(view: View, count: int, seed: int | None, player: PlayerLike |
     if view.phase == "over":
         raise InputError("the round is over, so there is nothing to sample")
     generator = np.random.default_rng(rounds.checked_seed(seed))
-    model = None if player is None else without_habit(as_player(player))
+    model = None if player is None else as_player(player)
     weighs = view.to_move == 0 and isinstance(model, BelievingPlayer) and model.has_beliefs
     states = _uniform(view, max(count, FEWEST_TO_WEIGH) if weighs else count, generator)
     if model is not None and beliefs.can_exchange(view):

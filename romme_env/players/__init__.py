@@ -1,4 +1,4 @@
-"""Who decides: the `Player` protocol, the scripted bots and habits."""
+"""Who decides: the `Player` protocol, the scripted bots and strategies."""
 
 from romme_env.players.bots import BOTS, FOR_EVER, Bot, split_name
 from romme_env.players.protocol import (

@@ -20,8 +20,8 @@ from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
-from romme_env.players.habits import habit_number
 from romme_env.players.protocol import PlayerLike, as_player
+from romme_env.players.strategies import StrategyLike, as_strategy
 from romme_env.sim.driver import table_of
 from romme_env.sim.episodes import Episodes
 from romme_env.sim.journal import Journal
@@ -70,8 +70,8 @@ class Batch:
     """Games that start again as they end. The caller decides for every player by default.
 
     With `opponents`, each episode draws a learner's place and, by `weights`, one entry that fills
-    the other places. An entry of None leaves those to the caller too. A `habit` narrows the masks
-    of all players that the caller decides for.
+    the other places. An entry of None leaves those to the caller too. A `habit`, such as a
+    strategy file, narrows the masks of all players that the caller decides for.
     """
 
     def __init__(
@@ -86,7 +86,7 @@ class Batch:
         opponents: PlayerLike | Sequence[PlayerLike | None] | None = None,
         weights: Sequence[float] | None = None,
         history: int = 0,
-        habit: str | None = None,
+        habit: StrategyLike | None = None,
         stream: str = "training",
         observation: str = "plain",
     ) -> None:
@@ -102,8 +102,9 @@ class Batch:
             _shares(weights, len(entries)),
             Reward(reward, self.rules, self.players, episode),
         )
+        strategy = None if habit is None else as_strategy(habit)
         self._episodes = Episodes(
-            self.rules, players, self.num_games, episode, pays, roster, habit_number(habit), stream
+            self.rules, players, self.num_games, episode, pays, roster, strategy, stream
         )
         self._episodes.shares = shares
         self._episodes.reseed(rounds.checked_seed(seed))

@@ -18,15 +18,16 @@ from romme_env.core.views import Views
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
-from romme_env.engine.bots.strategy import Strategy
+from romme_env.engine.bots.strategy import Strategy as CompiledBot
 from romme_env.engine.cards import MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Standing
 from romme_env.game import arranging
 from romme_env.game.game import Game, sample_games
 from romme_env.game.reasons import why_illegal
-from romme_env.players.habits import habit_of, without_habit
 from romme_env.players.protocol import Bot, Player, StatefulPlayer, Turn, ask, name_of
+from romme_env.players.strategies import Strategy
+from romme_env.sim.habits import hold_to
 from romme_env.sim.journal import Journal
 
 _STANDING = np.dtype((np.void, Standing.dtype.itemsize))
@@ -48,7 +49,7 @@ class PlayerError(InputError):
 
 
 class Driver:
-    """`roster` lists who can be seated. None stands for the caller, who has the `habit`."""
+    """`roster` lists who can be seated. None stands for the caller, who keeps to `strategy`."""
 
     def __init__(
         self,
@@ -57,11 +58,9 @@ class Driver:
         episode: str,
         size: int,
         roster: Sequence[Player | None],
-        habit: int = 0,
+        strategy: Strategy | None = None,
     ) -> None:
-        self._habits = np.array([habit if one is None else habit_of(one) for one in roster])
-        self.rules = rules
-        self.roster = roster = [None if one is None else without_habit(one) for one in roster]
+        self.rules, self.roster, self._strategy = rules, list(roster), strategy
         self.people, self.seats = rounds.people_in(rules, players, episode), rules.seats(players)
         self.games = rounds.rounds_to_deal(rules, players, size)
         undealt = rounds.copy_rounds(self.games[:1])
@@ -72,11 +71,11 @@ class Driver:
         self.seated = np.zeros((size, self.people), np.int64)
         self._deciders = np.full((size, MAX_SEATS), calls.OUTSIDE, np.int64)
         self._is_bot = np.array([type(player) is Bot for player in roster])
-        self._strategies = Strategy.zeros(len(roster))
+        self._bots = CompiledBot.zeros(len(roster))
         for index, player in enumerate(roster):
             if type(player) is Bot:
-                self._strategies[index] = player._strategy_for(rules)[0]
-        self.journal = Journal.blank(rules, undealt, roster, self._habits, self.seated)
+                self._bots[index] = player._strategy_for(rules)[0]
+        self.journal = Journal.blank(rules, undealt, self.roster, strategy, self.seated)
 
     def start(self, chosen: Array, stream: int, seed: int, deals: Array, seated: Array) -> None:
         # As bytes, because NumPy would copy the record field by field.
@@ -103,7 +102,6 @@ class Driver:
     def seat(self, chosen: Array, seated: Array) -> None:
         """`seated` names an entry of the roster for each game and person."""
         self.seated[chosen] = seated
-        self.games["habits"][chosen, : self.people] = self._habits[seated]
         self._deciders[chosen, : self.people] = np.where(
             self._is_bot[seated], seated, calls.OUTSIDE
         )
@@ -111,6 +109,11 @@ class Driver:
     def advance(self, chosen: Array, actions: Array) -> None:
         """Takes legal actions, and plays on until the caller is to move or the episode is over."""
         self._play(chosen, actions)
+        self._ask_the_others(chosen)
+        if self._strategy is not None:
+            hold_to(self._strategy, self.rules, self.games, chosen[~self.is_over(chosen)])
+
+    def _ask_the_others(self, chosen: Array) -> None:
         objects = [
             i for i, one in enumerate(self.roster) if one is not None and not self._is_bot[i]
         ]
@@ -171,7 +174,7 @@ class Driver:
     def _play(self, chosen: Array, actions: Array) -> None:
         self.journal.note(chosen, actions)
         work = workspace(self.rules)
-        calls.play(work, self.games, chosen, actions, self._deciders, self._strategies)
+        calls.play(work, self.games, chosen, actions, self._deciders, self._bots)
 
     def ask(self, player: Any, chosen: Array) -> None:
         """Lets the player make the next decision of these games."""

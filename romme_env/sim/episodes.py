@@ -11,6 +11,7 @@ from romme_env.engine.actions import PASS
 from romme_env.engine.compiler.record import Array
 from romme_env.game.game import Game
 from romme_env.players.protocol import Player
+from romme_env.players.strategies import Strategy
 from romme_env.sim.driver import Driver
 from romme_env.sim.rewards import Reward
 
@@ -34,11 +35,11 @@ class Episodes:
         episode: str,
         reward: Reward,
         opponents: Sequence[Player | None],
-        habit: int,
+        strategy: Strategy | None,
         stream: str,
     ) -> None:
         self.rules, self.reward = rules, reward
-        self.driver = Driver(rules, players, episode, count, [None, *opponents], habit)
+        self.driver = Driver(rules, players, episode, count, [None, *opponents], strategy)
         self.shares = np.ones(len(opponents))
         self.all = np.arange(count)
         self.origins: list[Game] = []  # if any, each game starts from its own, and is not dealt

@@ -14,6 +14,8 @@ from romme_env.game.dealing import Deal, deal
 from romme_env.game.game import Game, tokens_of
 from romme_env.game.match import match_record
 from romme_env.players import Bot, Player, Turn
+from romme_env.players.strategies import Strategy
+from romme_env.sim.habits import hold_to
 
 _ENTRY = np.dtype(
     [("stream", np.int64), ("seed", np.int64), ("deal", np.int64), ("length", np.int64)]
@@ -26,7 +28,7 @@ class Journal:
     rules: Rules
     undealt: Array  # one round, with the standing that an episode begins with
     roster: Sequence[Player | None]
-    habits: Array  # by entry of the roster
+    strategy: Strategy | None  # the caller's
     seated: Array  # by game and person
     entries: Array
     actions: Array  # by game, in order; what is no action stands for a turn, or for nothing
@@ -39,11 +41,12 @@ class Journal:
         rules: Rules,
         undealt: Array,
         roster: Sequence[Player | None],
-        habits: Array,
+        strategy: Strategy | None,
         seated: Array,
     ) -> Self:
+        entries = np.zeros(len(seated), _ENTRY)
         actions = np.empty((len(seated), _FIRST_ROOM), np.uint8)
-        return cls(rules, undealt, roster, habits, seated, np.zeros(len(seated), _ENTRY), actions)
+        return cls(rules, undealt, roster, strategy, seated, entries, actions)
 
     def begin(self, games: Array, stream: int = 0, seed: int = 0, deals: Any = 0) -> None:
         for name, value in zip(_ENTRY.names or (), (stream, seed, deals, 0), strict=True):
@@ -81,7 +84,10 @@ class Journal:
             seated = np.roll(self.seated[index], -len(played))
             played.append(game)
             while not game.is_over:
-                if not _answer(game, self.roster[seated[game.to_move]], answers):
+                player = self.roster[seated[game.to_move]]
+                if player is None and self.strategy is not None:
+                    hold_to(self.strategy, self.rules, game._state, rounds.FIRST)
+                if not _answer(game, player, answers):
                     return played
             if game._state["standing"]["is_over"][0]:
                 return played
@@ -101,7 +107,6 @@ class Journal:
     def _first_round(self, index: int) -> Game:
         origin = self.origins.get(index)
         state = rounds.copy_rounds(self.undealt if origin is None else origin._state)
-        state["habits"][0, : self.seated.shape[1]] = self.habits[self.seated[index]]
         if origin is None:
             return self._dealt(index, state)
         game = origin.copy()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.players.resolving import resolve_player
-from romme_env import Player, Result, Rules, WithHabit, play_deals
+from romme_env import Player, Result, Rules, Strategy, WithHabit, play_deals
 from romme_env.core.arrays import Array
 from romme_env.core.rounds import people_in
 
@@ -18,7 +18,7 @@ class Contestant(NamedTuple):
     """A player as a tournament names it, and any habit that is forced on it."""
 
     player: str
-    habit: str | None = None
+    habit: str | Strategy | None = None
 
     def __str__(self) -> str:
         return f"{self.player} with {self.habit}" if self.habit else self.player

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from agents import ranks
-from romme_env import InputError
+from romme_env import InputError, Strategy
 from romme_env.core.files import naming, write_whole
 from romme_env.core.rules import stored_options
 from romme_lab.common.parallel import in_order
@@ -30,7 +30,8 @@ class Job:
     def folder(self) -> Path:
         """Named after all that decides the run, so that a later study finds it."""
         key = digest(fingerprint(self.start.player), stored_options(self.table.rules), self._keys)
-        return self.home / f"{self.start.habit or 'free'}-{key[:10]}"
+        habit = "strategy" if isinstance(self.start.habit, Strategy) else self.start.habit
+        return self.home / f"{habit or 'free'}-{key[:10]}"
 
     @property
     def agent(self) -> Contestant:
@@ -40,7 +41,8 @@ class Job:
     def _keys(self) -> dict[str, Any]:
         start, table = self.start, self.table
         about = {"players": table.players, "episode": table.episode}
-        return self.config | about | {"init": start.player, "habit": start.habit}
+        habit = start.habit.as_data() if isinstance(start.habit, Strategy) else start.habit
+        return self.config | about | {"init": start.player, "habit": habit}
 
     def check(self) -> None:
         from agents.model.agent import Agent

@@ -17,6 +17,7 @@ from romme_env import PlayerError, __version__
 from romme_env.core.files import naming, read_json
 from romme_env.core.rules import stored_options
 from romme_env.players import BOTS
+from romme_env.players.strategies import as_strategy
 from romme_lab.common.output import save_text
 from romme_lab.common.parallel import chunks, in_order
 from romme_lab.studies.cells import Cell, Samples
@@ -102,7 +103,13 @@ class _Store:
             name = digest(
                 (__version__, code, cell.count.__name__),
                 (stored_options(table.rules), table.players, table.episode),
-                [(fingerprint_of(side.player), side.habit) for side in sides],
+                [
+                    (
+                        fingerprint_of(side.player),
+                        side.habit and as_strategy(side.habit).fingerprint(),
+                    )
+                    for side in sides
+                ],
                 (cell.deals, cell.seed, cell.stream, cell.detail),
             )
             self._paths[cell] = folder / f"{name}.json"

@@ -138,6 +138,11 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
         return actions.PLAY_BEST if mask[actions.PLAY_BEST] else any_action(mask, view.noise)
     if bot.kind == Kind.EXPERT:
         return actions.DISCARD + expert.choose_discard(work, bot, view, mask)
+    if has_laid and mover.restraints:  # what a habit holds back is not loose
+        assign(work.trial, mover)
+        trial.restraints = 0
+        turns.mark_best(work.planner, view.rules, trial, view.table)
+        copy_counts(trial.played, in_melds)
     return actions.DISCARD + choose_discard(bot, view, in_melds, mask)
 
 

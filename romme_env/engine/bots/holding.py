@@ -10,7 +10,7 @@ from romme_env.engine.bots.strategy import Strategy
 from romme_env.engine.chance import refills_stock
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.observe.seat_view import View, fewest_cards
-from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.mover import ONLY_NEW_MELDS, Mover, Restraint
 
 NEARLY_OUT = 3  # cards
 
@@ -40,8 +40,10 @@ def current_hold(bot: Strategy, view: View) -> int:
 
 @compiled
 def restrain(mover: Mover, hold: int) -> None:
-    mover.keeps_jokers = hold & Hold.JOKERS.value != 0
-    mover.only_new_melds = hold & Hold.LAY_OFFS.value != 0
+    if hold & Hold.JOKERS.value:
+        mover.restraints |= Restraint.KEEPS_JOKERS.value
+    if hold & Hold.LAY_OFFS.value:
+        mover.restraints |= ONLY_NEW_MELDS
     mover.may_play = mover.may_play and hold & Hold.EVERYTHING.value == 0
 
 

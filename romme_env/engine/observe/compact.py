@@ -73,7 +73,7 @@ class Compact(Record):
     opened_this_turn: Flag
     may_lay_off: Flag
     may_go_out: Flag
-    keeps_jokers: Flag
+    restraints: Int8
     cards_to_come: Int8
     hand: Bag
     played: Bag
@@ -160,7 +160,7 @@ def _pack_hand(view: View, seen: Compact) -> None:
     seen.may_play, seen.must_use = mover.may_play, mover.must_use
     seen.owes_first_meld, seen.cards_to_come = mover.owes_first_meld, mover.cards_to_come
     seen.may_lay_off, seen.may_go_out = mover.may_lay_off, mover.may_go_out
-    seen.keeps_jokers, seen.standing_melds = mover.keeps_jokers, mover.standing_melds
+    seen.restraints, seen.standing_melds = mover.restraints, mover.standing_melds
     seen.opened_this_turn = mover.opened and not mover.opened_earlier
     _pack_cards(mover.hand, seen.hand)
     _pack_cards(mover.played, seen.played)
@@ -174,7 +174,7 @@ def _unpack_hand(seen: Compact, view: View) -> None:
     mover.may_play, mover.must_use = seen.may_play, seen.must_use
     mover.owes_first_meld, mover.cards_to_come = seen.owes_first_meld, seen.cards_to_come
     mover.may_lay_off, mover.may_go_out = seen.may_lay_off, seen.may_go_out
-    mover.keeps_jokers, mover.standing_melds = seen.keeps_jokers, seen.standing_melds
+    mover.restraints, mover.standing_melds = seen.restraints, seen.standing_melds
     mover.picked = seen.picked if seen.on_turn == 0 else NO_CARD
     mover.opened = seen.opened[0] != 0 or seen.opened_this_turn
     mover.opened_earlier = mover.opened and not seen.opened_this_turn

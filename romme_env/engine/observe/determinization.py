@@ -1,7 +1,7 @@
 """Determinization: a whole round that fits a seat's view, with the hidden cards dealt anew."""
 
 from romme_env.engine import chance
-from romme_env.engine.cards import KINDS, MAX_SEATS, NO_CARD, NOBODY, copy_counts, total
+from romme_env.engine.cards import KINDS, NO_CARD, NOBODY, copy_counts, total
 from romme_env.engine.chance import Purpose, derive, nth_card
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import assign
@@ -22,8 +22,6 @@ def sample(work: Workspace, view: View, key: int, game: Round) -> None:
     game.on_turn, game.to_move = _absolute(view, view.on_turn), _absolute(view, view.to_move)
     game.first_opener = _absolute(view, view.first_opener)
     game.used_play_best = view.used_play_best
-    for person in range(MAX_SEATS):
-        game.habits[person] = 0
     assign(game.table, view.table)
     for index in range(view.table.size):
         game.table.melds[index].owner = _absolute(view, view.table.melds[index].owner)

@@ -27,9 +27,12 @@ from romme_env.engine.planner.fixed import write_marks
 from romme_env.engine.planner.mover import (
     Choices,
     Mover,
+    Restraint,
     barred_discards,
     can_end,
     discardable,
+    is_restrained,
+    most_jokers,
 )
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Plan
 from romme_env.engine.planner.shapes import gather
@@ -252,12 +255,14 @@ def _prepare(work: Rebuild, plan: Plan, rules: Options, mover: Mover, table: Tab
     _count(work, mover, table)
     for card in range(KINDS):
         may_take = rules.table == TableRule.ROB and mover.played[card] == 0
-        may_play = mover.taken[card] == 0 and not (card == JOKER and mover.keeps_jokers)
         work.floor[card] = 0 if may_take else work.marked[card]
         work.ceiling[card] = work.marked[card]
-        if may_play:
+        if mover.taken[card] == 0:
             work.ceiling[card] = work.on_table[card] + mover.hand[card]
         work.opening[card] = 0
+    work.ceiling[JOKER] = work.on_table[JOKER] + most_jokers(mover)
+    if is_restrained(mover, Restraint.NO_SWAPS):
+        work.floor[JOKER] = work.marked[JOKER]
     if mover.must_use:
         picked = mover.picked
         work.floor[picked] = max(work.floor[picked], work.on_table[picked] + 1)

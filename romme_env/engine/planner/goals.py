@@ -4,7 +4,7 @@ from romme_env.engine.cards import JOKER, MAX_JOKERS, NO_CARD, naturals_with, to
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.options import Options
-from romme_env.engine.planner.mover import Mover, most_left_to_go_out
+from romme_env.engine.planner.mover import Mover, most_jokers, most_left_to_go_out
 from romme_env.engine.planner.plan import CARD_VALUE, NO_VALUE, Goal
 
 
@@ -38,8 +38,7 @@ def aim_beyond_marks(goal: Goal, mover: Mover) -> None:
     goal.need_once, goal.need_twice = naturals_with(mover.played, 1), naturals_with(mover.played, 2)
     if mover.played[JOKER]:
         goal.least_jokers = mover.played[JOKER]
-    if mover.taken[JOKER] or mover.keeps_jokers:
-        goal.most_jokers = mover.played[JOKER] - mover.taken[JOKER]
+    goal.most_jokers = most_jokers(mover)
     if mover.must_use and mover.picked == JOKER:
         goal.least_jokers = max(goal.least_jokers, 1)
     elif mover.must_use:

@@ -1,5 +1,7 @@
 """The player whose turn is being planned, and the checks of single marks and of endings."""
 
+from enum import IntEnum
+
 from romme_env.engine.cards import JOKER, NO_CARD, Counts, clear_counts, copy_counts, total
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
@@ -19,6 +21,19 @@ from romme_env.engine.pile import must_use_pickup
 from romme_env.engine.refusals import Refusal
 
 
+class Restraint(IntEnum):
+    """What a way of playing, and never a rule, bars from a turn. Each is a bit."""
+
+    KEEPS_JOKERS = 1  # compact observations store these values
+    KEEPS_LAST_JOKER = 2
+    NO_NEW_MELDS = 4  # and so no opening
+    NO_LAY_OFFS = 8
+    NO_SWAPS = 16
+
+
+ONLY_NEW_MELDS = Restraint.NO_LAY_OFFS | Restraint.NO_SWAPS
+
+
 class Mover(Record):
     hand: Counts  # after the draw, marked cards included
     played: Counts
@@ -33,10 +48,9 @@ class Mover(Record):
     must_use: Flag  # the picked card
     owes_first_meld: Flag  # of a whole pile
     cards_to_come: Int8  # the rest of that pile
+    pile_gain: Int8  # what that rest has added to the hand, less the first meld
     standing_melds: Int8  # how many lay there before the turn
-    # Restraints that a strategy, and never a rule, puts on the turn:
-    keeps_jokers: Flag
-    only_new_melds: Flag
+    restraints: Int8
 
 
 class Choices(Record):
@@ -69,7 +83,8 @@ def ready(mover: Mover, rules: Options, hand: Array, opened: bool, first_round: 
     mover.may_lay_off = may_lay_off(rules, opened)
     mover.may_go_out = True
     mover.picked, mover.cards_to_come = NO_CARD, 0
-    mover.must_use = mover.owes_first_meld = mover.keeps_jokers = mover.only_new_melds = False
+    mover.must_use = mover.owes_first_meld = False
+    mover.pile_gain = mover.restraints = 0
 
 
 @compiled
@@ -81,6 +96,32 @@ def pick_up(mover: Mover, rules: Options, card: int, pile_size: int) -> None:
     mover.owes_first_meld = rules.pickup == Pickup.WHOLE_PILE
     mover.cards_to_come = pile_size - 1 if mover.owes_first_meld else 0
     mover.must_use = must_use_pickup(rules, mover.opened)
+
+
+@compiled
+def is_restrained(mover: Mover, restraint: Restraint) -> bool:
+    return mover.restraints & restraint.value != 0
+
+
+@compiled
+def grows_old_melds(mover: Mover) -> bool:
+    return mover.may_lay_off and not is_restrained(mover, Restraint.NO_LAY_OFFS)
+
+
+@compiled
+def swaps_jokers(rules: Options, mover: Mover) -> bool:
+    is_barred = jokers_stay(rules) or is_restrained(mover, Restraint.NO_SWAPS)
+    return rules.table == TableRule.FIXED and not is_barred
+
+
+@compiled
+def most_jokers(mover: Mover) -> int:
+    """That the turn may put on the table, less those that it takes from there."""
+    marked = mover.played[JOKER] - mover.taken[JOKER]
+    if mover.taken[JOKER] or is_restrained(mover, Restraint.KEEPS_JOKERS):
+        return marked
+    kept = 1 if is_restrained(mover, Restraint.KEEPS_LAST_JOKER) else 0
+    return max(mover.hand[JOKER] - kept, marked)
 
 
 @compiled

@@ -8,7 +8,7 @@ from romme_env.engine.cards import JOKER, NO_CARD, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import assign
-from romme_env.engine.melds import Meld, card_at, is_valid, jokers_stay, points_at
+from romme_env.engine.melds import Meld, card_at, is_valid, points_at
 from romme_env.engine.options import (
     FreedJoker,
     OpeningJokers,
@@ -17,7 +17,7 @@ from romme_env.engine.options import (
     SetSwap,
     SwapFrom,
 )
-from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.mover import Mover, grows_old_melds, swaps_jokers
 from romme_env.engine.planner.plan import MAX_PIECES, NO_SLOT, Fault, Plan
 from romme_env.engine.planner.tally import clear, joker_value, net_jokers, value_of
 
@@ -31,7 +31,7 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
     swapped = old_wild & ~meld.wild
     is_new = old_places == 0
 
-    if swapped and jokers_stay(rules):
+    if swapped and not swaps_jokers(rules, mover):
         return Fault.NO_SWAPS.value
     needs_four = swapped != 0 and not meld.is_run and rules.set_swap == SetSwap.FOUR_CARDS
     if needs_four and bits.count(meld.places) < SUITS:
@@ -43,7 +43,7 @@ def offer(plan: Plan, rules: Options, mover: Mover, old_places: int, old_wild: i
         and laid & meld.wild == 0
     )
     lays_off = not is_new and laid != 0 and not fills_set
-    if lays_off and not mover.may_lay_off:
+    if lays_off and not grows_old_melds(mover):
         return Fault.LAY_OFF_TOO_EARLY.value
 
     clear(tally)

@@ -9,7 +9,6 @@ from romme_env.engine.melds import (
     Table,
     in_reach,
     is_valid,
-    jokers_stay,
     set_places,
     within_joker_limit,
 )
@@ -20,7 +19,13 @@ from romme_env.engine.options import (
     SetJoker,
     TableRule,
 )
-from romme_env.engine.planner.mover import Mover
+from romme_env.engine.planner.mover import (
+    Mover,
+    Restraint,
+    grows_old_melds,
+    is_restrained,
+    swaps_jokers,
+)
 from romme_env.engine.planner.pieces import offer, order_matters
 from romme_env.engine.planner.plan import NO_SLOT, Plan
 
@@ -34,18 +39,23 @@ def gather(plan: Plan, rules: Options, mover: Mover, table: Table, prune: bool) 
     plan.prune, plan.packing.is_listed = prune, False
     for slot in range(table.size):
         meld = table.melds[slot]
-        if meld.wild and not jokers_stay(rules) and _may_change(plan, rules, mover, table, slot):
+        if (
+            meld.wild
+            and swaps_jokers(rules, mover)
+            and _may_change(plan, rules, mover, table, slot)
+        ):
             plan.freeable += bits.count(swappable(rules, meld, _held_places(plan, meld)))
     jokers = plan.goal.most_jokers + plan.freeable
 
-    plan.draft.slot = NO_SLOT
-    plan.draft.meld.owner = mover.seat
-    for suit in range(SUITS):
-        _new_runs(plan, rules, mover, suit, jokers)
-    ranks = _set_ranks(plan, rules, jokers)
-    while ranks:
-        _sets(plan, rules, mover, bits.lowest(ranks), 0, 0, jokers)
-        ranks &= ranks - 1
+    if not is_restrained(mover, Restraint.NO_NEW_MELDS):
+        plan.draft.slot = NO_SLOT
+        plan.draft.meld.owner = mover.seat
+        for suit in range(SUITS):
+            _new_runs(plan, rules, mover, suit, jokers)
+        ranks = _set_ranks(plan, rules, jokers)
+        while ranks:
+            _sets(plan, rules, mover, bits.lowest(ranks), 0, 0, jokers)
+            ranks &= ranks - 1
 
     for slot in range(table.size):
         meld = table.melds[slot]
@@ -70,11 +80,12 @@ def swappable(rules: Options, meld: Meld, held: int) -> int:
 
 @compiled
 def _may_change(plan: Plan, rules: Options, mover: Mover, table: Table, slot: int) -> bool:
-    if rules.table != TableRule.FIXED or mover.only_new_melds or mover.owes_first_meld:
+    # On a free table, old melds are the solver's, unless the mover only lays off.
+    if rules.table != TableRule.FIXED and not is_restrained(mover, Restraint.NO_NEW_MELDS):
         return False
-    if plan.goal.pure and slot < mover.standing_melds:
+    if mover.owes_first_meld or (plan.goal.pure and slot < mover.standing_melds):
         return False
-    if not (mover.may_lay_off or table.melds[slot].wild):
+    if not (grows_old_melds(mover) or (table.melds[slot].wild and swaps_jokers(rules, mover))):
         return False
     return in_reach(rules, table.melds[slot], mover.seat)
 
@@ -151,7 +162,7 @@ def _grown_runs(
         old, old_wild = old << RANKS, old_wild << RANKS
     held = _run_places(plan.goal.have_once, suit)
     old_first, size = bits.lowest(old), bits.count(old)
-    room = RANKS - size if mover.may_lay_off else 0
+    room = RANKS - size if grows_old_melds(mover) else 0
     for below in range(min(room, old_first) + 1):
         first = old_first - below
         if bits.count(bits.span(first, below) & ~held) > jokers:

@@ -19,12 +19,16 @@ from romme_env.engine.options import Options, SwapFrom, TableRule
 from romme_env.engine.penalties import hand_penalty
 from romme_env.engine.planner import answers, first_meld, fixed, free, goals
 from romme_env.engine.planner.mover import (
+    ONLY_NEW_MELDS,
     Choices,
     Mover,
+    Restraint,
     can_end,
     cards_left,
     goes_out,
+    grows_old_melds,
     has_marks,
+    is_restrained,
     kinds_left,
     laying_refusal,
     set_hand,
@@ -56,7 +60,9 @@ def prepare(work: Array) -> None:
 
 @compiled
 def rebuilds(rules: Options, mover: Mover) -> bool:
-    return rules.table != TableRule.FIXED and mover.may_lay_off and not mover.only_new_melds
+    """Rearranging both adds to old melds and makes new ones, so either restraint bars it."""
+    is_free = grows_old_melds(mover) and not is_restrained(mover, Restraint.NO_NEW_MELDS)
+    return rules.table != TableRule.FIXED and is_free
 
 
 @compiled
@@ -210,7 +216,8 @@ def _hold(work: Planner, hand: Array, table: Table) -> Mover:
     """Aims at new melds from a hand, apart from any turn."""
     holder = work.holder
     set_hand(holder, hand)
-    holder.opened = holder.only_new_melds = holder.may_lay_off = True
+    holder.opened = holder.may_lay_off = True
+    holder.restraints = ONLY_NEW_MELDS
     holder.picked, holder.standing_melds = NO_CARD, table.size
     goals.aim_within(work.plan.goal, holder, hand)
     return holder

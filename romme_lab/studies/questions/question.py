@@ -4,7 +4,7 @@ import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -15,11 +15,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from agents.evaluation.statistics import Estimate, joint_level, over_runs
 from agents.players.resolving import runs_of
-from romme_env import HABITS, PRESETS, InputError, Rules, load_rules
+from romme_env import HABITS, PRESETS, InputError, Rules, Strategy, load_rules, load_strategy
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
-from romme_env.core.errors import unknown
 from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
+from romme_env.players.strategies import is_strategy_file
 from romme_lab.reports import verdicts
 from romme_lab.reports.claims import Claims
 from romme_lab.reports.metrics import METRICS, RATE
@@ -54,8 +54,9 @@ class Entry(Strict):
     @classmethod
     def _from_name(cls, value: Any) -> Any:
         entry = {"player": value} if isinstance(value, str) else value
-        if isinstance(entry, dict) and entry.get("habit") not in (None, *HABITS):
-            raise unknown("habit", entry["habit"], HABITS)
+        habit = entry.get("habit") if isinstance(entry, dict) else None
+        if isinstance(habit, str) and not is_strategy_file(habit):
+            load_strategy(habit)  # a file is read once its folder is known
         return entry
 
 
@@ -73,13 +74,23 @@ class Context:
     out: Path | None
     seed: int
     scale: float
+    _strategies: dict[str, Strategy] = field(default_factory=dict, compare=False)
 
     def runs(self, entry: Entry) -> list[Contestant]:
         """One contestant, or several where runs of a method are joined by +."""
         text = beside(self.home, entry.player)
         for role, player in self.roles.items():
             text = text.replace(f"{{{role}}}", player)
-        return [Contestant(str(run), entry.habit) for run in runs_of(text)]
+        return [Contestant(str(run), self._habit(entry.habit)) for run in runs_of(text)]
+
+    def _habit(self, name: str | None) -> str | Strategy | None:
+        """A file is read once, so that all of a study plays the same habits."""
+        if name is None or name in HABITS:
+            return name
+        if name not in self._strategies:
+            found = load_strategy(self.home / name if is_strategy_file(name) else name)
+            self._strategies[name] = replace(found, name=name)
+        return self._strategies[name]
 
     def one(self, entry: Entry) -> Contestant:
         runs = self.runs(entry)

@@ -106,8 +106,3 @@ def test_held_jokers_leave_the_hand_only_to_go_out(habit, plays_some):
 def test_an_unknown_habit_is_refused(habit):
     with pytest.raises(InputError, match="unknown habit"):
         WithHabit("greedy", habit)
-
-
-def test_a_habit_is_never_ignored_in_silence():
-    with pytest.raises(InputError, match="a habit binds only in"):
-        Game(seed=1).step_with(WithHabit("greedy", "hold_jokers"))
