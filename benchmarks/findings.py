@@ -14,7 +14,7 @@ from benchmarks.support import page
 from benchmarks.support.page import Table
 from romme_env import PRESETS, InputError
 from romme_env.core.errors import unknown
-from romme_lab.reports.claims import Claim, Claims
+from romme_lab.reports.claims import Claim
 from romme_lab.reports.metrics import METRICS
 from romme_lab.reports.plots import plot
 from romme_lab.reports.results import Answer, Row
@@ -156,7 +156,7 @@ def regenerate(name: str, scale: float, docs: Path = page.DOCS, cells: Path = CE
     table = Table(headers, rows, note=note, names_machine=False)
     page.write(docs / "findings.md", name, table)
     if part.picture:
-        sheets = Section(Claims(question), set()).sheets
+        sheets = Section(question).sheets
         sheet = next(one for one in sheets if one.topic == part.picture)
         (docs / "findings" / f"{name}.svg").write_text(plot(sheet), "utf-8")
     return table

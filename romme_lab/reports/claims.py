@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from agents.evaluation.statistics import LEVEL, Estimate
-from romme_lab.reports.metrics import METRICS, POINTS, scale_of, unit_of
+from romme_lab.reports.metrics import AMOUNTS, METRICS, POINTS, scale_of, unit_of
 from romme_lab.reports.results import Answer, Figure, Row
 
 MARKS = {1: " ▲", -1: " ▼", 0: ""}
@@ -57,16 +58,19 @@ class Claim:
         return _text(self.estimate, None, self.figure.sign is not None) + MARKS[self.sign]
 
     @property
+    def brief(self) -> str:
+        return in_words(self.metric, self.figure, self.is_difference)
+
+    @property
     def unit(self) -> str:
-        return self.worded(METRICS[self.metric].amount) or unit_of(self.metric, self.is_difference)
+        return self.worded(AMOUNTS.get(self.metric, unit_of(self.metric, self.is_difference)))
 
     @property
     def amount(self) -> str:
         """As in "15 points of margin a round (13 to 18)". The sentence gives the direction."""
         mean, low, high = self.estimate
-        if self.sign < 0:
-            return _text(Estimate(-mean, -high, -low), self.unit, False)
-        return _text(self.estimate, self.unit, self.figure.sign == 0)
+        size = Estimate(-mean, -high, -low) if self.sign < 0 else self.estimate
+        return _text(size, self.unit, signed=self.figure.sign == 0)
 
     def worded(self, template: str) -> str:
         return template.format(game=self.row.episode, games=GAMES[self.row.episode])
@@ -128,22 +132,20 @@ class Claims:
         alike = grouped(self.ranked(claims), lambda one: (one.row.label, one.metric, one.sign))
         return [Effect(own, len(tables[key[:2]])) for key, own in alike.items()]
 
-    @property
+    @cached_property
     def starred(self) -> list[Row]:
-        """Those that did best on other deals, unless the reported deals show one to be better."""
+        """Those that did best on other deals, unless a rival is clearly better on these."""
+        judged = {id(one.row): one.estimate for one in self.differences(*self.answer.headline[:1])}
 
-        def ends(row: Row) -> tuple[float, float]:
-            own = [one for one in judged if one.row is row]
-            return (float(own[0].estimate.low), float(own[0].estimate.high)) if own else (0, 0)
+        def is_beaten(row: Row, rival: Row) -> bool:
+            """A baseline differs from itself by 0."""
+            low = judged[id(rival)].low if id(rival) in judged else 0
+            high = judged[id(row)].high if id(row) in judged else 0
+            return rival.place == row.place and bool(low > high)
 
-        judged = self.differences(*self.answer.headline[:1])
-        return [
-            row
-            for rivals in grouped(self.rows, lambda row: row.place).values()
-            for row in rivals
-            if row.chosen and not row.is_idle
-            if all(ends(one)[0] <= ends(row)[1] for one in rivals)
-        ]
+        acting = [row for row in self.rows if not row.is_idle]
+        rivals = [row for row in acting if row.baseline or row.chosen is not None]
+        return [row for row in acting if row.chosen and not any(is_beaten(row, r) for r in rivals)]
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -167,23 +169,17 @@ def _text(estimate: Estimate, unit: str | None, signed: bool) -> str:
         return f"no number of {unit}" if unit else "none"
     if math.isinf(estimate.high):  # its estimate means nothing
         return f"at least {estimate.low:,.0f} {unit or ''}".rstrip()
-    digits = _supported_digits(estimate)
+    _, low, high = map(float, estimate)
+    supported = -math.floor(math.log10((high - low) / 4)) if high > low else 0  # 4 to 40 steps
 
     def write(number: float) -> str:
+        digits = supported
+        while (low > 0 or high < 0) and number and not round(number, digits):
+            digits += 1  # an interval that excludes 0 must not seem to touch it
         style = f"{'+' if signed and round(number, digits) else ''}z,.{max(digits, 0)}f"
         return format(round(number, digits), style).replace("-", "−")
 
     return estimate.text(write, unit or "", in_words=unit is not None)
-
-
-def _supported_digits(estimate: Estimate) -> int:
-    """The decimals at which the interval is 4 to 40 steps wide, and no end is rounded to 0."""
-    width = float(estimate.high - estimate.low)
-    digits = -math.floor(math.log10(width / 4)) if width else 0
-    if estimate.low > 0 or estimate.high < 0:
-        while not round(float(min(abs(estimate.low), abs(estimate.high))), digits):
-            digits += 1
-    return digits
 
 
 def _spread(claim: Claim) -> float:

@@ -58,7 +58,7 @@ def _tournament(result: Data) -> Answer:
         )
         leads[pair["first"], pair["second"]] = Claim(row, "lead", False)
     nobody = in_words("no_winner_rate", _figure(result, "no_winner_rate"))
-    notes = [f"Nobody won {nobody} of the {GAMES[result['episode']]}."]
+    notes = [f"{GAMES[result['episode']].capitalize()} without a winner: {nobody}."]
     if not result.get("precision_reached", True):
         notes.append(f"A precision of ±{result['precision']:g} was not reached.")
     return Answer(
@@ -99,7 +99,8 @@ def _winner(names: list[str], players: list[Row], leads: dict[tuple[int, int], C
         first = f"no winner is established: {name} is not shown to outscore “{names[rivals[0]]}”"
         clauses = [first, f"it does outscore {gaps}" if beaten else ""]
     else:
-        clauses = [f"{name} wins the tournament: it outscores {gaps}"]
+        everyone = "all others, among them " if len(beaten) > 2 else ""
+        clauses = [f"{name} wins the tournament: it outscores {everyone}{gaps}"]
     wins = Claim(players[best], "win_rate", False)
     for metric, does in (("win_rate", "wins more {games}"), ("score", "has a better own score")):
         own = Claim(players[best], metric, False)

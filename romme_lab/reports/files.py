@@ -11,7 +11,7 @@ from romme_env.core.files import naming
 from romme_lab.common.output import save_csv, save_text
 from romme_lab.reports.converting import as_report
 from romme_lab.reports.results import Report
-from romme_lab.reports.sheets import Sheet, sections
+from romme_lab.reports.sheets import Glossary, Section, Sheet
 
 _ABOUT = ("format", "format_version", "version", "study", "seed")
 _COLUMNS = ("rules", "options", "seats", "episode", "setting", "label", "series")
@@ -46,7 +46,8 @@ def page(result: dict[str, Any], plots: Path | None = None) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
     report = as_report(result)
-    values = {"report": report, "sections": sections(report), "picture": picture}
+    sections = list(map(Section, report.questions))
+    values = {"report": report, "sections": sections, "picture": picture, "explain": Glossary()}
     return render_page("reports/report.html.jinja", _POLICY, **values)
 
 

@@ -68,7 +68,7 @@ class Row(Model):
 
     # Only some kinds of question set these.
     runs: int = 1
-    chosen: bool | None = None  # whether it did best on other deals
+    chosen: bool | None = None  # whether it did best on other deals; None if it did not compete
     habits: dict[str, int] = {}  # the moves that each habit changed, in all of `deals`
     chances: dict[str, int] = {}
     rule: str = ""

@@ -1,6 +1,6 @@
 """Verdicts on rules: how a ruleset plays, what a change to it does, and which change helps."""
 
-from romme_lab.reports.claims import Claim, Claims, in_words
+from romme_lab.reports.claims import Claim, Claims
 from romme_lab.reports.metrics import of_topic
 from romme_lab.reports.verdicts import compared, effect_of, listed, name_of, place_of, verdict
 
@@ -33,9 +33,8 @@ def balance(claims: Claims) -> list[str]:
 
 def suggestion(claims: Claims, helpful_sign: int) -> list[str]:
     """Which of the changes that were played again are confirmed."""
-    shown = claims.ranked(claims.differences(claims.answer.headline[0]))
-    helpful = [claim.row.label for claim in shown if claim.sign == helpful_sign]
-    lead_in = f"set {helpful[0]}" if helpful else "no single change is confirmed to help"
+    signs = {claim.sign for claim in claims.differences(claims.answer.headline[0])}
+    lead_in = "" if helpful_sign in signs else "no single change is confirmed to help"
     return compared(claims, lead_in, [_degeneration(claims)])
 
 
@@ -44,25 +43,27 @@ def _of_the_stronger(claims: Claims, some: list[Claim]) -> list[Claim]:
 
 
 def _as_it_is(claims: Claims) -> list[str]:
-    """The seats, skill and length, at the table where the seat matters most."""
-    seats = claims.figures(*of_topic("seats"))
-    shown = claims.ranked(_of_the_stronger(claims, seats)) or claims.ranked(seats)
-    row = shown[0].row if shown else claims.rows[-1]
+    """The largest effect of the seat and of skill, and the length among the stronger players."""
+
+    def largest(*metrics: str) -> list[Claim]:
+        figures = claims.figures(*metrics)
+        return (claims.ranked(_of_the_stronger(claims, figures)) or claims.ranked(figures))[:1]
+
     fairness = "no seat is shown to have an advantage"
-    if shown:
-        side = "ahead of" if shown[0].sign > 0 else "behind"
-        seat = of_topic("seats").index(shown[0].metric) + 1
-        fairness = f"seat {seat} is {side} the others by about {shown[0].amount}"
-    skill = "neither level of skill is shown to be better there"
-    if "skill_edge" in row.figures and (sign := row.figures["skill_edge"].sign):
-        rounds = Claim(row, "rounds_to_lead", False).amount
-        who = "stronger" if sign > 0 else "supposedly weaker"
-        skill = f"the {who} player is above the average 19 times in 20 after about {rounds}"
-    return [
-        f"in {name_of(claims, row.label)} {place_of(claims, row)}, {fairness}",
-        skill,
-        f"a round lasts about {Claim(row, 'turns', False).amount}",
-    ]
+    for claim in largest(*of_topic("seats")):
+        seat = of_topic("seats").index(claim.metric) + 1
+        fairness = (
+            f"seat {seat} is {'ahead of' if claim.sign > 0 else 'behind'} the others "
+            f"{place_of(claims, claim.row)}: by about {claim.amount} a round"
+        )
+    skill = "neither level of skill is shown to be better"
+    for claim in largest("skill_edge"):
+        skill = (
+            f"the {'stronger' if claim.sign > 0 else 'supposedly weaker'} player is above the "
+            f"average 19 times in 20 after about {Claim(claim.row, 'rounds_to_lead', False).amount}"
+        )
+    turns = claims.figures("turns")[-1]
+    return [fairness, skill, f"a round lasts about {turns.amount} {place_of(claims, turns.row)}"]
 
 
 def _degeneration(claims: Claims) -> str:
@@ -77,5 +78,5 @@ def _degeneration(claims: Claims) -> str:
     names = list(dict.fromkeys(name_of(claims, claim.row.label) for claim in found))
     return (
         f"play degenerates under {listed(names)}, where up to "
-        f"{in_words(worst.metric, worst.figure)} of the rounds {DEGENERATE[worst.metric][1]}"
+        f"{worst.brief} of the rounds {DEGENERATE[worst.metric][1]}"
     )

@@ -1,22 +1,18 @@
 """A question's claims, laid out alike for the terminal, the plots and the pages."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from romme_lab.common.terminal import rules_title
 from romme_lab.reports.claims import Claim, Claims, grouped
-from romme_lab.reports.metrics import METRICS, ONE_SCALE, TOPICS, of_topic, unit_of
-from romme_lab.reports.results import Report, Row
+from romme_lab.reports.metrics import MEANINGS, METRICS, ONE_SCALE, TOPICS, of_topic, unit_of
+from romme_lab.reports.results import Answer, Row
 from romme_lab.reports.verdicts import habit_lines, listed
 
 STAR = " ★"
 # These kinds are about their figures, and the others about their differences.
 _DESCRIPTIVE = ("behaviour", "balance", "tournament", "odds")
-_TERMS = {
-    " tables": "A table is one choice of rules, number of players and opponents.",
-    "about": "The true value lies within the brackets, with 95 % confidence.",
-}
 
 
 @dataclass(frozen=True)
@@ -64,17 +60,12 @@ class Sheet:
             text += " A hollow dot is not shown to differ from 0."
         return text
 
-    @property
-    def terms(self) -> list[str]:
-        """What its metrics mean."""
-        return unexplained((METRICS[name].meaning for name in self.metrics), set())
-
     def heading(self, metric: str) -> str:
         unit, title = unit_of(metric, self.is_difference), METRICS[metric].title
         return f"{title} ({unit})" if unit and unit not in title else title
 
     def label(self, row: Row) -> str:
-        return row.label + STAR if row in self._starred else row.label
+        return row.label + STAR if row in self.source.starred else row.label
 
     def table(self, claims: list[Claim]) -> Iterator[list[str]]:
         for own in grouped(claims, lambda claim: id(claim.row)).values():
@@ -86,31 +77,21 @@ class Sheet:
         topic = METRICS[claim.metric].topic
         return topic if topic in ONE_SCALE else claim.metric, claim.scale
 
-    @cached_property
-    def _starred(self) -> list[Row]:
-        return self.source.starred
-
 
 class Section:
     """A question as it is read: the verdict, the sheet that shows it, and then all the others."""
 
-    def __init__(self, claims: Claims, explained: set[str]) -> None:
-        """It adds its own terms to those that are `explained` already."""
-        self.claims, self.answer = claims, claims.answer
+    def __init__(self, answer: Answer) -> None:
+        self.answer, self.claims = answer, (claims := Claims(answer))
         # The first release wrote no verdict.
-        self.verdict = self.answer.verdict.splitlines() or self.answer.summary
-        self.summary = [line for line in self.answer.summary if line not in self.verdict]
+        self.verdict = answer.verdict.splitlines() or answer.summary
+        self.summary = [line for line in answer.summary if line not in self.verdict]
         self.sheets = list(self._sheets())
-        metrics = self.answer.headline
         self.first = next((sheet for sheet in self.sheets if sheet.is_main), None)
-        if headline := claims.differences(*metrics) or claims.figures(*metrics):
+        if headline := claims.differences(*answer.headline) or claims.figures(*answer.headline):
             same = (sheet for sheet in self.sheets if sheet.claims == headline)
             self.first = next(same, Sheet(claims, headline, "answer"))
         self.habits = list(habit_lines(claims))
-        used = [METRICS[name] for name in dict.fromkeys(claim.metric for claim in claims.all)]
-        terms = {metric.title: metric.meaning for metric in used} | _TERMS
-        said = (meaning for term, meaning in terms.items() if term in self.answer.verdict)
-        self.terms = unexplained(said, explained)
 
     @property
     def notes(self) -> list[str]:
@@ -148,16 +129,16 @@ class Section:
                     yield Sheet(self.claims, claims, topic, is_main=part is parts[0])
 
 
-def sections(report: Report) -> list[Section]:
-    explained: set[str] = set()
-    return [Section(Claims(answer), explained) for answer in report.questions]
+class Glossary:
+    """Explains each term once in a report."""
 
+    def __init__(self) -> None:
+        self._unexplained = dict(MEANINGS)
 
-def unexplained(meanings: Iterable[str], explained: set[str]) -> list[str]:
-    """Each of them once. From then on they count as explained."""
-    new = [text for text in dict.fromkeys(meanings) if text and text not in explained]
-    explained.update(new)
-    return new
+    def __call__(self, texts: list[str]) -> str:
+        """The meanings of the terms that are new in these texts."""
+        new = [term for term in self._unexplained if any(term in text for text in texts)]
+        return " ".join(map(self._unexplained.pop, new))
 
 
 def sample(rows: list[Row]) -> str:

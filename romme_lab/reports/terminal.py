@@ -7,7 +7,7 @@ import numpy as np
 from romme_lab.common.terminal import print_paragraph, print_table
 from romme_lab.reports.claims import Claim, grouped
 from romme_lab.reports.results import Report
-from romme_lab.reports.sheets import Sheet, sections, unexplained
+from romme_lab.reports.sheets import Glossary, Section, Sheet
 
 SWITCHES = {"a trained agent": "Leave out --no-agent", "fine-tuning": "Add --fine-tune"}
 BAR_WIDTH = 25
@@ -16,7 +16,7 @@ BAR_WIDTH = 25
 def print_study(result: dict[str, Any]) -> None:
     """Prints what `romme_lab.studies.study` returned."""
     report = Report.model_validate(result)
-    parts = sections(report)
+    parts, explain = list(map(Section, report.questions)), Glossary()
     print(report.title)
     if report.warning:
         print_paragraph(report.warning, "! ")
@@ -24,21 +24,20 @@ def print_study(result: dict[str, Any]) -> None:
         print(f"\n== {section.answer.title} ==")
         for line in section.verdict:
             print_paragraph(line, "- ")
-        for line in filter(None, (" ".join(section.terms), *section.habits)):
+        for line in filter(None, (explain(section.verdict), *section.habits)):
             print_paragraph(line, "  ")
         if section is parts[0]:
             for caution in report.cautions:
                 print_paragraph(caution, "! ")
             if section.first:
                 _print_plot(section.first)
-    explained = {term for section in parts for term in section.terms}
     for section in parts:
         print(f"\n== In detail: {section.answer.title} ==")
         print_paragraph(" ".join(section.notes))
         for sheet in (sheet for sheet in section.sheets if sheet.is_main):
             print(f"\n{sheet.title}")
-            if new := unexplained(sheet.terms, explained):
-                print_paragraph(" ".join(new))
+            if meanings := explain(sheet.headers):
+                print_paragraph(meanings)
             for heading, claims in sheet.groups.items():
                 print(heading)
                 print_table(sheet.headers, sheet.table(claims))
@@ -59,10 +58,10 @@ def _print_plot(sheet: Sheet) -> None:
     print(f"\n{sheet.title}")
     for heading, claims in sheet.groups.items():
         print(heading)
-        for metric, own in grouped(claims, lambda claim: claim.metric).items():
+        for metric in sheet.metrics:
             if len(sheet.metrics) > 1:
                 print(f" {sheet.heading(metric)}")
-            for claim in own:
+            for claim in (claim for claim in claims if claim.metric == metric):
                 line = bar(claim, axes[sheet.axis(claim)])
                 print(f"  {sheet.label(claim.row):{width}} {line}  {claim.cell}")
 

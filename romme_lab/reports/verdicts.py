@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from romme_lab.reports.claims import Claim, Claims, Effect, grouped, in_words
-from romme_lab.reports.metrics import METRICS, of_topic
+from romme_lab.reports.claims import Claim, Claims, Effect, grouped
+from romme_lab.reports.metrics import METRICS, VERBS, of_topic
 from romme_lab.reports.results import Row
 
 MOST_SENTENCES = 3
 OUTCOMES = of_topic("outcome")
 AS_THEY_ARE = "as they are"  # the label of rules without a suggested change
+_HEDGES: dict[int | None, str] = {0: ", which may be chance"}
 
 
 def verdict(
@@ -42,13 +43,13 @@ def compared(claims: Claims, lead_in: str = "", caveats: Sequence[str] = ()) -> 
         needed, best = [*needed, best], ""
     wanted = [effect_of(claims, one) for one in effects if one not in named]
     if effects:
-        wanted += [_without_effect(claims, judged), _elsewhere(claims, judged, effects[0]), best]
+        wanted += [_unshown(claims, judged, effects[0]), _smallest(claims, effects[0]), best]
     else:
         wanted.append(_bound(judged))
     return verdict(
         [f"{lead_in}: {first}" if lead_in else first, *needed],
         wanted,
-        [_disagreement(claims, judged), _idle(claims), *caveats],
+        [*_disagreement(claims, judged), _idle(claims), *caveats],
     )
 
 
@@ -76,11 +77,11 @@ def behaviour(claims: Claims, overall: str) -> list[str]:
         often, seldom = _extremes([one for one in seen if one.row.place == most.row.place])
         if often.exceeds(seldom):
             wanted.append(
-                f"there it {does} most at “{often.row.label}”, in {_share(often)}, "
-                f"and least at “{seldom.row.label}”, in {_share(seldom)}"
+                f"there it {does} most at “{often.row.label}”, in {often.brief}, "
+                f"and least at “{seldom.row.label}”, in {seldom.brief}"
             )
         if most.exceeds(least):
-            wanted.append(f"{place_of(claims, least.row)}, it {does} in only {_share(least)}")
+            wanted.append(f"{place_of(claims, least.row)}, it {does} in only {least.brief}")
     return verdict(needed, wanted)
 
 
@@ -90,7 +91,8 @@ def effect_of(claims: Claims, effect: Effect) -> str:
     where = place_of(claims, claim.row)
     if count > 1:
         where = f"at {_some_of(count, effect.tables)}, most of all {where}"
-    return f"{_comparison(claims, claim)} {where}: by about {claim.amount}"
+    own, other = (name_of(claims, label) for label in (claim.row.label, claim.row.baseline))
+    return f"{own} {_verb(claims, claim)} than {other} {where}: by about {claim.amount}"
 
 
 def every_effect(claims: Claims) -> list[str]:
@@ -104,12 +106,12 @@ def sentence_of(claims: Claims, row: Row) -> str:
     intro = f"{name_of(claims, row.label)} {place_of(claims, row)}"
     if row.is_idle:
         return as_sentence(f"{intro}: its habits never changed a move")
-    parts = []
-    for name, figure in (row.differences or row.figures).items():
-        if name in (*OUTCOMES, *claims.answer.headline):
-            size = in_words(name, figure, bool(row.differences))
-            hedge = ", which may be chance" if figure.sign == 0 else ""
-            parts.append(f"{METRICS[name].title} {size}{hedge}")
+    own = [Claim(row, name, bool(row.differences)) for name in row.differences or row.figures]
+    parts = [
+        f"{METRICS[one.metric].title} {one.brief}{_HEDGES.get(one.figure.sign, '')}"
+        for one in own
+        if one.metric in (*OUTCOMES, *claims.answer.headline)
+    ]
     if row.baseline:
         intro += f", compared with {name_of(claims, row.baseline)}"
     return as_sentence(f"{intro}: {'; '.join(parts) or 'nothing to measure'}")
@@ -151,16 +153,11 @@ def listed(items: Sequence[str], word: str = "and") -> str:
 
 
 def _verb(claims: Claims, claim: Claim) -> str:
-    metric = METRICS[claim.metric]
-    verbs = metric.verbs or (f"has a higher {metric.title}", f"has a lower {metric.title}")
+    title = METRICS[claim.metric].title
+    verbs = VERBS.get(claim.metric, (f"has a higher {title}", f"has a lower {title}"))
     if claims.answer.kind == "cards" and claim.metric in claims.answer.headline:
         verbs = "is worth more", "is worth less"
     return claim.worded(verbs[claim.sign < 0])
-
-
-def _comparison(claims: Claims, claim: Claim) -> str:
-    own, other = (name_of(claims, label) for label in (claim.row.label, claim.row.baseline))
-    return f"{own} {_verb(claims, claim)} than {other}"
 
 
 def _some_of(count: int, tables: int) -> str:
@@ -177,7 +174,7 @@ def _measure(claim: Claim) -> str:
 def _no_effect(claims: Claims, judged: list[Claim]) -> str:
     rows = [claim.row for claim in judged]
     tables = len({row.place for row in rows})
-    where = f"at any of {tables} tables" if tables > 1 else place_of(claims, rows[0])
+    where = f"at any of the {tables} tables" if tables > 1 else place_of(claims, rows[0])
     own = name_of(claims, rows[0].label) if len({row.label for row in rows}) == 1 else "any variant"
     return (
         f"no difference in {_measure(judged[0])} is shown between {own} and "
@@ -193,26 +190,24 @@ def _bound(judged: list[Claim]) -> str:
     return f"any difference is at most {math.ceil(reach / step) * step:,g} {judged[0].unit}"
 
 
-def _without_effect(claims: Claims, judged: list[Claim]) -> str:
-    variants = grouped(judged, lambda claim: name_of(claims, claim.row.label))
-    names = [name for name, own in variants.items() if not any(claim.sign for claim in own)]
-    if not names:
-        return ""
-    return f"no difference in {_measure(judged[0])} is shown for {listed(names, 'or')}"
+def _unshown(claims: Claims, judged: list[Claim], effect: Effect) -> str:
+    """The variants without any effect, or else the one table at which this effect is missing."""
+    variants = grouped(judged, lambda claim: claim.row.label)
+    silent = [label for label, own in variants.items() if not any(claim.sign for claim in own)]
+    missing = [claim.row for claim in variants[effect.largest.row.label] if not claim.sign]
+    names = listed([name_of(claims, label) for label in silent], "or")
+    if not silent and len(missing) == 1:
+        names = f"{name_of(claims, missing[0].label)} {place_of(claims, missing[0])}"
+    return names and f"no difference in {_measure(judged[0])} is shown for {names}"
 
 
-def _elsewhere(claims: Claims, judged: list[Claim], effect: Effect) -> str:
-    """The other end of an effect: where it is not shown, or else where it is smallest."""
-    largest, smallest = effect.largest, effect.claims[-1]
-    name = name_of(claims, largest.row.label)
-    unshown = [one for one in judged if one.row.label == largest.row.label and not one.sign]
-    if unshown:
-        others = f", or at {len(unshown) - 1} more" if len(unshown) > 1 else ""
-        return f"{name} shows no such difference {place_of(claims, unshown[0].row)}{others}"
-    if smallest is largest:
+def _smallest(claims: Claims, effect: Effect) -> str:
+    """For an effect that holds at each of several tables."""
+    if not 1 < len(effect.claims) == effect.tables:
         return ""
-    where = place_of(claims, smallest.row)
-    return f"for {name}, the difference is smallest {where}: about {smallest.amount}"
+    claim = effect.claims[-1]
+    name, where = name_of(claims, claim.row.label), place_of(claims, claim.row)
+    return f"for {name}, the difference is smallest {where}: about {claim.amount}"
 
 
 def _best(claims: Claims, judged: list[Claim], quoted: list[Claim]) -> str:
@@ -232,28 +227,25 @@ def _best(claims: Claims, judged: list[Claim], quoted: list[Claim]) -> str:
     return f"{best}, but here it is not shown to differ from {baseline}: {claim.amount}"
 
 
-def _disagreement(claims: Claims, judged: list[Claim]) -> str:
+def _disagreement(claims: Claims, judged: list[Claim]) -> list[str]:
     """Where score, margin and wins point different ways, or only the others point anywhere."""
     metric = judged[0].metric
-    others = claims.ranked(claims.differences(*(name for name in OUTCOMES if name != metric)))
+    others = claims.differences(*(name for name in OUTCOMES if name != metric))
     # A disagreement about the variant that the verdict begins with matters most.
     leading = [claim.row.label for claim in claims.ranked(judged)[:1]]
-    others.sort(key=lambda claim: claim.row.label not in leading)
-    for name, claim in product((metric, *OUTCOMES), others):
+    ordered = sorted(claims.ranked(others), key=lambda claim: claim.row.label not in leading)
+    for name, claim in product((metric, *OUTCOMES), ordered):
         if name in claim.row.differences and claim.row.differences[name].sign == -claim.sign:
             first, second = ("loses", "gains") if claim.sign > 0 else ("gains", "loses")
-            return (
+            return [
                 f"the measures disagree: {place_of(claims, claim.row)}, "
                 f"{name_of(claims, claim.row.label)} {first} in "
                 f"{_measure(Claim(claim.row, name, True))} but {second} about {claim.amount}"
-            )
+            ]
     shown = {claim.sign for claim in judged}
-    for claim in (claim for claim in others if claim.sign not in shown):
-        return (
-            f"by another measure, {_comparison(claims, claim)} {place_of(claims, claim.row)}: "
-            f"by about {claim.amount}"
-        )
-    return ""
+    by_sign = grouped(claims.effects(others), lambda effect: effect.largest.sign)
+    news = [alike[0] for sign, alike in by_sign.items() if sign not in shown]
+    return [f"by another measure, {effect_of(claims, effect)}" for effect in news]
 
 
 def _idle(claims: Claims) -> str:
@@ -274,7 +266,3 @@ def _extremes(rates: list[Claim]) -> tuple[Claim, Claim]:
         max(rates, key=lambda claim: float(claim.estimate.low)),
         min(rates, key=lambda claim: float(claim.estimate.high)),
     )
-
-
-def _share(claim: Claim) -> str:
-    return in_words(claim.metric, claim.figure)

@@ -17,7 +17,7 @@ from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
 from romme_lab.reports import rule_verdicts
 from romme_lab.reports.claims import Claims, grouped
-from romme_lab.reports.metrics import METRICS, POINTS
+from romme_lab.reports.metrics import METRICS, POINTS, of_topic
 from romme_lab.reports.results import Answer, Row, Statistic
 from romme_lab.reports.verdicts import listed
 from romme_lab.studies.cells import Cell, Contestant, Table
@@ -56,7 +56,8 @@ class Balance(Question):
 
     @property
     def headline(self) -> list[str]:
-        return list(rule_verdicts.ASPECTS.values())
+        compares = any(len(tables) > 1 for tables in self._panels())
+        return list(rule_verdicts.ASPECTS.values()) if compares else of_topic("seats")
 
     def sweep_of(self, written: Rules) -> list[dict[str, Any]]:
         """With the rules as they are written, since the others are compared with those."""

@@ -171,7 +171,8 @@ def test_a_suggestion_is_confirmed_on_fresh_deals(monkeypatch):
     base, best, *_ = question["results"]
     assert len(base["ranking"]) == 6 and best["label"] == base["ranking"][0]["change"]
     assert (
-        best["differences"]["turns"]["sign"] == -1 and f"Set {best['label']}" in question["verdict"]
+        best["differences"]["turns"]["sign"] == -1
+        and f"“{best['label']}” has shorter" in question["verdict"]
     )
     assert best["figures"]["turns"]["value"] != base["ranking"][0]["turns"]
     with pytest.raises(InputError, match="did you mean 'fairness'"):
@@ -184,7 +185,8 @@ def test_pages_say_what_the_terminal_says(romme):
     write_html(tournament(names, "ours.toml", players=3, games=6), "page.html")
     page = Path("page.html").read_text("utf-8")
     assert all(
-        words in page for words in ("classic (turn_limit = 1)", "Nobody won 100 %", "each of 2")
+        words in page
+        for words in ("classic (turn_limit = 1)", "without a winner: 100 %", "each of 2")
     )
     romme("odds --rules drov --jokers 4 --hands 100 --html odds.html")
     assert "drov (jokers = 4), with 4 jokers" in Path("odds.html").read_text("utf-8")
