@@ -19,6 +19,7 @@ SPEED = (
     "presets",
     "masks",
     "slow-steps",
+    "strategies",
     "threads",
     "start-up",
     "scaling",

@@ -127,6 +127,14 @@ PARTS = {
         margin(label=["wait until someone is nearly out"]),
     ),
     "jokers": Part("jokers", "forced", SEATS | {"deals": 4000}, BOTH),
+    "joker-senses": Part(
+        "jokers",
+        "holding",
+        SEATS | {"deals": 4000},
+        margin(
+            label=["hold from the start, until someone is nearly out", "hold after the opening"]
+        ),
+    ),
     "joker-thumb": Part("jokers", "thumb", {}, rules_of_thumb),
     "joker-worth": Part("jokers", "worth", SEATS, BOTH),
     "hoarding": Part("tips", "jokers", {}, score()),

@@ -6,6 +6,7 @@ from benchmarks.support.page import DOCS, grid, write
 from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, OBSERVATION_VERSION, load_rules
 from romme_env.core.options import OPTIONS, Below, Need, Setting, settings_in
 from romme_env.core.rules import spell
+from romme_env.players.strategies import CARD_FACTS, FACTS, MOVES
 from romme_lab.rulebook.explain import SENTENCES, SOURCES, TOPICS, compare, describe, source_of
 from romme_lab.rulebook.readings import READINGS
 
@@ -17,6 +18,15 @@ def refresh(docs: Path = DOCS) -> None:
     write(docs / "rules.md", "options", _options())
     write(docs / "rules.md", "choices", _choices())
     write(docs / "environment.md", "fields", _fields())
+    of_cards = {name: FACTS[name] for name in FACTS if name in CARD_FACTS}
+    others = {name: FACTS[name] for name in FACTS if name not in CARD_FACTS}
+    write(docs / "strategies.md", "moves", _meanings("move", MOVES))
+    write(docs / "strategies.md", "facts", _meanings("fact", others))
+    write(docs / "strategies.md", "card-facts", _meanings("fact", of_cards))
+
+
+def _meanings(what: str, meanings: dict[str, str]) -> str:
+    return grid([what, "meaning"], ([f"`{name}`", text] for name, text in meanings.items()))
 
 
 def _sources() -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from romme_env.core import rounds
-from romme_env.core.errors import InputError, whole_number
+from romme_env.core.errors import InputError, quoted, whole_number
 from romme_env.core.result import Result
 from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules, table_sizes
 from romme_env.engine.compiler.record import Array
@@ -31,7 +31,7 @@ def rotations(lineup: Sequence[int]) -> list[list[int]]:
 def play_deals(
     lineup: Sequence[PlayerLike],
     seatings: Sequence[Sequence[int]] | Array,
-    deals: int | range,
+    deals: int | range | list[int],
     rules: RulesLike = DEFAULT_PRESET,
     *,
     seed: int = 0,
@@ -43,18 +43,20 @@ def play_deals(
 
     A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
     An array with three axes gives each deal its own seatings. `deals` is their count, or a range
-    of their numbers. Each deal whose number is a key of `records` gets a record for each seating
-    added to its list. Calls may run in several threads.
+    or list of their numbers. Each deal whose number is a key of `records` gets a record for
+    each seating added to its list. Calls may run in several threads.
     """
     rules, roster = load_rules(rules), [as_player(player) for player in lineup]
-    if not isinstance(deals, range):
+    if not isinstance(deals, range | list):
         deals = range(whole_number("deals", deals, 1, MOST_EPISODES))
-    for end in (deals.start, deals.stop):
-        whole_number("a deal's number", end, -1, rounds.LARGEST_SEED - 1)
+    for number in [*deals[:1], *deals[-1:]] if isinstance(deals, range) else deals:
+        whole_number("a deal's number", number, 0, rounds.LARGEST_SEED - 2)
     seated = _checked(seatings, len(roster), len(deals))
     _, replays, places = seated.shape
-    if not 0 < len(deals) * replays <= MOST_EPISODES or min(deals[0], deals[-1]) < 0:
-        raise InputError(f"play from 1 to {MOST_EPISODES} episodes in one call, not {deals}")
+    if not 0 < len(deals) * replays <= MOST_EPISODES:
+        raise InputError(
+            f"play from 1 to {MOST_EPISODES} episodes in one call, not {quoted(deals)}"
+        )
     source = Deal(stream, whole_number("seed", seed, 0, rounds.LARGEST_SEED))
     step = max(1, GAMES_AT_ONCE // replays)
     # A dealer who sits out has no place in a lone round, but counts for the rules.
@@ -95,7 +97,9 @@ def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int
     return seated.astype(np.int64, copy=False)
 
 
-def _play(driver: Driver, source: Deal, deals: range, seatings: Array, records: Records) -> Result:
+def _play(
+    driver: Driver, source: Deal, deals: Sequence[int], seatings: Array, records: Records
+) -> Result:
     numbers = np.repeat(np.array(deals, np.int64), seatings.shape[1])
     chosen, stream = np.arange(len(numbers)), rounds.stream_number(source.stream)
     try:

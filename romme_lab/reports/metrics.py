@@ -44,7 +44,9 @@ METRICS = {
     "skill_edge": Metric("edge of skill", "luck", is_tested=True),
     "rounds_to_lead": Metric("rounds to lead", "luck", ROUNDS),
     "laying_at_once_lead": Metric("least lead of laying at once", "dominance", POINTS, True),
-    "holding_jokers_lead": Metric("least lead of holding jokers", "dominance", POINTS, True),
+    "holding_jokers_lead": Metric(
+        "least lead of holding jokers from the start", "dominance", POINTS, True
+    ),
     "opening_late_lead": Metric("least lead of opening late", "dominance", POINTS, True),
 }
 TOPICS = {

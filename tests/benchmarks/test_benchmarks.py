@@ -8,7 +8,16 @@ import numpy as np
 import pytest
 
 from benchmarks.__main__ import PAGES, main
-from benchmarks.speed import masks, presets, scaling, shares, slow_steps, threads, workloads
+from benchmarks.speed import (
+    masks,
+    presets,
+    scaling,
+    shares,
+    slow_steps,
+    strategies,
+    threads,
+    workloads,
+)
 from benchmarks.speed.crowding import crowded_position
 from benchmarks.strength import arrangement, duels, search, specialists
 from benchmarks.strength.tables import regroupings
@@ -45,7 +54,7 @@ def test_crowded_positions_are_legal_and_hold_every_joker():
         assert all(game.view().opened)
 
 
-@pytest.mark.parametrize("part", [masks, slow_steps, threads])
+@pytest.mark.parametrize("part", [masks, slow_steps, strategies, threads])
 def test_a_part_fills_its_table(part):
     table = part.measure(TINY)
     assert table.rows and all(len(row) == len(table.headers) and all(row) for row in table.rows)

@@ -31,7 +31,12 @@ def test_a_house_rule_can_be_played(line):
 
 
 @pytest.mark.parametrize(
-    ("name", "cell"), [("rules.md", "| any_time† |"), ("environment.md", "| `hand` | 0 |")]
+    ("name", "cell"),
+    [
+        ("rules.md", "| any_time† |"),
+        ("environment.md", "| `hand` | 0 |"),
+        ("strategies.md", "| `lead` |"),
+    ],
 )
 def test_a_page_is_up_to_date(name, cell, tmp_path):
     docs = shutil.copytree(ROOT / "docs", tmp_path / "docs")

@@ -61,7 +61,7 @@ def as_strategy(habit: StrategyLike) -> Strategy:
         return habit
     if isinstance(habit, str | os.PathLike):
         return load_strategy(habit)
-    if isinstance(habit, Mapping):
+    if isinstance(habit, Mapping) and habit:
         return _from_data(dict(habit), "strategy")
     if isinstance(habit, Habit):
         return Strategy([habit], name=str(habit))

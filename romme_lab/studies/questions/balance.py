@@ -11,7 +11,7 @@ from pydantic import Field
 from scipy import special
 
 from agents.evaluation.statistics import Estimate
-from romme_env import Bot, InputError, Rules, load_rules
+from romme_env import Bot, Habit, InputError, Rules, Strategy, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.rules import with_options
 from romme_env.players import FOR_EVER
@@ -34,13 +34,26 @@ from romme_lab.studies.questions.question import (
 from romme_lab.studies.runner import Tallies, is_bot
 from romme_lab.studies.tally import Tally, interval
 
-# Each as a bot's parameters, and as the habit that stands in for them with any other player.
+
+def _holding(move: str, name: str) -> Strategy:
+    """Until someone is nearly out, as a bot holds."""
+    return Strategy([Habit(never=move, when="shortest_hand > 3")], name=name)
+
+
+# Each as a bot's parameters, and as the habit that does the same with any other player.
 _AT_ONCE = dict.fromkeys(("open_after", "hold_jokers", "hold_lay_offs", "hold_melds"), 0)
-STRATEGIES: dict[str, tuple[dict[str, Any], str]] = {
+STRATEGIES: dict[str, tuple[dict[str, Any], str | Strategy]] = {
     "laying_at_once": (_AT_ONCE, "open_at_once"),
-    "holding_jokers": (_AT_ONCE | {"hold_jokers": FOR_EVER}, "hold_jokers"),
-    "opening_late": (_AT_ONCE | {"wait_for_hand_romme": True}, "delay_opening"),
+    "holding_jokers": (
+        _AT_ONCE | {"hold_jokers": FOR_EVER},
+        _holding("play_joker", "jokers held from the start"),
+    ),
+    "opening_late": (
+        _AT_ONCE | {"wait_for_hand_romme": True},
+        _holding("open", "a late opening"),
+    ),
 }
+_IN_WORDS = {"holding_jokers": "holding jokers from the start"}
 DOMINANCE_SHARE = 0.25  # of the deals, for each pair of strategies
 DEFAULT_SKILL = [Entry(player="greedy"), AGENT]
 MATCH_SHARE = 0.08  # of the deals, as matches
@@ -119,7 +132,8 @@ class Balance(Question):
         for weak, strong in _pairs(claims.rows):
             where = f"Under “{weak.label}” ({weak.setting})"
             sentences += [
-                f"{where}, {best.replace('_', ' ')} dominates when {row.series} plays."
+                f"{where}, {_IN_WORDS.get(best, best.replace('_', ' '))} dominates "
+                f"when {row.series} plays."
                 for row in (weak, strong)
                 if (best := dominant(row)) and best in STRATEGIES
             ]
@@ -265,7 +279,7 @@ def edge_of(tally: Tally) -> Array:
     return tally["margin"] / np.sqrt(tally["squared_margin"] - tally["margin"] ** 2)
 
 
-def _following(base: Contestant, parameters: dict[str, Any], habit: str) -> Contestant:
+def _following(base: Contestant, parameters: dict[str, Any], habit: str | Strategy) -> Contestant:
     if is_bot(base.player) and base.player.strip().lower() != "random":
         return base._replace(player=Bot(base.player, **parameters).name)
     return base._replace(habit=habit)
