@@ -49,12 +49,15 @@ def _as_it_is(claims: Claims) -> list[str]:
         figures = claims.figures(*metrics)
         return (claims.ranked(_of_the_stronger(claims, figures)) or claims.ranked(figures))[:1]
 
+    def where(claim: Claim) -> str:
+        return f"in {name_of(claims, claim.row.label)} {place_of(claims, claim.row)}"
+
     fairness = "no seat is shown to have an advantage"
     for claim in largest(*of_topic("seats")):
         seat = of_topic("seats").index(claim.metric) + 1
         fairness = (
             f"seat {seat} is {'ahead of' if claim.sign > 0 else 'behind'} the others "
-            f"{place_of(claims, claim.row)}: by about {claim.amount} a round"
+            f"{where(claim)}: by about {claim.amount} a round"
         )
     skill = "neither level of skill is shown to be better"
     for claim in largest("skill_edge"):
@@ -63,7 +66,7 @@ def _as_it_is(claims: Claims) -> list[str]:
             f"average 19 times in 20 after about {Claim(claim.row, 'rounds_to_lead', False).amount}"
         )
     turns = claims.figures("turns")[-1]
-    return [fairness, skill, f"a round lasts about {turns.amount} {place_of(claims, turns.row)}"]
+    return [fairness, skill, f"a round lasts about {turns.amount} {where(turns)}"]
 
 
 def _degeneration(claims: Claims) -> str:

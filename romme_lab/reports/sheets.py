@@ -137,7 +137,7 @@ class Glossary:
 
     def __call__(self, texts: list[str]) -> str:
         """The meanings of the terms that are new in these texts."""
-        new = [term for term in self._unexplained if any(term in text for text in texts)]
+        new = [term for term in self._unexplained if term.lower() in " ".join(texts).lower()]
         return " ".join(map(self._unexplained.pop, new))
 
 

@@ -67,7 +67,7 @@ def _print_plot(sheet: Sheet) -> None:
 
 
 def bar(claim: Claim, alike: list[Claim]) -> str:
-    """As in "   --*--  |  ", on an axis that holds 0 and all the claims `alike`."""
+    """As in "  ──●──  │  ", on an axis that holds 0 and all the claims `alike`."""
     ends = np.append([one.estimate for one in alike], 0)
     ends = ends[np.isfinite(ends)]
     columns = np.interp(np.append(0, claim.estimate), (ends.min(), ends.max()), (0, BAR_WIDTH - 1))
