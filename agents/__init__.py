@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from agents.players.resolving import load_player
+    from agents.spec import load_player
     from agents.training.runs import train
 
 __all__ = ["load_player", "train"]
-_MODULES = {"load_player": "agents.players.resolving", "train": "agents.training.runs"}
+_MODULES = {"load_player": "agents.spec", "train": "agents.training.runs"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,8 +4,7 @@ import itertools
 import os
 import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
 from ipaddress import ip_address
@@ -65,24 +64,6 @@ def under_torchrun(rank: int, total: int, is_local: bool) -> tuple[Store, str | 
 def interface_of(address: str) -> str | None:
     interfaces = psutil.net_if_addrs().items()
     return next((name for name, own in interfaces if address in [a.address for a in own]), None)
-
-
-@contextmanager
-def environment(name: str, value: str | None) -> Iterator[None]:
-    """Sets a variable for the block, unless the value is None."""
-
-    def put(text: str | None) -> None:
-        if text is None:
-            os.environ.pop(name, None)
-        else:
-            os.environ[name] = text
-
-    former = os.environ.get(name)
-    put(value or former)
-    try:
-        yield
-    finally:
-        put(former)
 
 
 @cache

@@ -160,7 +160,7 @@ def _exchanged(message: bytes) -> list[Any]:
 def _in_group(place: _Place, store: "Store", interface: str | None) -> Iterator[None]:
     from torch import distributed
 
-    from agents.meeting import environment
+    from agents.processes import environment
 
     hook = sys.excepthook  # PyTorch puts the rank before each line of any later traceback
     with _talking(), environment("GLOO_SOCKET_IFNAME", interface):

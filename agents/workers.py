@@ -2,8 +2,6 @@
 
 import os
 import pickle
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import Pipe
@@ -17,8 +15,8 @@ import psutil
 from joblib.externals.loky.backend.process import LokyProcess
 
 from agents import ranks
-from agents.meeting import FolderStore, environment
-from agents.signals import stopping_signals
+from agents.meeting import FolderStore
+from agents.processes import become_worker, starting_workers
 from romme_env import InputError
 
 LAST_WORDS = 2  # seconds for a worker whose connection broke to end by itself
@@ -52,12 +50,8 @@ def joined_by(job: Callable[[], object], total: int) -> Iterator[None]:
 @contextmanager
 def _started() -> Iterator[tuple[LokyProcess, Connection]]:
     theirs, ours = Pipe(duplex=False)
-    worker = LokyProcess(target=_work, args=[theirs], env={"OMP_NUM_THREADS": "1"})
-    # It inherits both: a random.py in the working folder is not Python's, and while it starts,
-    # Ctrl-C is for the first rank alone.
-    with theirs, environment("PYTHONSAFEPATH", "1"), ExitStack() as restoring:
-        for number in stopping_signals():
-            restoring.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+    worker = LokyProcess(target=_work, args=[os.getpid(), theirs])
+    with theirs, starting_workers():
         worker.start()
     try:
         yield worker, ours
@@ -80,17 +74,11 @@ def _cause(workers: tuple[LokyProcess, ...]) -> str:
     return "a worker cannot be reached"
 
 
-def _work(pipe: Connection) -> None:
-    def end_with_the_first() -> None:
-        with suppress(EOFError):
-            pipe.recv()
-        os._exit(0)
-
-    os.dup2(2, 1)  # stdout may be reserved for JSON
+def _work(parent: int, pipe: Connection) -> None:
+    become_worker(parent)
     # The first rank has the same error, and reports it.
     with suppress(InputError, ConnectionError, EOFError, KeyboardInterrupt):
         pickled, folder, number, total = pipe.recv()
-        threading.Thread(target=end_with_the_first, daemon=True).start()
         job = pickle.loads(pickled)
         with ranks.meeting_at(FolderStore(folder), number, total):
             job()

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from agents import load_player
-from agents.evaluation.statistics import Estimate, Mean
+from agents.evaluation.statistics import Estimate, mean_of
 from agents.training.folders import CHECKPOINTS
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import DOCS
@@ -35,7 +35,7 @@ def habits(checkpoint: Path, doubles: bool, deals: int) -> tuple[Estimate, Estim
     result = play_deals([load_player(str(checkpoint))], [[0] * PLAYERS], deals, rules, seed=SEED)
     turns = np.ma.masked_less(result.opening_turn[:, 0], 0) + 1  # of those who never opened
     by_deal = turns.mean(axis=1).compressed()
-    return Mean().add(100.0 * result.hand_romme[:, 0]).estimate(), Mean().add(by_deal).estimate()
+    return mean_of(100.0 * result.hand_romme[:, 0]), mean_of(by_deal)
 
 
 def draw(runs: list[Path], deals: int, out: Path) -> None:

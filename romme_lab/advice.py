@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from agents.evaluation.statistics import Mean
-from agents.players.own_players import let_decide
-from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
+from agents.evaluation.parallel import chunks
+from agents.evaluation.statistics import mean_of
+from agents.own_players import let_decide
 from agents.playouts import margins_after
 from agents.search import Search
+from agents.spec import PRETRAINED, AnyPlayer, load_player
 from romme_env import Game, InputError, Match, Player, action_name
 from romme_env.core import actions
 from romme_env.core.arrays import Array
@@ -22,7 +23,6 @@ from romme_env.game.situations import Situation, read_situation
 from romme_env.players import name_of
 from romme_lab.common.narration import is_mark, narrate_line
 from romme_lab.common.output import provenance
-from romme_lab.common.parallel import chunks
 
 Line = tuple[int, ...]
 
@@ -67,7 +67,7 @@ class Playouts:
 
 def advise(
     situation: dict[str, Any] | str | Game,
-    player: PlayerSpec = PRETRAINED,
+    player: AnyPlayer = PRETRAINED,
     *,
     turns: int = DEFAULT_TURNS,
     samples: int = DEFAULT_SAMPLES,
@@ -81,7 +81,7 @@ def advise(
     count = whole_number("turns", turns, 1, MOST_TURNS)
     samples = whole_number("samples", samples, 2, MOST_SAMPLES)
     seed = whole_number("seed", seed, 0, LARGEST_SEED)
-    given, adviser = as_situation(situation), resolve_player(player)
+    given, adviser = as_situation(situation), load_player(player)
     game, playouts = given.game, Playouts(given, adviser, np.random.default_rng(seed))
     own = own_line(game, adviser)
     lines = playouts.candidates(own)
@@ -99,7 +99,7 @@ def advise(
     # New samples, since those that chose the finalists flatter them.
     found = playouts.margins(lines, samples)
     order = np.argsort(-found.mean(1), kind="stable")[:count]
-    values, losses = (Mean().add(one.T).estimate() for one in (found, found[order[0]] - found))
+    values, losses = (mean_of(one.T) for one in (found, found[order[0]] - found))
     return provenance("advice", game.rules, seed) | {
         "player": name_of(adviser),
         "phase": game.view().phase,

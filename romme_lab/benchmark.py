@@ -1,27 +1,22 @@
 """A frozen suite of tables and opponents, so that two labs can compare one number."""
 
-import hashlib
-import inspect
-import os
 import platform
-import re
-from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
-from functools import partial
+from dataclasses import dataclass
 from importlib import metadata
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from agents.evaluation.statistics import Mean
-from agents.players.own_players import seeded_globals
-from agents.players.resolving import PlayerSpec, is_file, is_object, player_name, resolve_player
-from romme_env import PlayerError, play_deals, rotations
-from romme_env.core.arrays import Array
+from agents.evaluation.duels import Duel
+from agents.evaluation.parallel import chunks
+from agents.evaluation.runner import Chunk, Evaluator, Progress
+from agents.evaluation.statistics import Estimate
+from agents.evaluation.tally import MANY_GROUPS, Tally, interval
+from agents.spec import AnyPlayer, parse_player
+from agents.supervision import DEFAULT_MOVE_TIME
+from romme_env import load_rules
 from romme_lab.common.output import header
-from romme_lab.common.parallel import chunks, in_order
-from romme_lab.tournament.running import save_fault
+from romme_lab.common.results import Measurement, as_plain_data
 
 
 class Table(NamedTuple):
@@ -51,78 +46,90 @@ SUITE = Suite(
     deals=1000,
     seed=1,
 )
+QUICK_SUITE = SUITE._replace(name="romme-1-quick", deals=100)
 CHUNK = 250  # deals
 _LIBRARIES = ("numba", "numpy", "torch")
-_CODE_FILE = re.compile(r"(?:^|=)([^=]+?\.py)(?=:)")
 
 
-def benchmark(
-    player: PlayerSpec,
+@dataclass(frozen=True)
+class TableRow:
+    rules: str
+    seats: int
+    opponent: str
+    rounds: int
+    weight: float
+    margin: Estimate
+    win_rate: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchmarkResult(Measurement):
+    suite: str
+    player: str
+    player_sha256: str | None
+    versions: dict[str, str]
+    deals: int  # those that all tables have played, on which the score rests
+    score: Estimate | None
+    tables: list[TableRow]
+
+
+def play_benchmark(
+    player: AnyPlayer,
     *,
+    quick: bool = False,
     workers: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, planned: None,
-) -> dict[str, Any]:
-    """What `romme benchmark --json` prints."""
-    digest, suite = hash_of(player), SUITE
-    cells = [(table, opponent) for table in suite.tables for opponent in suite.opponents]
-    tasks = [(*cell, deals) for cell in cells for deals in chunks(range(suite.deals), CHUNK)]
-    work, parts = partial(play_chunk, player, suite.seed), []
-    workers = 1 if is_object(player) else workers
-    try:
-        with closing(in_order(work, tasks, workers, processes=is_file(player))) as played:
-            for part in played:
-                parts.append(part)
-                progress(len(parts), len(tasks))
-    except PlayerError as error:
-        save_fault(error)
-        raise
-    margins, wins = np.hstack(parts).reshape(2, len(cells), suite.deals)
-    weights = np.array([table.weight for table, _ in cells])
-    versions = {name: metadata.version(name) for name in _LIBRARIES}
-    return header("benchmark") | {
-        "suite": suite.name,
-        "player": player_name(player),
-        "player_sha256": digest,
-        "versions": {"python": platform.python_version()} | versions,
-        # Tables share their deals, so a sample is one deal at all of them.
-        **Mean().add(weights @ margins / len(cells)).estimate().named("score"),
-        "tables": [
-            {"rules": table.rules, "seats": table.seats, "opponent": opponent}
-            | {"rounds": suite.deals * table.seats, "weight": table.weight}
-            | Mean().add(own_margins).estimate().named("margin")
-            | Mean(is_rate=True).add(own_wins).estimate().named("win_rate")
-            for (table, opponent), own_margins, own_wins in zip(cells, margins, wins, strict=True)
-        ],
+    move_time: float = DEFAULT_MOVE_TIME,
+    progress: Progress = lambda done, planned: None,
+) -> BenchmarkResult:
+    """What `romme benchmark --json` prints. `progress` is called with rounds played and planned."""
+    suite, spec = QUICK_SUITE if quick else SUITE, parse_player(player)
+    evaluator, opponents = Evaluator(workers, move_time), list(map(parse_player, suite.opponents))
+    evaluator.admit([spec, *opponents])
+    fingerprint, tallies = spec.fingerprint(), evaluator.tallies
+    duels = {
+        Duel((spec, opponent), load_rules(table.rules), table.seats, suite.seed, "benchmark"): table
+        for table in suite.tables
+        for opponent in opponents
     }
+    tallies |= dict.fromkeys(duels, Tally(groups=MANY_GROUPS))
+    level = dict(tallies)  # as they last stood when all had played the same deals
+
+    def counted(_: Duel, deals: range, __: Chunk) -> None:
+        nonlocal level
+        if all(tally.deals == deals.stop for tally in tallies.values()):
+            level = dict(tallies)
+        played = sum(tallies[duel].deals * duel.places for duel in duels)
+        progress(played, suite.deals * sum(duel.places for duel in duels))
+
+    tasks = ((duel, deals) for deals in chunks(range(suite.deals), CHUNK) for duel in duels)
+    evaluator.play(list(duels), tasks, counted)
+
+    deals, score = min(tally.deals for tally in level.values()), None
+    if deals:  # tables share their deals, so a sample is one deal at all of them
+        weighted = [table.weight * level[duel]["margin"] for duel, table in duels.items()]
+        score = interval(np.mean(weighted, axis=0))
+    versions = {name: metadata.version(name) for name in _LIBRARIES}
+    return BenchmarkResult(
+        about=header("benchmark"),
+        ending=evaluator.ending,
+        suite=suite.name,
+        player=spec.name,
+        player_sha256=fingerprint,
+        versions={"python": platform.python_version()} | versions,
+        deals=deals,
+        score=score,
+        tables=[
+            _row(table, duel.lineup[1].name, tallies[duel])
+            for duel, table in duels.items()
+            if tallies[duel].deals > 1
+        ],
+    )
 
 
-def play_chunk(player: PlayerSpec, seed: int, task: tuple[Table, str, range]) -> Array:
-    """The margin and the share of wins, by deal."""
-    table, opponent, deals = task
-    seatings = np.array(rotations([0] + [1] * (table.seats - 1)))
-    with seeded_globals(seed, deals[0]) if is_file(player) or is_object(player) else nullcontext():
-        lineup = [resolve_player(player), resolve_player(opponent)]
-        result = play_deals(lineup, seatings, deals, table.rules, seed=seed, stream="benchmark")
-    return np.array([one[:, seatings == 0].mean(axis=1) for one in (result.margins, result.won)])
+benchmark = as_plain_data(play_benchmark, "benchmark")
 
 
-def hash_of(spec: PlayerSpec) -> str:
-    """Of its weights, code and parameters, wherever their files lie."""
-    player, digest = resolve_player(spec), hashlib.sha256()
-    agent, text = getattr(player, "model", player), player_name(spec)  # search has a model
-    if hasattr(network := getattr(agent, "network", None), "state_dict"):
-        for key, tensor in sorted(network.state_dict().items()):  # type: ignore[union-attr]
-            # Zeros stand for inputs that came later, and must not change the hash.
-            digest.update(key.encode() * bool(tensor.any()) + tensor[tensor != 0].numpy().tobytes())
-        is_path = isinstance(spec, os.PathLike) or os.path.exists(text)
-        text = "" if is_path or is_object(spec) else text.partition(":")[2]
-    for path in _CODE_FILE.findall(text):
-        digest.update(Path(path).read_bytes())
-        text = text.replace(path, "")
-    if is_object(spec):
-        with suppress(OSError, TypeError):  # a class from a prompt has no source
-            digest.update(
-                inspect.getsource(spec if isinstance(spec, type) else type(spec)).encode()
-            )
-    digest.update(text.encode())
-    return digest.hexdigest()
+def _row(table: Table, opponent: str, tally: Tally) -> TableRow:
+    rounds, margin = tally.deals * table.seats, tally.estimate("margin")
+    wins = tally.estimate("win_rate")
+    return TableRow(table.rules, table.seats, opponent, rounds, table.weight, margin, wins)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Annotated
@@ -21,6 +22,7 @@ from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
 from romme_lab.commands.train import train
 from romme_lab.common.process import plain_messages, stoppable
+from romme_lab.common.terminal import INTERRUPTED
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -74,6 +76,13 @@ def main(arguments: list[str] | None = None) -> None:
         with ranks.joined(), _one_voice(), plain_messages(), stoppable():
             # Typer would expand a joker's * into file names on Windows.
             app(arguments, prog_name="romme", windows_expand_args=False)
+    except SystemExit as end:
+        is_playing = any(not one.daemon for one in threading.enumerate()[1:])
+        if end.code == INTERRUPTED and arguments is None and is_playing:
+            # Python would wait for the threads, which compiled code can keep for minutes.
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise
     except (ValueError, OSError) as error:
         from romme_env import InputError  # not at the top, so that --help is quick
 

@@ -1,4 +1,4 @@
-"""Means with intervals, gathered chunk by chunk in constant memory.
+"""Means with intervals, and the one way to write them.
 
 A sample is one independent unit, which in duplicate play is a deal and never a round.
 
@@ -8,6 +8,7 @@ the Bayesian bootstrap after half an imagined sample is added at that extreme. T
 from three moments, and is widened as Student's t is for few samples.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from romme_env.core.arrays import Array
 
 LEVEL = 0.95
 IMAGINED_WEIGHT = 0.5
+_HOPELESS = 1e100  # a ratio whose square is still a number
 
 
 class Estimate(NamedTuple):
@@ -56,64 +58,26 @@ class Estimate(NamedTuple):
         return (self.high - self.low) / 2
 
 
-class Mean:
-    """The running mean of samples of any one shape. `is_rate` promises values from 0 to 1."""
+def mean_of(
+    samples: ArrayLike, level: float = LEVEL, extremes: tuple[Any, Any] | None = None
+) -> Estimate:
+    """The first axis counts the samples. `extremes` are the least and the most that one can be."""
+    values, tail = np.asarray(samples, np.float64), (1 - level) / 2
+    if len(values) < 2:
+        raise ValueError("an interval needs at least two samples")
+    mean = values.mean(0)
+    offsets = values - mean
+    # Without bounds, what has happened in one direction is taken to be possible in the other.
+    reach = np.abs(offsets).max(0)
+    below, above = (-reach, reach) if extremes is None else (end - mean for end in extremes)
+    low, high = _end(offsets, below, tail), _end(offsets, above, 1 - tail)
+    return Estimate(mean, mean + np.minimum(low, 0), mean + np.maximum(high, 0))
 
-    def __init__(self, is_rate: bool = False) -> None:
-        self.is_rate = is_rate
-        self.count = 0
 
-    def add(self, samples: ArrayLike) -> "Mean":
-        """The first axis counts the samples."""
-        values = np.asarray(samples, np.float64)
-        if not len(values):
-            return self
-        if not self.count:
-            # Powers are summed around a value near the mean, where they do not cancel.
-            self._origin = self._least = self._most = values[0].copy()
-            self._total = np.zeros(values.shape[1:])
-            self._powers = np.zeros((3, *values.shape[1:]))
-        offsets = values - self._origin
-        self._powers += [(offsets**power).sum(0) for power in (1, 2, 3)]
-        self._total += values.sum(0)
-        self._least = np.minimum(self._least, values.min(0))
-        self._most = np.maximum(self._most, values.max(0))
-        self.count += len(values)
-        return self
-
-    @property
-    def mean(self) -> Array:
-        return self._total / self.count
-
-    @property
-    def variance(self) -> Array:
-        """Of one sample."""
-        squares = self._powers[1] - self._powers[0] ** 2 / self.count
-        return np.maximum(squares, 0) / (self.count - 1)
-
-    def estimate(self, level: float = LEVEL) -> Estimate:
-        if self.count < 2:
-            raise ValueError("an interval needs at least two samples")
-        mean, tail = self.mean, (1 - level) / 2
-        if self.is_rate:
-            low, high = self._end(0.0, tail), self._end(1.0, 1 - tail)
-            return Estimate(mean, np.clip(low, 0, mean), np.clip(high, mean, 1))
-        # What has happened in one direction is taken to be possible in the other.
-        reach = np.maximum(self._most - mean, mean - self._least)
-        low, high = self._end(mean - reach, tail), self._end(mean + reach, 1 - tail)
-        return Estimate(mean, np.minimum(low, mean), np.maximum(high, mean))
-
-    def _end(self, extreme: Array | float, quantile: float) -> Array:
-        size, offset = self.count + IMAGINED_WEIGHT, extreme - self._origin
-        first, second, third = (
-            (total + IMAGINED_WEIGHT * offset**power) / size
-            for power, total in enumerate(self._powers, 1)
-        )
-        variance = np.maximum(second - first**2, 0)
-        skew = (third - 3 * first * second + 2 * first**3) / np.where(variance, variance, 1) ** 1.5
-        errors = _skewed_quantile(quantile, 2 * skew * np.sqrt(size + 1) / (size + 2))
-        errors *= special.stdtrit(self.count - 1, quantile) / special.ndtri(quantile)
-        return self._origin + first + errors * np.sqrt(variance / (self.count - 1))
+def samples_needed(estimate: Estimate, samples: int, half_width: float) -> int:
+    """About how many would narrow all intervals, which rest on so many, to that half-width."""
+    ratio = min(float(np.max(estimate.half_width)) / half_width, _HOPELESS)
+    return math.ceil(samples * ratio**2)
 
 
 def rate(hits: ArrayLike, trials: int, level: float = LEVEL) -> Estimate:
@@ -144,6 +108,20 @@ def over_runs(estimate: Estimate, methods: Sequence[Array], level: float = LEVEL
 def joint_level(comparisons: int) -> float:
     """The level for each of so many intervals, at which all hold together (Bonferroni)."""
     return 1 - (1 - LEVEL) / comparisons
+
+
+def _end(offsets: Array, extreme: Array, quantile: float) -> Array:
+    count = len(offsets)
+    size, squares = count + IMAGINED_WEIGHT, offsets * offsets
+    first, second, third = (
+        (powers.sum(0) + IMAGINED_WEIGHT * extreme**power) / size
+        for power, powers in enumerate((offsets, squares, squares * offsets), 1)
+    )
+    variance = np.maximum(second - first**2, 0)
+    skew = (third - 3 * first * second + 2 * first**3) / np.where(variance, variance, 1) ** 1.5
+    errors = _skewed_quantile(quantile, 2 * skew * np.sqrt(size + 1) / (size + 2))
+    errors *= special.stdtrit(count - 1, quantile) / special.ndtri(quantile)
+    return first + errors * np.sqrt(variance / (count - 1))
 
 
 def _skewed_quantile(quantile: float, skew: Array) -> Array:

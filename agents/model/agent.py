@@ -12,7 +12,7 @@ import torch
 
 from agents.model import checkpoints
 from agents.model.network import Network
-from agents.model.own_network import AnyNetwork
+from agents.model.own_network import AnyNetwork, NetworkClass
 from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
 from romme_env import InputError, Rules, Views
@@ -118,29 +118,41 @@ class Agent:
         return packed_features(views if self.heeds_standing else as_lone_rounds(views), masks)
 
 
-def load_agent(
-    path: str | os.PathLike[str],
-    *,
-    sample: bool = False,
-    standing: bool = True,
-    network: str | type | None = None,
-) -> Agent:
+class SavedAgent:
     """The newest agent in a run's folder, the one in a checkpoint file, or "pretrained"."""
-    file = SHIPPED[path] if isinstance(path, str) and path in SHIPPED else Path(path)
-    if file.is_dir():
-        file /= AGENT_FILE
-    if not file.is_file():
-        cause = f"it holds no {AGENT_FILE}" if Path(path).is_dir() else "no such file or folder"
-        raise InputError(f"{os.fspath(path)} is no training run or checkpoint: {cause}")
-    with checkpoints.reading(file) as (weights, header):
-        config, rulesets = header["config"], checkpoints.rulesets_of(header)
-        return Agent(
-            checkpoints.network_of(weights, config.get("network"), network),
-            rulesets,
-            os.fspath(path),
-            config["habit"],
-            drew_rules=config.get("random_rules", 0) > 0,
-            sample=sample,
-            standing=standing,
-            has_beliefs=config.get("belief_coef", 0) > 0,
-        )
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        file = SHIPPED[path] if isinstance(path, str) and path in SHIPPED else Path(path)
+        if file.is_dir():
+            file /= AGENT_FILE
+        if not file.is_file():
+            cause = f"it holds no {AGENT_FILE}" if Path(path).is_dir() else "no such file or folder"
+            raise InputError(f"{os.fspath(path)} is no training run or checkpoint: {cause}")
+        with checkpoints.reading(file) as (weights, header):
+            self._file, self._weights, self._header = file, weights, header
+
+    def build(
+        self,
+        name: str,
+        sample: bool = False,
+        standing: bool = True,
+        network: NetworkClass | None = None,
+    ) -> Agent:
+        """A new agent, from the file as it was read."""
+        weights, header = self._weights, self._header
+        with checkpoints.blamed_on(self._file):
+            config, rulesets = header["config"], checkpoints.rulesets_of(header)
+            return Agent(
+                checkpoints.network_of(weights, config.get("network"), network),
+                rulesets,
+                name,
+                config["habit"],
+                drew_rules=config.get("random_rules", 0) > 0,
+                sample=sample,
+                standing=standing,
+                has_beliefs=config.get("belief_coef", 0) > 0,
+            )
+
+
+def load_agent(path: str | os.PathLike[str], network: NetworkClass | None = None) -> Agent:
+    return SavedAgent(path).build(os.fspath(path), network=network)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from agents.model import migrations
 from agents.model.network import INPUTS, Network
-from agents.model.own_network import AnyNetwork, OwnNetwork, name_of_network
+from agents.model.own_network import AnyNetwork, NetworkClass, OwnNetwork, name_of_network
 from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
 from romme_env.core.files import check_version, naming, write_whole
 from romme_env.core.rules import with_options
@@ -42,28 +42,34 @@ def reading(path: Path) -> Iterator[tuple[dict[str, Tensor], dict[str, Any]]]:
 
     Whatever the block finds missing is blamed on the file.
     """
+    with blamed_on(path):
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})[_HEADER])
+            # Copies, since Windows would not replace a file that is still mapped.
+            names = file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+        check_version(header["version"], FILE_VERSION)
+        if header["observation_version"] != OBSERVATION_VERSION:
+            raise InputError(
+                f"trained on observation version {header['observation_version']}, "
+                f"but this romme-env has version {OBSERVATION_VERSION}"
+            )
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise InputError("the weights are not finite")
+        yield migrations.current(tensors, header), header
+
+
+@contextmanager
+def blamed_on(path: Path) -> Iterator[None]:
     with naming(path):
         try:
-            with safe_open(path, "pt") as file:
-                header = json.loads((file.metadata() or {})[_HEADER])
-                # Copies, since Windows would not replace a file that is still mapped.
-                names = file.keys()
-                tensors = {name: file.get_tensor(name).clone() for name in names}
-            check_version(header["version"], FILE_VERSION)
-            if header["observation_version"] != OBSERVATION_VERSION:
-                raise InputError(
-                    f"trained on observation version {header['observation_version']}, "
-                    f"but this romme-env has version {OBSERVATION_VERSION}"
-                )
-            if not all(tensor.isfinite().all() for tensor in tensors.values()):
-                raise InputError("the weights are not finite")
-            yield migrations.current(tensors, header), header
+            yield
         except (SafetensorError, LookupError, TypeError, RuntimeError):
             raise InputError("damaged, or no agent that `romme train` saved") from None
 
 
 def network_of(
-    weights: dict[str, Tensor], stored: str | None, named: str | type | None
+    weights: dict[str, Tensor], stored: str | None, named: NetworkClass | None
 ) -> AnyNetwork:
     """`stored` is the name of a user's class in the header, and `named` is what they gave now."""
     check_named(stored, named)
@@ -74,7 +80,7 @@ def network_of(
     return network
 
 
-def check_named(stored: str | None, named: str | type | None) -> None:
+def check_named(stored: str | None, named: NetworkClass | None) -> None:
     if stored and not named:
         raise InputError(
             f"its network is the class {stored}, and a checkpoint never runs code by itself; "
@@ -85,7 +91,7 @@ def check_named(stored: str | None, named: str | type | None) -> None:
 
 
 @contextmanager
-def fitting(named: str | type | None) -> Iterator[None]:
+def fitting(named: NetworkClass | None) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, KeyError) as error:

@@ -5,10 +5,11 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor, nn
 
-from agents.code import load_class
+from agents.code import ClassFile, class_file
 from agents.model.devices import on_device
 from agents.model.network import Network
 from agents.model.policy import Policy, legal_in
+from agents.supervision import decide, set_up
 from romme_env import ACTIONS, InputError
 from romme_env.core.arrays import Array
 from romme_env.core.errors import quoted
@@ -17,18 +18,19 @@ from romme_env.core.observations import FEATURES
 from romme_env.sim.driver import raised
 
 CRITIC_WIDTH = 32
+NetworkClass: TypeAlias = str | ClassFile | type
 
 
 class OwnNetwork(nn.Module):
     """The privileged critic is ours, so the user's module never sees a hidden card."""
 
-    def __init__(self, named: str | type, seed: int = 0) -> None:
+    def __init__(self, named: NetworkClass, seed: int = 0) -> None:
         super().__init__()
         self._name, kind = name_of_network(named), _class_of(named)
         with torch.random.fork_rng([]):
             torch.manual_seed(seed)
             try:
-                self.own = kind()
+                self.own = set_up(self._name, kind)
             except Exception as error:
                 raise InputError(f"{self._name} could not be made: {raised(error)}") from error
             self.critic = nn.Sequential(
@@ -42,7 +44,7 @@ class OwnNetwork(nn.Module):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         try:
-            answer = self.own(features)
+            answer = decide(self._name, self.own, features)
         except Exception as error:
             raise InputError(f"{self._name} raised {raised(error)}") from error
         parts = answer if isinstance(answer, tuple | list) else [answer]
@@ -75,17 +77,16 @@ class OwnNetwork(nn.Module):
 AnyNetwork: TypeAlias = Network | OwnNetwork
 
 
-def name_of_network(named: str | type) -> str:
-    return named if isinstance(named, str) else named.__qualname__
+def name_of_network(named: NetworkClass) -> str:
+    return named.__qualname__ if isinstance(named, type) else str(named)
 
 
 def _class_of(named: Any) -> type:
-    kind = named
-    if isinstance(named, str):
-        path, _, name = named.rpartition(":")
-        kind = load_class(path, name.strip()) if path.endswith(".py") else None
+    found = class_file(named) if isinstance(named, str) else named
+    kind = found.load() if isinstance(found, ClassFile) else found
     if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
+        text = name_of_network(named)
         raise InputError(
-            f"a network is a subclass of torch.nn.Module, or file.py:Class, not {quoted(named)}"
+            f"a network is a subclass of torch.nn.Module, or file.py:Class, not {quoted(text)}"
         )
     return kind

@@ -17,19 +17,19 @@ from pydantic import (
 )
 
 from agents.model.shipped import SHIPPED
-from agents.players.resolving import NAMES, is_name
-from romme_env import FEATURE_NAMES, HABITS, Bot, InputError
+from agents.spec import NAMES, is_name, parse_player
+from romme_env import FEATURE_NAMES, HABITS, InputError
 from romme_env.core.errors import misplaced, unknown, validated
 from romme_env.core.files import check_version, naming, read_toml, whole_if_it_is
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
-from romme_env.players import BOTS, split_name
 from romme_env.players.strategies import Strategy, as_strategy, is_strategy_file
 from romme_env.sim.rewards import REWARDS
 
 FILE_VERSION = 1
 SELF, SNAPSHOTS = "self", "snapshots"
 TARGET = "target"  # the frozen player of `romme exploit`, which is given as an object
+_ROLES = (SELF, SNAPSHOTS, TARGET)
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 _PATH_MARKS = {".", "/", "\\"}
@@ -120,6 +120,12 @@ class Config(BaseModel):
     def strategy(self) -> Strategy | None:
         return None if self.habit is None else as_strategy(self.habit)
 
+    @property
+    def other_players(self) -> list[str]:
+        """The names of the opponents and the teacher, but for the trainer's own networks."""
+        names = [name for name in self.opponents if name not in _ROLES]
+        return [*names, self.teacher] if self.teacher else names
+
     @field_serializer("network")
     def _by_name(self, network: str | type | None) -> str | None:
         return network.__qualname__ if isinstance(network, type) else network
@@ -166,7 +172,7 @@ class Config(BaseModel):
     @field_validator("opponents")
     @classmethod
     def _are_players(cls, weights: dict[str, float]) -> dict[str, float]:
-        for name in [name for name in weights if name not in (SELF, SNAPSHOTS, TARGET)]:
+        for name in [name for name in weights if name not in _ROLES]:
             _check_player(name, "opponent", (SELF, SNAPSHOTS, *NAMES))
         if not any(weights.values()):
             raise ValueError("give at least one a weight above 0")
@@ -190,9 +196,9 @@ def inputs_like(pattern: str) -> list[str]:
 
 def _check_player(name: str, role: str, names: tuple[str, ...]) -> None:
     """What may be a path is judged when the run starts."""
-    if split_name(name.partition(":")[0])[0] in BOTS:
-        Bot(name)
-    elif not (is_name(name) or _PATH_MARKS & set(name)):
+    if is_name(name):
+        parse_player(name)
+    elif not _PATH_MARKS & set(name):
         raise InputError(f"{unknown(role, name, names)} (Write a folder as ./{name}.)")
 
 
@@ -215,8 +221,7 @@ def read_config(path: Path) -> dict[str, Any]:
         return os.fspath(path.parent / rules) if rules.lower().endswith(".toml") else rules
 
     def beside(player: str) -> str:
-        is_no_path = is_name(player) or player in (SELF, SNAPSHOTS, TARGET)
-        return player if is_no_path else os.path.join(path.parent, player)
+        return player if player in _ROLES else parse_player(player, path.parent).name
 
     for table in [values, *values.get("also", [])]:
         if "rules" in table:

@@ -1,42 +1,33 @@
 """Whom the learner meets, and how often."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from agents.model.agent import Agent
-from agents.players.resolving import resolve_player
-from agents.training.config import SELF, SNAPSHOTS, TARGET, Config
-from romme_env import Bot, InputError, Player
+from agents.spec import PlayerSpec, parse_player
+from agents.training.config import TARGET, Config
+from romme_env import InputError, Player
 from romme_env.core.arrays import Array
 
-# Makes a new player for each use, because one with a memory cannot sit at two sets of tables.
-Target: TypeAlias = Callable[[], Player] | None
 # The lead over an opponent is a mean over about so many of the latest rounds.
 ROUNDS_REMEMBERED = 5000
-
-
-def opponent(name: str, target: Target) -> Player | None:
-    """Who an entry of `opponents` stands for. None is one of the trainer's own networks."""
-    if name != TARGET:
-        return None if name in (SELF, SNAPSHOTS) else resolve_player(name)
-    if target is None:
-        raise InputError(f"only `romme exploit` can play against the opponent {TARGET!r}")
-    return target()
 
 
 class Opponents:
     """The entries of a config's `opponents`, by their number."""
 
-    def __init__(self, config: Config, target: Target = None) -> None:
-        self.names, self._target = list(config.opponents), target
+    def __init__(self, config: Config, target: PlayerSpec | None = None) -> None:
+        if TARGET in config.opponents and target is None:
+            raise InputError(f"only `romme exploit` can play against the opponent {TARGET!r}")
+        self.names = list(config.opponents)
+        # None stands for one of the trainer's own networks.
+        known = {name: parse_player(name) for name in config.other_players} | {TARGET: target}
+        self.specs = [known.get(name) for name in self.names]
         self._weights, self._hardness = np.array([*config.opponents.values()]), config.hardness
-        self._players = [opponent(name, target) for name in self.names]
+        players = [spec and spec.build() for spec in self.specs]
         # The trainer asks these itself, once for all tables.
         self.agents = {
             entry: player
-            for entry, player in enumerate(self._players)
+            for entry, player in enumerate(players)
             if isinstance(player, Agent)
             and self.names[entry] != TARGET
             and player.heeds_standing
@@ -47,12 +38,8 @@ class Opponents:
     def roster(self) -> list[Player | None]:
         """For a new table. None leaves an entry's decisions to the trainer."""
         return [
-            None
-            if entry in self.agents
-            else player
-            if player is None or isinstance(player, Bot)
-            else opponent(self.names[entry], self._target)
-            for entry, player in enumerate(self._players)
+            None if spec is None or entry in self.agents else spec.build()
+            for entry, spec in enumerate(self.specs)
         ]
 
     def shares(self) -> Array:

@@ -12,9 +12,10 @@ from agents.model.devices import on_device
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork
 from agents.model.policy import Policy
-from agents.players.own_players import seeded_globals
+from agents.spec import PlayerSpec
+from agents.supervision import seeded_globals
 from agents.training.config import Config, inputs_like
-from agents.training.opponents import Opponents, Target
+from agents.training.opponents import Opponents
 from agents.training.rollouts import Collector, Rollout
 from agents.training.tables import Tables
 from agents.training.teaching import NO_TARGET, Teacher
@@ -35,7 +36,7 @@ class Learner:
         rulesets: list[Rules],
         network: AnyNetwork,
         steps: int = 0,
-        target: Target = None,
+        target: PlayerSpec | None = None,
     ) -> None:
         self.config, self.steps, self.target = config, steps, target
         self.network = network.to(config.device)
@@ -52,13 +53,13 @@ class Learner:
         # Workers share out the games and minibatches, where torchrun's ranks each add their own.
         self._workers = config.workers or 1
         games = len(range(ranks.rank() % self._workers, config.num_games, self._workers))
-        self._opponents = Opponents(config, target)
-        self._tables = Tables(config, rulesets, self._opponents, games, self._generator)
+        self.opponents = Opponents(config, target)
+        self._tables = Tables(config, rulesets, self.opponents, games, self._generator)
         is_taught = steps < config.teacher_steps
         self._teacher = (
             Teacher(config.teacher, config.device) if config.teacher and is_taught else None
         )
-        for agent in self._opponents.agents.values():
+        for agent in self.opponents.agents.values():
             agent.network.to(config.device)
 
     def iterate(self) -> dict[str, float]:
@@ -126,7 +127,7 @@ class Learner:
         snapshot = self.snapshots[generator.integers(len(self.snapshots))]
         patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
         collector = Collector(
-            config, generator, self._opponents, self.network, snapshot, patient, teacher
+            config, generator, self.opponents, self.network, snapshot, patient, teacher
         )
         with seeded_globals(int(generator.integers(2**32))):
             return collector.collect(self._tables.draw())

@@ -17,13 +17,12 @@ from agents.model import checkpoints
 from agents.model.agent import Agent, load_agent
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork, OwnNetwork
-from agents.players.resolving import PlayerSpec, runs_code
+from agents.spec import AgentSpec, PlayerSpec, parse_player
 from agents.training import folders, guards
 from agents.training.config import Config, checked, load_config, with_overrides
 from agents.training.curves import Plot, nowhere, plotting
 from agents.training.evaluation import evaluate
 from agents.training.folders import STATE_FILE
-from agents.training.opponents import Target
 from agents.training.ppo import Learner
 from agents.training.sizing import fitted
 from romme_env import Game, InputError, Rules, load_rules
@@ -60,7 +59,7 @@ class Run:
         cls,
         config: Config,
         out: str | os.PathLike[str] | None = None,
-        target: Target = None,
+        target: PlayerSpec | None = None,
         on_all_cores: bool = False,
     ) -> Self:
         rules = load_rules(config.rules)
@@ -84,7 +83,7 @@ class Run:
         cls,
         folder: str | os.PathLike[str],
         changes: dict[str, Any],
-        target: Target = None,
+        target: PlayerSpec | None = None,
         on_all_cores: bool = False,
     ) -> Self:
         """Among the changes, `minutes` are further ones, and `steps` is the run's new total."""
@@ -106,10 +105,11 @@ class Run:
                 )
         if config.minutes and changes.get("minutes"):
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
-        for key, names in (("opponents", [*config.opponents]), ("teacher", [config.teacher or ""])):
-            if key not in changes and (code := next(filter(runs_code, names), None)):
+        for name in config.other_players:
+            is_named = name in changes.get("opponents", ()) or name == changes.get("teacher")
+            if not is_named and parse_player(name).runs_code:
                 raise InputError(
-                    f"the run plays with {code}, and a stored run never runs code by itself; "
+                    f"the run plays with {name}, and a stored run never runs code by itself; "
                     "name its config again: romme train CONFIG --resume --out RUN"
                 )
         config = fitted(config, on_all_cores)
@@ -129,8 +129,8 @@ class Run:
         """The saved agent, as a tournament takes it."""
         network = self.config.network
         if isinstance(network, type):
-            return load_agent(self.folder, network=network)
-        return f"{self.folder}:network={network}" if network else self.folder
+            return AgentSpec(str(self.folder), self.folder, network=network)
+        return parse_player(f"{self.folder}:network={network}" if network else self.folder)
 
     @property
     def progress(self) -> float:
@@ -195,7 +195,7 @@ class Run:
         return steps // every + sum(steps >= every / part for part in (2, 4, 8))
 
     def _evaluate(self, plot: Plot) -> None:
-        self.evaluation = evaluate(self.agent, self.config, self.learner.target)
+        self.evaluation = evaluate(self.agent, self.config, self.learner.opponents)
         plot(self.learner.steps, self.evaluation)
 
     def _save(self) -> None:
@@ -264,7 +264,7 @@ def _work_along(
     rulesets: list[Rules],
     steps: int,
     state: dict[str, torch.Tensor],
-    target: Target,
+    target: PlayerSpec | None,
 ) -> None:
     """What a further worker does. It writes nothing, and goes by the first one's clock."""
     learner = Learner(config, rulesets, _blank_network(config), steps, target)

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from agents.model.agent import Agent
-from agents.players.resolving import resolve_player
+from agents.spec import parse_player
 from romme_env import InputError, Player, Turn
 from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
@@ -20,7 +20,8 @@ NO_TARGET = -1
 
 class Teacher:
     def __init__(self, name: str, device: str) -> None:
-        self._name, self._player = name, resolve_player(name)
+        self._spec = parse_player(name)
+        self._player = self._spec.build()
         if isinstance(self._player, Agent):
             self._player.network.to(device)
         # One with a memory cannot sit at two sets of tables.
@@ -35,12 +36,12 @@ class Teacher:
         for table, own, views, is_fresh in games.views(games.in_play()):
             if table not in self._seated:
                 has_memory = isinstance(self._player, StatefulPlayer)
-                self._seated[table] = resolve_player(self._name) if has_memory else self._player
+                self._seated[table] = self._spec.build() if has_memory else self._player
             try:
                 answers = ask(self._seated[table], views, games.masks[own], is_fresh)
                 shown[own] = [
                     NO_TARGET if isinstance(one, Turn) else checked_action(one) for one in answers
                 ]
             except Exception as error:
-                raise InputError(f"the teacher {self._name} raised {raised(error)}") from error
+                raise InputError(f"the teacher {self._spec.name} raised {raised(error)}") from error
         return np.where(features.masks[np.arange(len(rows)), shown[rows]], shown[rows], NO_TARGET)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from sb3_contrib import MaskablePPO
 
-from agents.evaluation.statistics import Estimate, Mean
+from agents.evaluation.statistics import Estimate, mean_of
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
@@ -61,7 +61,7 @@ def theirs(seed: int, games: int = 256) -> Trainer:
 
 def margin(player: Player, deals: range, seed: int) -> Estimate:
     result = play_deals([player, "greedy"], [[0, 1], [1, 0]], deals, seed=seed, stream="evaluation")
-    return Mean().add((result.margins[:, 0, 0] + result.margins[:, 1, 1]) / 2).estimate()
+    return mean_of((result.margins[:, 0, 0] + result.margins[:, 1, 1]) / 2)
 
 
 def run(make: Callable[[int], Trainer], seed: int, most_seconds: float, scale: float = 1) -> Finish:

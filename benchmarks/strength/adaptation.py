@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents import load_player
-from agents.evaluation.statistics import Estimate, Mean, rate
+from agents.evaluation.statistics import Estimate, mean_of, rate
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import Table, rounded
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
@@ -39,7 +39,7 @@ def hand_rommes(agent: Any, deals: int) -> list[str]:
         ).hand_romme[:, 0]
         for doubles in (True, False)
     )
-    change = Mean().add(without.astype(float) - with_it).estimate()
+    change = mean_of(without.astype(float) - with_it)
     return [f"{with_it.mean():.1%} → {without.mean():.1%}", _in_percent(change, "+")]
 
 
@@ -59,7 +59,7 @@ def matches_won(name: str, deals: int) -> str:
     )
     won = play_deals(lineup, [[0, 1], [1, 0]], deals, rules, seed=SEED, episode="match").won
     shares = won / won.sum(axis=2, keepdims=True)
-    return _in_percent(Mean().add(shares[:, [0, 1], [0, 1]].mean(axis=1)).estimate())
+    return _in_percent(mean_of(shares[:, [0, 1], [0, 1]].mean(axis=1)))
 
 
 def speed(agent: Any, deals: int) -> str:

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from agents.evaluation.statistics import Estimate
-from romme_env import Player, Rules, load_rules
+from agents.spec import AnyPlayer
+from romme_env import Rules, load_rules
 from romme_env.sim.duplicate import ROBBING_SHARE
 from romme_lab.tournament import tournament
 
@@ -33,7 +34,7 @@ class Duel:
 
 
 def duel(
-    player: str | type | Player,
+    player: AnyPlayer,
     opponent: str,
     rules: Rules,
     players: int,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.spec import parse_player
 from benchmarks.strength.duels import SEED, duel
 from benchmarks.support.page import DOCS, Table
 from romme_env import Rules, load_rules, play_deals
@@ -40,7 +41,7 @@ def sized_gain(job: Job, deals: int, rounds: float) -> str:
 
 def measure(scale: float) -> Table:
     steps, deals = max(1, round(STEPS * scale)), max(2, round(SIZE_DEALS * scale))
-    adaptation = Adaptation("pretrained", 1, steps, RUNS, SEED, deals)
+    adaptation = Adaptation(parse_player("pretrained"), 1, steps, RUNS, SEED, deals)
     # The unchanged preset is the control: what specialising gains where nothing is new.
     pairs = [
         [

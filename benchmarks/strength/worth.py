@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.evaluation.statistics import Mean
+from agents.evaluation.statistics import mean_of
 from romme_env import Game, Player, play_out
 from romme_env.core.actions import NO_ACTION
 from romme_env.core.result import margins
@@ -32,4 +32,4 @@ def true_gain(
 
 
 def mean_text(samples: Sequence[float], style: str = "+.1f") -> str:
-    return Mean().add(samples).estimate().text(style)
+    return mean_of(samples).text(style)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from romme_lab.commands.options import JsonOption, RulesOverride, SeedOption
-from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
+from romme_lab.common.terminal import print_table, progress_bar, rules_title
 
 _MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked to knock"}
 
@@ -90,6 +90,8 @@ def _situation(file: str | None, flags: dict[str, Any]) -> Any:
 
 
 def _print_advice(result: dict[str, Any]) -> None:
+    from agents.evaluation.statistics import Estimate
+
     best = result["turns"][0]
     print(f"{rules_title(result)}, {_MOMENTS[result['phase']]}. The best turn:")
     print(*(f"  {step}" for step in best["steps"]), sep="\n")
@@ -101,7 +103,7 @@ def _print_advice(result: dict[str, Any]) -> None:
             [
                 ", ".join(turn["steps"]) + " †" * turn["is_own_choice"],
                 f"{turn['value']:+z.1f}",
-                "" if turn is best else with_interval(turn, "behind", "z.1f"),
+                "" if turn is best else Estimate.read(turn, "behind").text("z.1f"),
             ]
             for turn in result["turns"]
         ),

@@ -1,6 +1,6 @@
 """`romme odds`"""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -12,7 +12,10 @@ from romme_lab.commands.options import (
     SeedOption,
     WorkersOption,
 )
-from romme_lab.common.terminal import print_table, progress_bar, rules_title, with_interval
+from romme_lab.common.terminal import print_table, progress_bar, rules_title
+
+if TYPE_CHECKING:
+    from romme_lab.odds import OddsResult
 
 
 def odds(
@@ -32,41 +35,45 @@ def odds(
 ) -> None:
     """Count the hands that hold an opening, in all and by the jokers dealt."""
     from romme_env import load_rules
-    from romme_lab.common.output import Outputs, check_outputs, print_result, save_csv
-    from romme_lab.odds import odds as count
+    from romme_lab.common.output import check_outputs, save_csv
+    from romme_lab.common.results import present
+    from romme_lab.odds import count_odds
     from romme_lab.reports.files import write_html
 
     check_outputs(csv, html)
     loaded = load_rules(rules) if jokers is None else load_rules(rules, jokers=jokers)
-    with progress_bar("Dealing") as progress:
-        result = count(
+    with progress_bar("Dealing", "hands") as progress:
+        result = count_odds(
             loaded, hands=hands, draws=draws, seed=seed, workers=workers, progress=progress
         )
-    print_result(result, as_json, _print_odds)
-    outputs, own = Outputs(), ("hands", "rate", "ci", "table")
-    about = {key: value for key, value in result.items() if key not in own}
-    with outputs.trying():
-        save_csv(csv, (about | row for row in result["table"]))
-    if html:
-        with outputs.trying():
-            write_html(result, html)
-    outputs.report(result)
+    data = result.as_data()
+    about = {
+        key: value for key, value in data.items() if key not in ("hands", "rate", "ci", "table")
+    }
+    with result.ending.writing():
+        save_csv(csv, (about | row for row in data["table"]))
+    if html and result.table:
+        with result.ending.writing():
+            write_html(data, html)
+    present(result, as_json, _print_odds)
 
 
-def _print_odds(result: dict[str, Any]) -> None:
+def _print_odds(result: "OddsResult") -> None:
+    if not result.table:
+        return
     print(
-        f"{rules_title(result)}, seed {result['seed']}: {result['rate']:.1%} of "
-        f"{result['hands']:,} dealt hands of {result['hand_size']} cards hold an opening."
+        f"{rules_title(result.about)}, seed {result.about['seed']}: {result.rate:.1%} of "
+        f"{result.hands:,} dealt hands of {result.hand_size} cards hold an opening."
     )
     print_table(
         ["jokers dealt", "draws", "hands", "hold an opening [95 % interval]"],
         (
             [
-                "any" if row["jokers_dealt"] is None else str(row["jokers_dealt"]),
-                str(row["draws"]),
-                f"{row['hands']:,}",
-                with_interval(row, "rate", ".2%"),
+                "any" if row.jokers_dealt is None else str(row.jokers_dealt),
+                str(row.draws),
+                f"{row.hands:,}",
+                row.rate.text(".2%"),
             ]
-            for row in result["table"]
+            for row in result.table
         ),
     )

@@ -31,6 +31,11 @@ WorkersOption = Annotated[
     int | None,
     Option("--workers", help="Cores to use. The result stays the same.", show_default="all"),
 ]
+DEFAULT_MOVE_TIME = 120.0  # as in agents.supervision, which is too slow to import for --help
+MoveTimeOption = Annotated[
+    float,
+    Option("--move-time", metavar="SECONDS", help="How long your own bot may take for one answer."),
+]
 RecordArgument = Annotated[
     Path, Argument(metavar="RECORD", help="From `romme play` or `romme tournament --records`.")
 ]

@@ -56,7 +56,7 @@ def play(
     Type moves as you would say them: `draw`, `meld 7h 8h 9h`, `Herz Dame`. `help` lists them.
     The game is saved as you go.
     """
-    from agents.players.resolving import PRETRAINED, resolve_player
+    from agents.spec import PRETRAINED, load_player
     from romme_env import InputError
     from romme_env.core.claims import stamp
     from romme_env.core.rules import DEFAULT_PRESET
@@ -78,7 +78,7 @@ def play(
     else:
         party = Party.resumed(resume, opponents or [])
     if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
-        resolve_player(adviser)
+        load_player(adviser)
     if party.played.is_over and not web:
         raise InputError(f"{resume}: the game is over; `romme replay` shows it")
     file = save or party.file

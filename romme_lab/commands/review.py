@@ -31,7 +31,7 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """List the costliest turns of a game, each with a better one, and tell luck from play."""
-    from agents.players.resolving import resolve_player
+    from agents.spec import load_player
     from romme_env.core.files import naming, read_json
     from romme_env.game.records import is_match_record
     from romme_lab.common.languages import speaking
@@ -41,7 +41,7 @@ def review(
     with speaking(lang):
         with naming(record):
             data = read_json(record)
-        adviser = resolve_player(player)
+        adviser = load_player(player)
         with naming(record), progress_bar("review") as progress:
             result = find(
                 data,

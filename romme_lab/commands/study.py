@@ -4,10 +4,16 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from romme_lab.commands.options import CsvOption, JsonOption, WorkersOption
-from romme_lab.common.terminal import INTERRUPTED, print_table, progress_bar
+from romme_lab.commands.options import (
+    DEFAULT_MOVE_TIME,
+    CsvOption,
+    JsonOption,
+    MoveTimeOption,
+    WorkersOption,
+)
+from romme_lab.common.terminal import print_table, progress_bar
 
 
 def study(
@@ -71,6 +77,7 @@ def study(
         ),
     ] = None,
     workers: WorkersOption = None,
+    move_time: MoveTimeOption = DEFAULT_MOVE_TIME,
     as_json: JsonOption = False,
     csv: CsvOption = None,
 ) -> None:
@@ -79,57 +86,54 @@ def study(
     Without a name, it lists the studies and their questions. An interrupted study goes on where it
     stopped when the same command is given again.
     """
-    from romme_lab import studies
-    from romme_lab.common.output import Outputs, check_outputs, to_json
+    from romme_lab.common.output import check_outputs, to_json
+    from romme_lab.common.results import conclude
     from romme_lab.reports.files import write_csv
     from romme_lab.reports.terminal import print_study
     from romme_lab.studies.plan import Plan
-    from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE
+    from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE, run_study
 
     if name is None:
         return _list_studies(as_json)
     out = out or Path("runs", f"study-{Plan.load(name).name}")
     check_outputs(csv)
-    outputs = Outputs()
-    try:
-        with progress_bar("Studying") as progress:
-            result = outputs.result_of(
-                lambda: studies.study(
-                    name,
-                    only=only or (),
-                    rules=rules or (),
-                    players=players or (),
-                    sweep=dict(map(_swept, sweep or ())),
-                    bot=bot,
-                    agent=agent,
-                    skill=skill or (),
-                    with_agent=not no_agent,
-                    with_fine_tuning=fine_tune,
-                    adapt=adapt,
-                    adapt_runs=adapt_runs,
-                    adapt_steps=adapt_steps,
-                    suggest=suggest,
-                    deals=deals,
-                    scale=scale,
-                    seed=seed,
-                    out=out,
-                    workers=workers,
-                    progress=progress,
-                )
-            )
-    except KeyboardInterrupt:
-        print(f"Stopped. The same command goes on from the cells in {out}.", file=sys.stderr)
-        raise Exit(INTERRUPTED) from None
-    if as_json:
-        print(to_json(result))
-    else:
-        print_study(result)
+    with progress_bar("Studying", "rounds") as progress:
+        result = run_study(
+            name,
+            only=only or (),
+            rules=rules or (),
+            players=players or (),
+            sweep=dict(map(_swept, sweep or ())),
+            bot=bot,
+            agent=agent,
+            skill=skill or (),
+            with_agent=not no_agent,
+            with_fine_tuning=fine_tune,
+            adapt=adapt,
+            adapt_runs=adapt_runs,
+            adapt_steps=adapt_steps,
+            suggest=suggest,
+            deals=deals,
+            scale=scale,
+            seed=seed,
+            out=out,
+            workers=workers,
+            move_time=move_time,
+            progress=progress,
+        )
     if csv:
-        with outputs.trying():
-            write_csv(result, csv)
-    outputs.report(result)
-    note = f"The report is {out / HTML_FILE}, with {JSON_FILE} and {CSV_FILE} beside it."
-    print(note, file=sys.stderr if as_json else sys.stdout)
+        with result.ending.writing():
+            write_csv(result.as_data(), csv)
+    if as_json:
+        print(to_json(result.as_data()))
+    else:
+        print_study(result.as_data())
+    if result.questions and not result.ending.unwritten:
+        note = f"The report is {out / HTML_FILE}, with {JSON_FILE} and {CSV_FILE} beside it."
+        print(note, file=sys.stderr if as_json else sys.stdout)
+    if isinstance(result.ending.stop, KeyboardInterrupt):
+        print(f"The same command goes on from the cells in {out}.", file=sys.stderr)
+    conclude(result.ending)
 
 
 def _list_studies(as_json: bool) -> None:
@@ -149,7 +153,7 @@ def _list_studies(as_json: bool) -> None:
 
 
 def _swept(text: str) -> tuple[str, list[Any]]:
-    from agents.players.own_players import read_value
+    from agents.own_players import read_value
     from romme_env import InputError
 
     option, _, listed = text.partition("=")

@@ -7,8 +7,6 @@ from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from typer import Argument, Exit, Option
 
 from romme_lab.commands.options import (
@@ -18,15 +16,16 @@ from romme_lab.commands.options import (
     RulesOverride,
     TrainingWorkers,
 )
-from romme_lab.commands.tournament import print_tournament
 from romme_lab.common.terminal import INTERRUPTED, progress_bar
 
 if TYPE_CHECKING:
     from agents.training.runs import Run
+    from romme_lab.tournament.results import TournamentResult
 
 # The rounds that the finished agent plays against each of these bots.
 FINAL_ROUNDS = {"greedy": 10_000, "counter": 10_000}
 FEWEST_GAMES = 12
+BAR_STEPS = 1000
 
 
 def train(
@@ -69,6 +68,8 @@ def train(
     from agents.training.config import load_config, read_settings, with_overrides
     from agents.training.runs import Run
     from romme_lab.common.output import provenance, to_json
+    from romme_lab.common.results import conclude
+    from romme_lab.tournament.results import print_tournament
 
     flags = {
         "rules": rules,
@@ -93,16 +94,19 @@ def train(
         raise Exit(INTERRUPTED) from None
 
     tournaments = _final_tournaments(run)
+    ending, steps = list(tournaments.values())[-1].ending, run.learner.steps
     if as_json:
-        totals = {"out": str(run.folder), "steps": run.learner.steps, "seconds": run.seconds}
-        about = provenance("training", run.rules, run.config.seed)
-        print(to_json(about | totals | {"tournaments": tournaments}))
-        return
-    steps, speed = run.learner.steps, run.learner.steps / run.seconds
-    print(f"{run.folder}: {steps:,} decisions in {run.seconds:.0f} s, {speed:,.0f} a second")
-    for result in tournaments.values():
-        print()
-        print_tournament(result)
+        about = provenance("training", run.rules, run.config.seed) | {"complete": not ending.cause}
+        totals = {"out": str(run.folder), "steps": steps, "seconds": run.seconds}
+        played = {bot: result.as_data() for bot, result in tournaments.items()}
+        print(to_json(about | totals | {"tournaments": played}))
+    else:
+        speed = steps / run.seconds
+        print(f"{run.folder}: {steps:,} decisions in {run.seconds:.0f} s, {speed:,.0f} a second")
+        for result in tournaments.values():
+            print()
+            print_tournament(result)
+    conclude(ending)
 
 
 def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -> "Run":
@@ -119,15 +123,15 @@ def _resumed(config: Path | None, out: Path | None, overrides: dict[str, Any]) -
     )
 
 
-def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
+def _final_tournaments(run: "Run") -> dict[str, "TournamentResult"]:
     from agents.training.evaluation import episodes_for
-    from romme_lab.tournament import tournament
+    from romme_lab.tournament.running import play_tournament
 
-    config, results = run.config, {}
+    config, player, results = run.config, run.player, {}
     for bot, rounds in FINAL_ROUNDS.items():
-        with progress_bar(f"Playing {bot}") as progress:
-            results[bot] = tournament(
-                [run.player, bot],
+        with progress_bar(f"Playing {bot}", "games") as progress:
+            results[bot] = play_tournament(
+                [player, bot],
                 run.rules,
                 players=config.players,
                 games=max(FEWEST_GAMES, episodes_for(rounds, config, run.rules)),
@@ -135,33 +139,23 @@ def _final_tournaments(run: "Run") -> dict[str, dict[str, Any]]:
                 episode=config.episode,
                 progress=progress,
             )
+        if results[bot].ending.stop:
+            break
     return results
 
 
 @contextmanager
 def training_bar(run: "Run", opponents: Iterable[str]) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal, and above it, or in a log, a line for each evaluation."""
-    console = Console(stderr=True)
-    columns = (
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}"),
-    )
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task, shown = bar.add_task("starting", total=1), None
+    """A progress bar, and above it a line for each evaluation."""
+    before, shown = run.progress, None
+    with progress_bar("Training") as progress:
 
         def report() -> None:
             nonlocal shown
-            steps = run.learner.steps
-            bar.update(task, completed=run.progress, description=f"{steps:,} decisions")
+            progress(round(BAR_STEPS * (run.progress - before) / (1 - before)), BAR_STEPS)
             if run.evaluation is not shown:
                 shown = run.evaluation
-                margins = (f"{bot} {shown[f'margin/{bot}']:+.1f}" for bot in opponents)
-                console.out(
-                    f"{steps:>13,} decisions: margin over {', '.join(margins)}", highlight=False
-                )
+                margins = ", ".join(f"{bot} {shown[f'margin/{bot}']:+.1f}" for bot in opponents)
+                print(f"{run.learner.steps:>13,} decisions: margin over {margins}", file=sys.stderr)
 
         yield report

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import errno
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -12,10 +13,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from agents import ranks
+from agents.evaluation.runner import Ending
 from romme_env import InputError, Rules, __version__
+from romme_env.core.claims import claimed
 from romme_env.core.files import naming, plain_file, replacing
 
 FORMAT_VERSION = 1
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -41,30 +45,38 @@ def print_result(
         print_for_people(result)
 
 
-class CsvWriter:
-    """Takes rows as dictionaries. An interval `x_ci` becomes the columns `x_low` and `x_high`."""
-
-    def __init__(self, write: Callable[[str], None]) -> None:
-        self._file = SimpleNamespace(write=write)
-        self._writer: csv.DictWriter[str] | None = None
-
-    def write(self, rows: Iterable[dict[str, Any]]) -> None:
-        for cells in map(_cells, rows):
-            if self._writer is None:
-                self._writer = csv.DictWriter(self._file, list(cells))
-                self._writer.writeheader()
-            self._writer.writerow(cells)
-
-
 @contextmanager
-def csv_file(path: str | os.PathLike[str] | None) -> Iterator[CsvWriter | None]:
-    """Open it before the work, so that a bad path is refused at once."""
-    if path is None:
-        yield None
-        return
-    # Spreadsheets need the byte-order mark to read umlauts.
-    with text_file(path, "utf-8-sig") as write:
-        yield CsvWriter(write)
+def growing_csv(
+    path: str | os.PathLike[str] | None, ending: Ending
+) -> Iterator[Callable[[Iterable[dict[str, Any]]], None]]:
+    """Gives a function that adds rows. An interval `x_ci` becomes the columns `x_low`, `x_high`.
+
+    A file that fails is dropped, and `ending` says why. Without a path, rows go nowhere.
+    """
+    writer: csv.DictWriter[str] | None = None
+
+    def write(rows: Iterable[dict[str, Any]]) -> None:
+        nonlocal path, writer
+        if path is None:
+            return
+        target, path = path, None  # unless these rows are written too
+        with ending.writing(), draft.pop_all() as writing:
+            for cells in map(_cells, rows):
+                if writer is None:
+                    # Spreadsheets need the byte-order mark to read umlauts.
+                    file = SimpleNamespace(
+                        write=writing.enter_context(text_file(target, "utf-8-sig"))
+                    )
+                    writer = csv.DictWriter(file, list(cells))
+                    writer.writeheader()
+                writer.writerow(cells)
+            draft.push(writing.pop_all())
+            path = target
+
+    with ExitStack() as draft:
+        yield write
+        with ending.writing():
+            draft.close()
 
 
 @contextmanager
@@ -103,44 +115,32 @@ def save_record(path: str | os.PathLike[str], record: dict[str, Any]) -> None:
     save_text(path, f"{json.dumps(record)}\n")
 
 
-class NotWritten(InputError):
-    """The work is done, and `result` holds what it found, but a file could not be written."""
-
-    def __init__(self, message: str, result: dict[str, Any] | None = None) -> None:
-        super().__init__(message)
-        self.result = result or {}
-
-
-class Outputs:
-    """A file that fails costs neither the result nor another file."""
-
-    def __init__(self) -> None:
-        self.failures: list[str] = []
-
-    @contextmanager
-    def trying(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.failures.append(str(error))
-
-    def result_of(self, work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        try:
-            return work()
-        except NotWritten as error:
-            self.failures.append(str(error))
-            return error.result
-
-    def report(self, result: dict[str, Any]) -> dict[str, Any]:
-        if self.failures:
-            raise NotWritten("; ".join(dict.fromkeys(self.failures)), result)
-        return result
-
-
 def save_csv(path: str | os.PathLike[str] | None, rows: Iterable[dict[str, Any]]) -> None:
-    with csv_file(path) as export:
-        if export:
-            export.write(rows)
+    """Without rows, an earlier file stays."""
+    ending = Ending()
+    with growing_csv(path, ending) as write:
+        write(rows)
+    ending.check()
+
+
+@contextmanager
+def own_folder(folder: str | os.PathLike[str] | None, ending: Ending) -> Iterator[None]:
+    """Makes it and keeps other processes out. A full disk does not keep the work from starting."""
+
+    def claim(folder: Path) -> None:
+        try:
+            with naming(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(claimed(folder))
+        except InputError as error:
+            if not (isinstance(cause := error.__context__, OSError) and cause.errno in _NO_ROOM):
+                raise
+            ending.unwritten.append(str(error))
+
+    with ExitStack() as held:
+        if folder is not None:
+            ranks.once(lambda: claim(Path(folder)))
+        yield
 
 
 def check_outputs(*paths: Path | None) -> None:

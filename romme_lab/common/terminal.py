@@ -3,8 +3,11 @@
 import shutil
 import sys
 import textwrap
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
+from datetime import timedelta
 from typing import Any
 
 from rich import box
@@ -15,6 +18,7 @@ from rich.text import Text
 
 UNLIMITED_WIDTH = 10_000
 WIDEST_TEXT = 100
+FIRST_LOG, LONGEST_SILENCE = 5.0, 60.0  # seconds
 INTERRUPTED = 130  # the exit status after Ctrl-C
 
 
@@ -41,11 +45,6 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: i
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 
-def with_interval(row: dict[str, Any], metric: str, style: str) -> str:
-    low, high = row[f"{metric}_ci"]
-    return f"{row[metric]:{style}} [{low:{style}}, {high:{style}}]"
-
-
 def setting(option: str, value: object) -> str:
     return f"{option} = {str(value).lower()}"
 
@@ -60,11 +59,39 @@ def entrant_label(row: dict[str, Any]) -> str:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of the work done and planned. Whatever is printed goes to stderr."""
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+def progress_bar(title: str, unit: str = "") -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of the work done and planned. Whatever is printed goes to stderr.
+
+    Where stderr is no terminal, long work gets a line now and then in place of the bar.
+    """
+    console, began, is_over = Console(stderr=True), time.monotonic(), threading.Event()
+    columns = (*Progress.get_default_columns(), *([MofNCompleteColumn()] if unit else []))
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with redirect_stdout(sys.stderr), bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, planned: bar.update(task, completed=done, total=planned)
+    task = bar.add_task(title, total=None)
+
+    def log() -> None:
+        while not is_over.wait(min(max(time.monotonic() - began, FIRST_LOG), LONGEST_SILENCE)):
+            done, planned, elapsed = (
+                bar.tasks[0].completed,
+                bar.tasks[0].total,
+                time.monotonic() - began,
+            )
+            state = f"nothing is finished after {_duration(elapsed)}"
+            if done and planned:
+                count = f"{done:,} of {planned:,} {unit} " if unit else ""
+                left = _duration(elapsed * (planned - done) / done)
+                state = f"{count}done ({done / planned:.0%}), about {left} remain"
+            with suppress(OSError):  # a log on a full disk must not end the work
+                print(f"{title}: {state}", file=sys.stderr, flush=True)
+
+    if not console.is_terminal:
+        threading.Thread(target=log, daemon=True).start()
+    try:
+        with redirect_stdout(sys.stderr), bar:
+            yield lambda done, planned: bar.update(task, completed=done, total=planned)
+    finally:
+        is_over.set()
+
+
+def _duration(seconds: float) -> timedelta:
+    return timedelta(seconds=round(min(seconds, timedelta.max.days)))

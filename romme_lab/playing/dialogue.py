@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from agents.players.resolving import resolve_player
+from agents.spec import load_player
 from romme_env import Game, InputError, Match, Player, View
 from romme_env.core.language import tr
 from romme_lab.advice import own_line
@@ -59,7 +59,7 @@ class Dialogue:
 
     @cached_property
     def _adviser(self) -> Player:
-        return resolve_player(self._adviser_name)
+        return load_player(self._adviser_name)
 
     def _let_opponent_move(self, game: Game, seating: list[int]) -> None:
         you, mover, steps = self._party.you, game.to_move, []

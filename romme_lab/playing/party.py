@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from agents.players.own_players import let_decide
-from agents.players.resolving import PRETRAINED, resolve_player
+from agents.own_players import let_decide
+from agents.spec import PRETRAINED, load_player
 from romme_env import Game, InputError, Match, Player, load_rules
 from romme_env.core.errors import quoted, whole_number
 from romme_env.core.files import naming, read_json
@@ -25,7 +25,7 @@ class Party:
     def __init__(self, played: Game | Match, names: list[str]) -> None:
         self.played, self.names, self.you = played, names, names.index(YOU)
         self._players: list[Player | None] = [
-            None if place == self.you else resolve_player(name) for place, name in enumerate(names)
+            None if place == self.you else load_player(name) for place, name in enumerate(names)
         ]
         self._assessments: Assessments = {}
         self.file: Path | None = None  # the person's own record, from which this was resumed

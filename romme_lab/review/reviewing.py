@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.evaluation.statistics import Estimate, Mean, joint_level
-from agents.players.resolving import PRETRAINED, PlayerSpec, resolve_player
+from agents.evaluation.statistics import Estimate, joint_level, mean_of
+from agents.spec import PRETRAINED, AnyPlayer, load_player
 from romme_env import Game, IllegalAction, Player, Rules, action_name
 from romme_env.core.errors import whole_number
 from romme_env.core.result import margins
@@ -34,7 +34,7 @@ Progress = Callable[[int, int], None]
 
 def review(
     record: dict[str, Any],
-    player: PlayerSpec = PRETRAINED,
+    player: AnyPlayer = PRETRAINED,
     *,
     seat: int | None = None,
     round: int | None = None,
@@ -55,7 +55,7 @@ def review(
     if playouts is None:
         playouts = default_playouts(rules, rounds[0].game.seats)
     budget = whole_number("playouts", playouts, FEWEST_PLAYOUTS, MOST_PLAYOUTS)
-    adviser = resolve_player(player)
+    adviser = load_player(player)
 
     costly, results = list[dict[str, Any]](), list[dict[str, Any]]()
     for done, played in enumerate(rounds):
@@ -105,7 +105,7 @@ def _judge_round(
     for number, at in enumerate(suspects):
         part = min(CONFIRMING_SHARE / 2 / len(suspects), MOST_CONFIRMING_SAMPLES)
         one = judgements[at].confirmed(max(2, int(budget * part)))
-        loss = Mean().add(one.losses).estimate(joint_level(len(suspects)))
+        loss = mean_of(one.losses, joint_level(len(suspects)))
         if loss.low > 0 and loss.mean > least:
             proven.append(one)
         advance(1 - CONFIRMING_SHARE * (1 - (number + 1) / len(suspects)))
@@ -123,7 +123,7 @@ def _describe(judgement: Judgement) -> dict[str, Any]:
         "pile": view.pile,
         **_line("played", decision.moments),
         **_line("better", better),
-        **Mean().add(judgement.losses).estimate().named("loss"),
+        **mean_of(judgement.losses).named("loss"),
         "better_goes_out": better[-1].after.winner == view.seat,
     }
 
@@ -154,7 +154,7 @@ def _split(game: Game, judgements: list[Judgement], seat: int) -> dict[str, Any]
 
 def _total(judgements: list[Judgement], weight: float) -> Estimate:
     """Their samples are independent."""
-    losses = [Mean().add(one.losses).estimate() for one in judgements]
+    losses = [mean_of(one.losses) for one in judgements]
     mean = sum(float(loss.mean) for loss in losses)
     return _around(
         weight * mean + 0.0, abs(weight) * np.linalg.norm([loss.half_width for loss in losses])

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agents.evaluation.tally import Tally
+from agents.spec import PlayerSpec, parse_player
 from romme_env import Rules
 from romme_env.core.arrays import Array
+from romme_env.players import TrainedPlayer
 from romme_lab.reports.claims import in_words
 from romme_lab.reports.results import Figure
 from romme_lab.studies.cells import Cell, Contestant, Table
@@ -14,7 +17,6 @@ from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.fine_tuning import Job
 from romme_lab.studies.questions.question import across_runs, plain
 from romme_lab.studies.runner import Tallies
-from romme_lab.studies.tally import Tally
 
 FEWEST_RUNS, MOST_RUNS, DEFAULT_STEPS = 3, 100, 1_000_000
 DEALS = 3000  # for a run's gain, and for its habits
@@ -36,7 +38,7 @@ SELF_PLAY: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Adaptation:
-    agent: str
+    agent: PlayerSpec
     runs: int
     steps: int
     home: Path
@@ -69,7 +71,7 @@ class Adaptation:
         for job in (self.job(table, run) for run in range(self.runs)):
             saved = job.folder.glob("checkpoints/*.safetensors")
             halfway = Contestant(
-                str(min(saved, key=lambda one: abs(int(one.stem) - self.steps / 2)))
+                parse_player(min(saved, key=lambda one: abs(int(one.stem) - self.steps / 2)))
             )
             pairs = (job.agent, Contestant(self.agent)), (job.agent, job.agent), (halfway, halfway)
             gain, now, before = (
@@ -104,7 +106,7 @@ class Adaptation:
         )
         sentence = (
             f"{table.title}: after {self.steps:,} steps of self-play, {self.runs} runs lead "
-            f"{self.agent} by {in_words('margin', gain, True)} a round. {trust}. The second "
+            f"{self.agent.name} by {in_words('margin', gain, True)} a round. {trust}. The second "
             f"half of the training moved {moved}."
         )
         about = table.as_data() | {"runs": self.runs, "steps": self.steps, "deals": self.deals}
@@ -115,18 +117,19 @@ class Adaptation:
 
 def cautions(cells: Iterable[Cell]) -> list[str]:
     """One for each agent that plays rules unlike those that it trained on."""
-    tables: dict[str, dict[Rules, str]] = {}
+    tables: dict[PlayerSpec, dict[Rules, str]] = {}
     for cell in cells:
         for side in (cell.subject, cell.opponents):
             name = ", ".join(filter(None, (cell.table.name, cell.table.change)))
             tables.setdefault(side.player, {}).setdefault(cell.table.rules, name)
     found = []
     for player, played in tables.items():
-        knows = getattr(Contestant(player).resolve(), "knows", lambda rules: True)
-        if unknown := [name for rules, name in played.items() if not knows(rules)]:
+        if not isinstance(built := player.build(), TrainedPlayer):
+            continue
+        if unknown := [name for rules, name in played.items() if not built.knows(rules)]:
             found.append(
-                f"{player} never trained on rules like these: {'; '.join(unknown)}. What it shows "
-                "there may be its own weakness. --adapt trains it on them first."
+                f"{player.name} never trained on rules like these: {'; '.join(unknown)}. "
+                "What it shows there may be its own weakness. --adapt trains it on them first."
             )
     return found
 

@@ -6,25 +6,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.players.resolving import resolve_player
+from agents.evaluation.runner import Chunk
+from agents.evaluation.tally import Samples
+from agents.spec import PlayerSpec
 from romme_env import Player, Result, Rules, Strategy, WithHabit, play_deals
 from romme_env.core.arrays import Array
 from romme_env.core.rounds import people_in
-
-Samples = dict[str, Array]
+from romme_env.players import fingerprint_of
 
 
 class Contestant(NamedTuple):
     """A player as a tournament names it, and any habit that is forced on it."""
 
-    player: str
+    player: PlayerSpec
     habit: str | Strategy | None = None
 
     def __str__(self) -> str:
-        return f"{self.player} with {self.habit}" if self.habit else self.player
+        return f"{self.player.name} with {self.habit}" if self.habit else self.player.name
 
-    def resolve(self) -> Player:
-        return self.bind(resolve_player(self.player))
+    def build(self) -> Player:
+        return self.bind(self.player.build())
+
+    def fingerprint(self) -> str | None:
+        return fingerprint_of(self.build())
 
     def bind(self, player: Player) -> Player:
         return WithHabit(player, self.habit) if self.habit else player
@@ -76,15 +80,22 @@ class Cell:
     stream: str = "tournament"
     detail: tuple[Any, ...] = ()  # what else `count` needs
 
+    @property
+    def lineup(self) -> tuple[PlayerSpec, PlayerSpec]:
+        return self.subject.player, self.opponents.player
+
+    def play_chunk(self, deals: range) -> Chunk:
+        return Chunk(self.count(self, deals))
+
     def is_subject(self, deals: range) -> Array:
         """By deal and place."""
         return np.array(deals)[:, None] % self.table.places == np.arange(self.table.places)
 
     def play(self, deals: range, subject: Player | None = None) -> Result:
         """The result's axes are deal and place. `subject` stands in for the cell's own."""
-        lineup: Sequence[Player] = [self.opponents.resolve()]
+        lineup: Sequence[Player] = [self.opponents.build()]
         if subject is not None or self.subject != self.opponents:
-            lineup = [*lineup, subject or self.subject.resolve()]
+            lineup = [*lineup, subject or self.subject.build()]
         return play_deals(
             lineup,
             self.is_subject(deals)[:, None] * (len(lineup) - 1),

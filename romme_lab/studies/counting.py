@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from agents.evaluation.tally import Samples
 from romme_env import ENDINGS, Result
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, RANKS, SUITS
 from romme_env.sim.duplicate import dealt_hands
-from romme_lab.studies.cells import Cell, Samples
+from romme_lab.studies.cells import Cell
 
 OUTCOMES = ("score", "margin", "win_rate")
 

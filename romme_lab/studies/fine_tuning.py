@@ -1,20 +1,24 @@
 """Training an agent on, under a habit or under other rules, before it is judged."""
 
 import json
+import shutil
 import warnings
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from agents import ranks
+from agents.evaluation.parallel import in_order
+from agents.evaluation.runner import Progress
+from agents.spec import parse_player
 from romme_env import InputError, Strategy
 from romme_env.core.files import naming, write_whole
 from romme_env.core.rules import stored_options
-from romme_lab.common.parallel import in_order
 from romme_lab.studies.cells import Contestant, Table
-from romme_lab.studies.runner import Progress, digest, fingerprint
+from romme_lab.studies.runner import digest
 
 DECIDED_BY_THE_STUDY = ("init", "habit", "rules", "players", "episode", "seed", "steps", "minutes")
 
@@ -29,28 +33,43 @@ class Job:
     @cached_property
     def folder(self) -> Path:
         """Named after all that decides the run, so that a later study finds it."""
-        key = digest(fingerprint(self.start.player), stored_options(self.table.rules), self._keys)
+        key = digest(self._fingerprints, stored_options(self.table.rules), self._keys)
         habit = "strategy" if isinstance(self.start.habit, Strategy) else self.start.habit
         return self.home / f"{habit or 'free'}-{key[:10]}"
 
     @property
     def agent(self) -> Contestant:
-        return Contestant(str(self.folder))  # a run keeps its habit by itself
+        return Contestant(parse_player(self.folder))  # a run keeps its habit by itself
+
+    @property
+    def is_stored(self) -> bool:
+        """Only fingerprints show that an earlier run met the same players."""
+        return self.folder.is_dir() and None not in self._fingerprints
+
+    @cached_property
+    def _fingerprints(self) -> list[str | None]:
+        from agents.training.config import load_config
+
+        config = load_config(**self._keys)
+        players = [self.start.player, *map(parse_player, config.other_players)]
+        return [player.fingerprint() for player in players] + ([None] if config.network else [])
 
     @property
     def _keys(self) -> dict[str, Any]:
         start, table = self.start, self.table
         about = {"players": table.players, "episode": table.episode}
         habit = start.habit.as_data() if isinstance(start.habit, Strategy) else start.habit
-        return self.config | about | {"init": start.player, "habit": habit}
+        return self.config | about | {"init": start.player.name, "habit": habit}
 
     def check(self) -> None:
         from agents.model.agent import Agent
         from agents.training.config import load_config
 
         load_config(**self._keys)
-        if not isinstance(Contestant(self.start.player).resolve(), Agent):
-            raise InputError(f"{self.start.player} is no trained agent, so it cannot be trained on")
+        if not isinstance(self.start.player.build(), Agent):
+            raise InputError(
+                f"{self.start.player.name} is no trained agent, so it cannot be trained on"
+            )
 
     def run(self) -> None:
         """Only a finished run gets the folder's name. One that was stopped goes on."""
@@ -63,7 +82,13 @@ class Job:
             {"extends": rules.preset} | rules.overrides(),
             self.folder.with_suffix(".toml"),
         )
+        if parse_player(self.start.player.name).fingerprint() != self._fingerprints[0]:
+            raise InputError(f"{self.start.player.name} has changed since the study began")
         with naming(self.home):
+            for stale in (
+                filter(Path.exists, (self.folder, draft)) if None in self._fingerprints else ()
+            ):
+                shutil.rmtree(stale)
             self.home.mkdir(parents=True, exist_ok=True)
         text = "".join(f"{key} = {json.dumps(one)}\n" for key, one in options.items())
         with naming(file):
@@ -80,10 +105,13 @@ class Job:
 
 def fine_tune(jobs: list[Job], workers: int, progress: Progress | None) -> None:
     """Each run has one core to itself, so its weights do not depend on the number of workers."""
-    missing = ranks.once(lambda: [job for job in jobs if not job.folder.is_dir()])
-    missing = list({job.folder: job for job in missing}.values())
-    if missing and progress:
-        progress(0, len(missing))
-    for done, _ in enumerate(in_order(Job.run, missing, workers, processes=True), 1):
-        if progress:
-            progress(done, len(missing))
+    jobs = list({job.folder: job for job in jobs}.values())
+    missing = list(compress(jobs, ranks.once(lambda: [not job.is_stored for job in jobs])))
+    if not missing:
+        return
+    with closing(
+        in_order(Job.run, missing, workers, "processes" if workers > 1 else "here")
+    ) as runs:
+        for done, _ in enumerate(runs, 1):
+            if progress:
+                progress(done, len(missing))

@@ -7,13 +7,14 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from agents.spec import parse_player, runs_of
 from romme_env import InputError, load_rules
 from romme_env.core.errors import unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
 from romme_lab.studies.questions import KINDS, Balance, Question, Suggestion
-from romme_lab.studies.questions.question import Strict, beside
+from romme_lab.studies.questions.question import Strict
 
 FILE_VERSION = 1
 _BUILT_IN = Path(__file__).parent / "builtin"
@@ -32,7 +33,7 @@ class _File(Strict):
 class Plan(Strict):
     name: str
     title: str
-    home: Path
+    home: Path | None
     seed: int
     roles: dict[str, str]
     questions: dict[str, Question]
@@ -61,12 +62,13 @@ class Plan(Strict):
                     questions[name] = question = _question(written, file.defaults, home)
                 if "bot" in file.model_fields_set:
                     questions[name] = question.with_scripted_defaults()
+            roles = {"bot": _beside(home, file.bot), "agent": _beside(home, file.agent)}
         return cls(
             name=path.stem,
             title=file.title or path.stem,
-            home=home,
+            home=None if home == Path() else home,
             seed=file.seed,
-            roles={"bot": beside(home, file.bot), "agent": beside(home, file.agent)},
+            roles=roles,
             questions=questions,
         )
 
@@ -126,6 +128,13 @@ def _question(written: dict[str, Any], defaults: dict[str, Any], home: Path) -> 
     shared = {key: value for key, value in defaults.items() if key in KINDS[kind].model_fields}
     question = validated(KINDS[kind], shared | written)
     return question.model_copy(update={"rules": list(_from(home, question.rules))})
+
+
+def _beside(home: Path, player: str) -> str:
+    """With paths that count from the current folder."""
+    if home == Path():
+        return player
+    return "+".join(parse_player(run, home).name for run in runs_of(player))
 
 
 def _from(home: Path, rules: list[str]) -> Iterable[str]:

@@ -1,140 +1,124 @@
-"""Plays cells on all cores, and keeps each finished one on disk."""
+"""Plays a study's cells, and keeps them on disk for a study that goes on."""
 
 import hashlib
 import json
-import os
-import re
-from collections.abc import Callable, Iterable
-from contextlib import closing, nullcontext, suppress
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
+from itertools import chain, zip_longest
 from pathlib import Path
 
+import agents
+import romme_env
 from agents import ranks
-from agents.players.own_players import seeded_globals
-from agents.players.resolving import is_file
-from romme_env import PlayerError, __version__
-from romme_env.core.files import naming, read_json
+from agents.evaluation.parallel import chunks
+from agents.evaluation.runner import Chunk, Evaluator, Progress
+from agents.evaluation.tally import GROUPS, Tally
+from romme_env.core.files import naming, read_json, write_whole
 from romme_env.core.rules import stored_options
-from romme_env.players import BOTS
-from romme_env.players.strategies import as_strategy
-from romme_lab.common.output import save_text
-from romme_lab.common.parallel import chunks, in_order
-from romme_lab.studies.cells import Cell, Samples
-from romme_lab.studies.tally import Tally
-from romme_lab.tournament.running import save_fault
+from romme_lab.studies.cells import Cell, Contestant
 
 Tallies = dict[Cell, Tally]
-Progress = Callable[[int, int], None]
 
 CHUNK_DEALS = {"round": 512, "match": 64}
 # About so many rounds make a match, for the progress bar.
 ROUNDS_IN = {"round": 1, "match": 15}
-_COUNTING_CODE = ("cells.py", "counting.py", "tally.py", "timing.py", "watching.py")
-_PLAYING_FILES = ("*.py", "*.json", "*.safetensors")
+SAVE_EVERY = 20.0  # seconds, for cells that are not finished
 
 
-def measure(
-    cells: Iterable[Cell], folder: Path | None, workers: int | None, progress: Progress | None
-) -> Tallies:
-    """Plays the cells that the folder does not hold yet."""
-    cells = list(dict.fromkeys(cells))
-    # Under torchrun the first rank keeps the cells, and tells the others which ones it has.
-    store = _Store(folder if ranks.is_first() else None, cells)
-    stored = ranks.once(lambda: list(map(store.load, cells)))
-    tallies = {cell: tally for cell, tally in zip(cells, stored, strict=True) if tally}
-    missing = [cell for cell in cells if cell not in tallies]
-    done, planned = (sum(_rounds(c, c.deals) for c in some) for some in (tallies, cells))
-    tasks = (
-        (cell, deals)
-        for cell in missing
-        for deals in chunks(range(cell.deals), CHUNK_DEALS[cell.table.episode])
-    )
-    processes = any(map(_runs_python, missing))
-    try:
-        with closing(in_order(_count, tasks, workers, processes=processes)) as counted:
-            for cell, deals, samples in counted:
-                tally = tallies.setdefault(cell, Tally()).add(deals, samples)
-                if tally.deals == cell.deals:
-                    store.save(cell, tally)
+class CellRunner:
+    """A cell's file is named after all that decides its result, so none is ever out of date.
+
+    A cell with a player that has no fingerprint gets no file. Under torchrun, the first rank keeps
+    the files.
+    """
+
+    def __init__(
+        self, evaluator: Evaluator, folder: Path | None, progress: Progress | None
+    ) -> None:
+        self._evaluator, self._progress = evaluator, progress
+        self._folder = folder if ranks.is_first() else None
+        self._fingerprint = cache(Contestant.fingerprint)
+        self._unsaved: set[Cell] = set()
+        self._saved_at = time.monotonic()
+
+    def play(self, groups: Sequence[Sequence[Cell]]) -> Tallies:
+        """Group after group. A group's cells advance together, so a stop leaves them level."""
+        cells, tallies = list(dict.fromkeys(chain(*groups))), self._evaluator.tallies
+        new = [cell for cell in cells if cell not in tallies]
+        with self._evaluator.ending.playing(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
+            self._evaluator.admit(one for cell in new for one in cell.lineup)
+            stored = ranks.once(lambda: list(map(self._load, new)))
+            tallies |= zip(new, map(Tally, stored), strict=True)
+            done = sum(_rounds(cell, tallies[cell].deals) for cell in cells)
+            planned = sum(_rounds(cell, cell.deals) for cell in cells)
+
+            def counted(cell: Cell, deals: range, _: Chunk) -> None:
+                nonlocal done
                 done += _rounds(cell, len(deals))
-                if progress:
-                    progress(done, planned)
-    except PlayerError as error:
-        save_fault(error)
-        raise
-    return tallies
+                self._unsaved.add(cell)
+                if deals.stop == cell.deals or time.monotonic() > self._saved_at + SAVE_EVERY:
+                    self._save()
+                if self._progress:
+                    self._progress(done, planned)
+
+            left = {cell: range(tallies[cell].deals, cell.deals) for cell in cells}
+            self._evaluator.play(
+                [cell for cell in cells if left[cell]], _tasks(groups, left), counted
+            )
+        self._save()
+        return {cell: tallies.get(cell) or Tally() for cell in cells}
+
+    def _load(self, cell: Cell) -> dict[str, list[float]] | None:
+        """A damaged file is as good as none."""
+        if path := self._path(cell):
+            with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+                tally = Tally(sums := read_json(path))
+                if tally.deals <= cell.deals and {len(one) for one in sums.values()} == {GROUPS}:
+                    return sums
+        return None
+
+    def _save(self) -> None:
+        self._saved_at = time.monotonic()
+        while self._unsaved:
+            if path := self._path(cell := self._unsaved.pop()):
+                sums = self._evaluator.tallies[cell].sums
+                with self._evaluator.ending.writing(), naming(path.parent):
+                    path.parent.mkdir(exist_ok=True)
+                    write_whole(path, json.dumps({n: sums[n].tolist() for n in sums}).encode())
+
+    def _path(self, cell: Cell) -> Path | None:
+        if self._folder is None:
+            return None
+        table, sides = cell.table, list(map(self._fingerprint, (cell.subject, cell.opponents)))
+        if None in sides:
+            return None
+        rules = stored_options(table.rules), table.players, table.episode
+        deals = cell.deals, cell.seed, cell.stream
+        return (
+            self._folder / f"{digest(cell.count.__name__, cell.detail, rules, sides, deals)}.json"
+        )
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+    """Of the parts, and of our own code."""
+    return hashlib.sha256(json.dumps([_code(), parts]).encode()).hexdigest()[:20]
 
 
-def is_bot(player: str) -> bool:
-    return player.partition(":")[0].strip().lower() in BOTS
-
-
-def fingerprint(player: str) -> str:
-    """Changes when the player may play differently: with its files, or with our own code."""
-    files: list[Path] = []
-    for path in map(Path, filter(os.path.exists, {player, *re.split("[:,=]", player)})):
-        if path.is_dir():
-            files += path.glob("*.safetensors")
-        else:
-            files += path.parent.glob("*.py") if path.suffix == ".py" else [path]
-    if is_bot(player):
-        return digest(player, _package("romme_env"))
-    return digest(player, _package("romme_env"), _package("agents"), _contents(files))
-
-
-class _Store:
-    """A cell's file is named after all that decides its result, so none is ever out of date."""
-
-    def __init__(self, folder: Path | None, cells: list[Cell]) -> None:
-        self._paths: dict[Cell, Path] = {}
-        if folder is None:
-            return
-        with naming(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        code = _contents(map(Path(__file__).with_name, _COUNTING_CODE))
-        fingerprint_of = cache(fingerprint)
-        for cell in cells:
-            table, sides = cell.table, (cell.subject, cell.opponents)
-            name = digest(
-                (__version__, code, cell.count.__name__),
-                (stored_options(table.rules), table.players, table.episode),
-                [
-                    (
-                        fingerprint_of(side.player),
-                        side.habit and as_strategy(side.habit).fingerprint(),
-                    )
-                    for side in sides
-                ],
-                (cell.deals, cell.seed, cell.stream, cell.detail),
-            )
-            self._paths[cell] = folder / f"{name}.json"
-
-    def load(self, cell: Cell) -> Tally | None:
-        """A damaged file is as good as none."""
-        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            tally = Tally(read_json(self._paths[cell]))
-            return tally if tally.deals == cell.deals else None
-        return None
-
-    def save(self, cell: Cell, tally: Tally) -> None:
-        if cell in self._paths:
-            sums = {name: sums.tolist() for name, sums in tally.sums.items()}
-            save_text(self._paths[cell], json.dumps(sums))
-
-
-def _count(task: tuple[Cell, range]) -> tuple[Cell, range, Samples]:
-    cell, deals = task
-    with seeded_globals(cell.seed, deals[0]) if _runs_python(cell) else nullcontext():
-        return cell, deals, cell.count(cell, deals)
-
-
-def _runs_python(cell: Cell) -> bool:
-    return is_file(cell.subject.player) or is_file(cell.opponents.player)
+def _tasks(
+    groups: Iterable[Sequence[Cell]], left: dict[Cell, range]
+) -> Iterator[tuple[Cell, range]]:
+    for group in groups:
+        parts = {
+            cell: chunks(left.pop(cell), CHUNK_DEALS[cell.table.episode])
+            for cell in group
+            if cell in left
+        }
+        for layer in zip_longest(*parts.values()):
+            yield from ((cell, deals) for cell, deals in zip(parts, layer, strict=True) if deals)
 
 
 def _rounds(cell: Cell, deals: int) -> int:
@@ -142,11 +126,7 @@ def _rounds(cell: Cell, deals: int) -> int:
 
 
 @cache
-def _package(name: str) -> str:
-    """Found without importing it, which for agents would load torch."""
-    folder = Path(find_spec(name).origin).parent  # type: ignore[union-attr, arg-type]
-    return _contents(file for kind in _PLAYING_FILES for file in folder.rglob(kind))
-
-
-def _contents(files: Iterable[Path]) -> str:
-    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(set(files))])
+def _code() -> list[str]:
+    packages = (Path(one.__file__ or "").parent.rglob("*.py") for one in (romme_env, agents))
+    files = sorted(chain(*packages, Path(__file__).parent.glob("*.py")))
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]

@@ -1,8 +1,10 @@
 """From a study's name to its result."""
 
 import os
-import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from agents import ranks
+from agents.evaluation.runner import Evaluator, Progress
+from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import InputError
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.core.rounds import LARGEST_SEED
-from romme_lab.common.output import Outputs, header, save_text, to_json
-from romme_lab.common.parallel import worker_count
+from romme_lab.common.output import header, own_folder, save_text, to_json
+from romme_lab.common.results import Measurement, as_plain_data
 from romme_lab.reports.files import page, write_csv
 from romme_lab.studies import adapting
 from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Adaptation
@@ -24,7 +28,7 @@ from romme_lab.studies.fine_tuning import Job, fine_tune
 from romme_lab.studies.plan import Plan, changed, suggesting
 from romme_lab.studies.questions import Comparison, Question
 from romme_lab.studies.questions.question import FEWEST_DEALS, Context
-from romme_lab.studies.runner import Progress, Tallies, measure
+from romme_lab.studies.runner import CellRunner, Tallies
 
 Name = str | os.PathLike[str]
 
@@ -32,7 +36,25 @@ JSON_FILE, CSV_FILE, HTML_FILE = "result.json", "result.csv", "report.html"
 LARGEST_SCALE = 1_000_000
 
 
-def study(
+@dataclass(frozen=True, kw_only=True)
+class StudyResult(Measurement):
+    """After a stop, it has the questions whose every cell has enough deals for an answer."""
+
+    study: str
+    title: str
+    seed: int
+    games: int
+    skipped: dict[str, str]  # what each of those questions needs
+    cautions: list[str]
+    adaptation: list[dict[str, Any]]
+    questions: list[dict[str, Any]]
+
+
+class _Stopped(Exception):
+    """A question cannot find its cells, because the play that it needs for that was stopped."""
+
+
+def run_study(
     name: Name,
     *,
     only: str | Sequence[str] = (),
@@ -53,14 +75,15 @@ def study(
     seed: int | None = None,
     out: Name | None = None,
     workers: int | None = None,
+    move_time: float = DEFAULT_MOVE_TIME,
     progress: Progress | None = None,
-) -> dict[str, Any]:
+) -> StudyResult:
     """Runs a built-in study or a TOML file, and returns what `romme study --json` prints.
 
     Only with `out` is anything written: the reports, and the cells that a rerun need not play.
     `progress` is called with the work done and planned.
     """
-    plan, workers = Plan.load(name), worker_count(workers)
+    plan, evaluator = Plan.load(name), Evaluator(workers, move_time)
     if not (isinstance(scale, Real) and 0 < float(scale) <= LARGEST_SCALE):
         raise InputError(f"scale must be above 0 and at most {LARGEST_SCALE}, not {scale!r}")
     seed = plan.seed if seed is None else whole_number("seed", seed, 0, LARGEST_SEED)
@@ -95,59 +118,107 @@ def study(
         if not any(question.asks_for(role) for question in questions.values()):
             raise InputError(f"no question that is asked has a place for the {role}")
 
-    cells, jobs = _work(questions, context)
+    cells, jobs = _work(questions, context, evaluator)
     adaptation = _adaptation(context, cells, adapt_runs, adapt_steps) if adapt else None
+    ending = evaluator.ending
+    with own_folder(folder, ending):
+        answers, adapted, reported = _answers(
+            questions, context, jobs, adaptation, evaluator, progress
+        )
+        result = StudyResult(
+            about=header("study"),
+            ending=ending,
+            study=plan.name,
+            title=plan.title,
+            seed=seed,
+            games=sum(tally.deals for tally in evaluator.tallies.values()),
+            skipped=skipped,
+            cautions=adapting.cautions(reported),
+            adaptation=adapted,
+            questions=answers,
+        )
+        if folder and ranks.is_first() and (answers or not (folder / JSON_FILE).exists()):
+            _save(result, folder)
+    return result
+
+
+study = as_plain_data(run_study, "study")
+
+
+def _answers(
+    questions: dict[str, Question],
+    context: Context,
+    jobs: list[Job],
+    adaptation: Adaptation | None,
+    evaluator: Evaluator,
+    progress: Progress | None,
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[Cell]]:
+    """Those to the questions, the reports on adapted players, and the cells behind the answers."""
+    runner, ending = (
+        CellRunner(evaluator, context.out and context.out / "cells", progress),
+        evaluator.ending,
+    )
 
     def play(cells: list[Cell]) -> Tallies:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
-            return measure(cells, folder and folder / "cells", workers, progress)
+        tallies = runner.play([cells])
+        if ending.stop:
+            raise _Stopped
+        return tallies
 
-    questions = {key: one.prepared(context, play) for key, one in questions.items()}
-    cells = [cell for one in questions.values() for cell in one.cells(context)]
-    tables, runs = (
-        adaptation.tables(cells) if adaptation else [],
-        [dict(zip(cells, cells, strict=True))],
-    )
+    prepared = {}
+    for key, question in questions.items():
+        with suppress(_Stopped):
+            prepared[key] = question.prepared(context, play)
+    asked = {key: list(question.cells(context)) for key, question in prepared.items()}
+    tables = adaptation.tables(chain(*asked.values())) if adaptation else []
     if adaptation:
-        jobs += [adaptation.job(table, run) for table in tables for run in range(adaptation.runs)]
-        runs = [
+        jobs = jobs + [
+            adaptation.job(table, run) for table in tables for run in range(adaptation.runs)
+        ]
+    with ending.playing():
+        fine_tune([] if ending.stop else jobs, evaluator.workers, progress)
+    if ending.stop and jobs:
+        return [], [], []
+    # For each question and each adapted run, the cell that is played in place of each of its own.
+    runs = {
+        key: [
             {cell: adaptation.cell(cell, run) for cell in cells} for run in range(adaptation.runs)
         ]
-    fine_tune(jobs, workers, progress)
-    checks = [
-        cell for table in tables if adaptation for some in adaptation.checks(table) for cell in some
-    ]
-    tallies = play([*(cell for run in runs for cell in run.values()), *checks])
+        if adaptation
+        else [{cell: cell for cell in cells}]
+        for key, cells in asked.items()
+    }
+    groups = [[cell for run in own for cell in run.values()] for own in runs.values()]
+    groups += [list(chain(*adaptation.checks(table))) for table in tables if adaptation]
+    tallies = runner.play(groups)
 
-    by_run = [{cell: tallies[played] for cell, played in run.items()} for run in runs]
-    result = header("study") | {"study": plan.name, "title": plan.title, "seed": seed}
-    result |= {"games": sum(cell.deals for cell in tallies), "skipped": skipped}
-    result["cautions"] = adapting.cautions(runs[0].values())
+    answers, reported = [], list[Cell]()
+    for key, own in runs.items():
+        by_run = [{cell: tallies[played] for cell, played in run.items()} for run in own]
+        if all(tally.deals >= FEWEST_DEALS for run in by_run for tally in run.values()):
+            answers.append(prepared[key].answer(key, context, by_run).as_data())
+            reported += own[0].values()
+    if ending.stop or not adaptation:
+        return answers, [], reported
     with np.errstate(divide="ignore", invalid="ignore"):
-        result["adaptation"] = [adaptation.report(table, tallies) for table in tables if adaptation]
-    result["questions"] = [
-        one.answer(key, context, by_run).as_data() for key, one in questions.items()
-    ]
-    return _saved(result, folder) if folder and ranks.is_first() else result
+        return answers, [adaptation.report(table, tallies) for table in tables], reported
 
 
-def _saved(result: dict[str, Any], folder: Path) -> dict[str, Any]:
-    outputs = Outputs()
-    with outputs.trying():
-        save_text(folder / JSON_FILE, to_json(result) + "\n")
-    with outputs.trying():
-        write_csv(result, folder / CSV_FILE)
-    with outputs.trying():
-        save_text(folder / HTML_FILE, page(result, folder / "plots"))
-    return outputs.report(result)
+def _save(result: StudyResult, folder: Path) -> None:
+    """The JSON comes last, so that it can say whether the others were written."""
+    with result.ending.writing():
+        write_csv(result.as_data(), folder / CSV_FILE)
+    with result.ending.writing():
+        save_text(folder / HTML_FILE, page(result.as_data(), folder / "plots"))
+    with result.ending.writing():
+        save_text(folder / JSON_FILE, to_json(result.as_data()) + "\n")
 
 
 def _adaptation(context: Context, cells: list[Cell], runs: int, steps: int) -> Adaptation:
     if context.out is None:
         raise InputError("adapting needs a folder for its runs: give `out`")
     adaptation = Adaptation(
-        context.roles["agent"],
+        context.player(context.roles["agent"]),
         whole_number("the adapted runs", runs, FEWEST_RUNS, MOST_RUNS),
         whole_number("the steps of adapting", steps, 1, LARGEST_SEED),
         context.out / "agents",
@@ -181,22 +252,21 @@ def _without(
     return {name: one for name, one in questions.items() if name not in skipped}, skipped
 
 
-def _work(questions: dict[str, Question], context: Context) -> tuple[list[Cell], list[Job]]:
+def _work(
+    questions: dict[str, Question], context: Context, evaluator: Evaluator
+) -> tuple[list[Cell], list[Job]]:
     """Refuses bad rules and players before anything is played."""
     cells: list[Cell] = []
     jobs: list[Job] = []
-    checked = set()
     for name, question in questions.items():
         with naming(f"question {name!r}"):
             for job in question.jobs(context) if isinstance(question, Comparison) else ():
                 job.check()
                 jobs.append(job)
-                checked.add(job.agent)
-            cells += question.cells(context)
-            for contestant in (one for cell in cells for one in (cell.subject, cell.opponents)):
-                if contestant not in checked:
-                    contestant.resolve()
-                    checked.add(contestant)
+            untrained = {job.agent.player for job in jobs}
+            own = [cell for cell in question.cells(context) if untrained.isdisjoint(cell.lineup)]
+            evaluator.admit(player for cell in own for player in cell.lineup)
+            cells += own
     return cells, jobs
 
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.players.resolving import resolve_player
+from agents.evaluation.tally import Samples
 from romme_env import FEATURE_NAMES, Player, Views
 from romme_env.core.actions import DISCARD, PLAY, PLAY_BEST
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER
 from romme_env.core.views import packed_features
 from romme_env.players import name_of
-from romme_lab.studies.cells import Cell, Samples
+from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import outcomes_of
 
 MOST_LEAVES, SMALLEST_LEAF = 6, 0.02  # of the choices
@@ -103,7 +103,7 @@ def count_with_rule(cell: Cell, deals: range) -> Samples:
     """The cell's `detail` is the choice, and the deals to fit it on."""
     with _fitting:
         leaves = _fitted(cell)
-    subject = Timed(resolve_player(cell.subject.player), cell.detail[0], leaves)
+    subject = Timed(cell.subject.player.build(), cell.detail[0], leaves)
     # The tree goes with each deal, so that a stored cell still has it.
     tree = {name: np.repeat(one[None], len(deals), 0) for name, one in leaves._asdict().items()}
     return outcomes_of(cell.play(deals, subject), cell.is_subject(deals)) | tree
@@ -140,7 +140,7 @@ def fit(sights: Array, laid: Array, weight: float = 1) -> Leaves:
 @lru_cache(maxsize=64)
 def _fitted(cell: Cell) -> Leaves:
     """Of the trees that fit the player's choices, the one that plays best on further deals."""
-    (choice, deals), player = cell.detail, resolve_player(cell.subject.player)
+    (choice, deals), player = cell.detail, cell.subject.player.build()
     tuning, watched = replace(cell, stream="tuning"), Timed(player, choice)
     tuning.play(range(deals), watched)
     notes = np.concatenate(watched.notes)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.players.resolving import resolve_player
+from agents.evaluation.tally import Samples
 from romme_env import InputError, Player, Turn, View, Views, observation_field
 from romme_env.core import actions
 from romme_env.core.actions import checked_action
@@ -12,7 +12,7 @@ from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, MAX_SEATS
 from romme_env.core.notation import meld_cards, read_meld
 from romme_env.players import name_of
-from romme_lab.studies.cells import Cell, Samples
+from romme_lab.studies.cells import Cell
 
 # Where each bin starts. Turns are the subject's own, from 1.
 TURN_BINS = (1, 3, 5, 7, 10)
@@ -24,7 +24,7 @@ def count_behaviour(cell: Cell, deals: range) -> Samples:
 
     The columns are all turns, then the bins of turns, then those of the shortest other hand.
     """
-    watched = _Watched(resolve_player(cell.subject.player))
+    watched = _Watched(cell.subject.player.build())
     opened_in = cell.play(deals, cell.subject.bind(watched)).opening_turn[cell.is_subject(deals)]
     game, turn, shortest, may_open, may_play_joker, keeps_joker = watched.turns().T
     has_opened = (opened_in[game] >= 0) & (opened_in[game] <= turn)

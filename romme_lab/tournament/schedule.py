@@ -26,6 +26,11 @@ class Schedule:
     def replays(self) -> int:
         return max(1, comb(len(self.runs), self.places)) * self.places
 
+    @property
+    def fewest_deals(self) -> int:
+        """An interval needs two deals of each run."""
+        return 2 * max(self.runs)
+
     @cached_property
     def tables(self) -> Array:
         """Every choice of entrants. Copies of the last one fill any places left over."""

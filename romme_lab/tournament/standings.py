@@ -1,20 +1,23 @@
-"""A tournament's metrics, gathered deal by deal."""
+"""A tournament's metrics: those of each deal, and the standings that their tally gives."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from agents.evaluation.statistics import LEVEL, Estimate, Mean, joint_level, over_runs
+from agents.evaluation.statistics import LEVEL, Estimate, joint_level, over_runs
+from agents.evaluation.tally import Samples, Tally
+from agents.spec import PlayerSpec
 from romme_env import Result
 from romme_env.core.arrays import Array
-from romme_lab.tournament.ratings import Ratings
+from romme_lab.tournament.ratings import ratings
+from romme_lab.tournament.results import PairRow, PlayerRow, RunRow
+from romme_lab.tournament.schedule import Schedule
 
 PLAYER_METRICS = ("margin", "mean_score", "win_rate")
 FEW_DEALS = 100
 
 
-def metrics_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, Array]:
+def metrics_by_deal(result: Result, seated: Array, entrants: int) -> Samples:
     """Each deal's means over its replays: for each entrant, for each pair, and for the table."""
     sits = (seated[..., None] == np.arange(entrants)).astype(np.float64)
     wins = result.won / np.maximum(result.won.sum(-1, keepdims=True), 1)
@@ -40,98 +43,98 @@ def metrics_by_deal(result: Result, seated: Array, entrants: int) -> dict[str, A
     }
 
 
-class _Tally:
-    def __init__(self, entrants: int) -> None:
-        self.means: dict[str, Mean] = {}
-        self.ratings = Ratings(entrants)
-
-    def add(self, metrics: dict[str, Array]) -> None:
-        for name, values in metrics.items():
-            self.means.setdefault(name, Mean(is_rate=name.endswith("_rate"))).add(values)
-        self.ratings.add(metrics["ahead_rate"])
-
-    def estimate(self, metric: str, level: float) -> Estimate:
-        return self.ratings.estimate() if metric == "rating" else self.means[metric].estimate(level)
-
-
 class Standings:
-    def __init__(self, names: Sequence[str], runs: Sequence[int]) -> None:
-        self._names = names
-        self._all = _Tally(len(names))
+    """Reads a tournament's tally. A method of several runs also gets a tally for each."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        runs: Sequence[Sequence[PlayerSpec]],
+        schedule: Schedule,
+        episode: str,
+    ) -> None:
+        self._names, self._runs, self._schedule, self._episode = names, runs, schedule, episode
         self._by_run = {
-            entrant: [_Tally(len(names)) for _ in range(count)]
-            for entrant, count in enumerate(runs)
-            if count > 1
+            entrant: [Tally()] * len(method)
+            for entrant, method in enumerate(runs)
+            if len(method) > 1
         }
 
-    @property
-    def deals(self) -> int:
-        return self._all.means["margin"].count
-
-    @property
-    def precision(self) -> float:
-        """The widest half-interval of a margin over deals alone, which more deals can narrow."""
-        return float(self._all.estimate("margin", LEVEL).half_width.max())
-
-    def add(self, metrics: dict[str, Array], playing_runs: Array) -> None:
-        self._all.add(metrics)
+    def add(self, deals: range, samples: Samples) -> None:
         for entrant, tallies in self._by_run.items():
+            playing = self._schedule.playing_runs(deals)[:, entrant]
             for run, tally in enumerate(tallies):
-                played = playing_runs[:, entrant] == run
-                tally.add({name: values[played] for name, values in metrics.items()})
+                own = {name: values[playing == run] for name, values in samples.items()}
+                tallies[run] = tally.plus(tally.deals + np.arange(len(own["margin"])), own)
 
-    def estimate(self, metric: str, level: float = LEVEL) -> Estimate:
-        methods = [
-            np.array([tally.estimate(metric, level).mean for tally in tallies])
-            for tallies in self._by_run.values()
-        ]
-        mean, low, high = over_runs(self._all.estimate(metric, level), methods, level)
-        if metric.endswith("_rate"):
-            low, high = np.maximum(low, 0), np.minimum(high, 1)
-        return Estimate(mean, low, high)
+    def has_enough(self, tally: Tally) -> bool:
+        by_run = (one for tallies in self._by_run.values() for one in tallies)
+        return min(one.deals for one in (tally, *by_run)) >= 2
 
-    def players(self, with_ratings: bool) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = [{"name": name} for name in self._names]
-        for metric in PLAYER_METRICS + ("rating",) * with_ratings:
-            estimate = self.estimate(metric)
-            for entrant, row in enumerate(rows):
-                row |= estimate.at(entrant).named(metric)
-        return rows
+    def widest_margin(self, tally: Tally) -> float:
+        return float(self.estimate(tally, "margin").half_width.max())
 
-    def run_margins(self, entrant: int) -> list[dict[str, Any]]:
+    def estimate(self, tally: Tally, metric: str, level: float = LEVEL) -> Estimate:
+        def of(one: Tally) -> Estimate:
+            is_rating = metric == "rating"
+            return ratings(one, len(self._names)) if is_rating else one.estimate(metric, level)
+
+        methods = [np.array([of(one).mean for one in runs]) for runs in self._by_run.values()]
+        estimate = over_runs(of(tally), methods, level)
+        return Estimate(*np.clip(estimate, 0, 1)) if metric.endswith("_rate") else estimate
+
+    def players(self, tally: Tally) -> list[PlayerRow]:
+        tables = self._schedule.tables
+        margin, score, wins = (self.estimate(tally, metric) for metric in PLAYER_METRICS)
+        rating = self.estimate(tally, "rating") if len(tables) > 1 else None
         return [
-            tally.estimate("margin", LEVEL).at(entrant).named("margin")
-            for tally in self._by_run.get(entrant, ())
+            PlayerRow(
+                name=name,
+                margin=margin.at(entrant),
+                mean_score=score.at(entrant),
+                win_rate=wins.at(entrant),
+                rating=rating and rating.at(entrant),
+                copies=int((tables == entrant).sum(1).max()),
+                runs=self._run_rows(entrant) or None,
+            )
+            for entrant, name in enumerate(self._names)
         ]
 
-    def pairs(self, episode: str) -> list[dict[str, Any]]:
+    def pairs(self, tally: Tally) -> list[PairRow]:
         pairs = np.transpose(np.triu_indices(len(self._names), 1)).tolist()
-        lead, ahead = self.estimate("lead"), self.estimate("ahead_rate")
-        joint = self.estimate("lead", joint_level(len(pairs)))
+        lead, ahead = self.estimate(tally, "lead"), self.estimate(tally, "ahead_rate")
+        joint = self.estimate(tally, "lead", joint_level(len(pairs)))
         rows = []
         for index, (first, second) in enumerate(pairs):
             names, corrected = (self._names[first], self._names[second]), joint.at(index)
-            better = first if corrected.low > 0 else second if corrected.high < 0 else None
             rows.append(
-                {"first": first, "second": second}
-                | lead.at(index).named("lead")
-                | {"lead_joint_ci": [float(corrected.low), float(corrected.high)]}
-                | ahead.at(index).named("ahead_rate")
-                | {"better": better, "verdict": verdict(*names, corrected, episode, self.deals)}
+                PairRow(
+                    first=first,
+                    second=second,
+                    lead=lead.at(index),
+                    lead_joint_ci=[float(corrected.low), float(corrected.high)],
+                    ahead_rate=ahead.at(index),
+                    better=first if corrected.low > 0 else second if corrected.high < 0 else None,
+                    verdict=verdict(*names, corrected, self._episode, tally.deals),
+                )
             )
         return rows
 
+    def _run_rows(self, entrant: int) -> list[RunRow]:
+        runs = zip(self._runs[entrant], self._by_run.get(entrant, ()), strict=False)
+        return [RunRow(run.name, tally.estimate("margin").at(entrant)) for run, tally in runs]
+
 
 def verdict(first: str, second: str, lead: Estimate, episode: str, deals: int) -> str:
-    mean, low, high = map(float, lead)
-    caution = f" With only {deals} deals, the interval may be too narrow." * (deals < FEW_DEALS)
+    mean, low, high = lead
+    caution = (
+        f" With only {deals} deals, the interval may be too narrow." if deals < FEW_DEALS else ""
+    )
     if high < 0:
-        first, second, mean, low, high = second, first, -mean, -high, -low
+        return verdict(second, first, Estimate(-mean, -high, -low), episode, deals)
     if low > 0:
-        return (
-            f"{first} outscores {second} by {mean:.2f} points a {episode} "
-            f"({low:.2f} to {high:.2f}).{caution}"
-        )
+        size = lead.text(".2f", f"points a {episode}", in_words=True)
+        return f"{first} outscores {second} by {size}.{caution}"
     opening = f"No difference shown between {first} and {second}"
     if low == high:
         share = 1 - (1 - LEVEL) ** (1 / deals)

@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from agents.players.resolving import resolve_player
+from agents.spec import load_player
 from romme_env import InputError
 from romme_env.core.errors import validated, whole_number
 from romme_env.core.files import naming, parse_json
@@ -58,7 +58,7 @@ class _Site:
         # One thread, so that clicks never overlap and the engine's scratch space is made once.
         self._thread = ThreadPoolExecutor(1)
         self._table = self._thread.submit(
-            self._spoken, lambda: Table(party, resolve_player(adviser), keep)
+            self._spoken, lambda: Table(party, load_player(adviser), keep)
         ).result()
         self.app = Starlette(
             routes=[

@@ -1,5 +1,6 @@
 import pytest
 
+from agents.evaluation.duels import Duel
 from agents.training import evaluation
 from romme_env.core.rules import with_options
 
@@ -7,11 +8,10 @@ from romme_env.core.rules import with_options
 @pytest.fixture(autouse=True)
 def _short_evaluations(request, monkeypatch):
     """Untrained agents play to the turn limit, which would take most of these tests' time."""
-    play = evaluation.play_deals
 
-    def briefly(players, seatings, deals, rules, **options):
-        return play(players, seatings, deals, with_options(rules, {"turn_limit": 4}), **options)
+    def briefly(lineup, rules, *setting):
+        return Duel(lineup, with_options(rules, {"turn_limit": 4}), *setting)
 
     if not request.node.get_closest_marker("evaluates"):
-        monkeypatch.setattr(evaluation, "play_deals", briefly)
+        monkeypatch.setattr(evaluation, "Duel", briefly)
         request.node.add_marker(pytest.mark.filterwarnings("ignore:.*trained on other rules"))

@@ -144,8 +144,8 @@ def test_search_on_a_bot_imports_no_torch():
     script = """
 import sys
 from romme_env import Game
-from agents.players.resolving import resolve_player
-Game(seed=0).step_with(resolve_player("search:playouts=50"))
+from agents.spec import load_player
+Game(seed=0).step_with(load_player("search:playouts=50"))
 print("torch" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)

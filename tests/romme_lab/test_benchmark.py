@@ -1,26 +1,27 @@
 """The suite is frozen: its opponents play these games for ever."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from agents.model.shipped import SHIPPED
-from romme_env import play_deals
+from agents.evaluation.duels import Duel
+from agents.spec import parse_player
+from romme_env import load_rules, play_deals
 from romme_lab import benchmark
-from romme_lab.benchmark import SUITE, hash_of, play_chunk
+from romme_lab.benchmark import QUICK_SUITE, SUITE
 from tests.support.paths import SAMPLES
 
 
 def golden_games():
+    def margins(table, opponent):
+        lineup = parse_player("counter"), parse_player(opponent)
+        duel = Duel(lineup, load_rules(table.rules), table.seats, SUITE.seed, "benchmark")
+        return duel.play_chunk(range(6)).samples["margin"].round(6).tolist()
+
     return {
-        f"{table.rules} {table.seats} {opponent}": play_chunk(
-            "counter", SUITE.seed, (table, opponent, range(6))
-        )[0]
-        .round(6)
-        .tolist()
+        f"{table.rules} {table.seats} {opponent}": margins(table, opponent)
         for table in SUITE.tables
         for opponent in SUITE.opponents
     }
@@ -39,25 +40,35 @@ def test_the_score_is_the_weighted_mean_on_deals_of_its_own(romme, monkeypatch):
     margins = [cell["margin"] * cell["weight"] for cell in result["tables"]]
     assert result["score"] == pytest.approx(np.mean(margins)) and margins[0] == margins[2] == 0
     assert result["score_ci"][0] < result["score"] < result["score_ci"][1] < 0
-    assert (result["suite"], result["player_sha256"]) == ("romme-1", hash_of("greedy"))
+    assert (result["suite"], result["player_sha256"]) == (
+        "romme-1",
+        parse_player("greedy").fingerprint(),
+    )
     assert f"{result['score']:+.2f}" in romme("benchmark greedy --workers 1").out
     other = play_deals(["greedy", "expert"], [[0, 1], [1, 0]], 300, seed=SUITE.seed)
     assert other.margins[:, [0, 1], [0, 1]].mean() != pytest.approx(margins[1])
 
 
-def test_the_hash_follows_the_player_and_not_its_place(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(SHIPPED["pretrained-v1"], "copy.safetensors")
-    for name, bot in (("a", "greedy"), ("b", "greedy"), ("c", "expert")):
-        Path(f"{name}.py").write_text(f"from romme_env import Bot\nclass A: act = Bot('{bot}').act")
-    assert hash_of("copy.safetensors") == hash_of("pretrained-v1") and hash_of("a.py:A") == hash_of(
-        "b.py:A"
-    )
-    others = (
-        "pretrained-v1",
-        "pretrained-v1:sample=true",
-        "search:base=pretrained-v1",
-        "a.py:A",
-        "c.py:A",
-    )
-    assert len({hash_of(name) for name in (*others, "greedy", "greedy:open_after=2")}) == 7
+def test_the_quick_suite_has_a_tenth_of_the_deals_and_a_name_of_its_own(romme, monkeypatch):
+    assert SUITE._replace(name="romme-1-quick", deals=SUITE.deals // 10) == QUICK_SUITE
+    small = QUICK_SUITE._replace(tables=SUITE.tables[:1], opponents=("greedy",))
+    monkeypatch.setattr(benchmark, "QUICK_SUITE", small)
+    Path("mine.py").write_text("from romme_env import Bot\nclass A: act = Bot('expert').act")
+    result = json.loads(romme("benchmark mine.py:A --quick --json").out)
+    assert (result["suite"], result["tables"][0]["rounds"]) == ("romme-1-quick", 200)
+    assert result["player_sha256"] is None and result["complete"]
+
+
+def test_a_stopped_benchmark_scores_the_deals_that_all_tables_have_played(monkeypatch):
+    def interrupt(done, planned):
+        if done > 0.6 * planned:
+            raise KeyboardInterrupt
+
+    small = SUITE._replace(tables=SUITE.tables[:1], opponents=("counter", "expert"), deals=500)
+    monkeypatch.setattr(benchmark, "SUITE", small)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        benchmark.benchmark("greedy", progress=interrupt)
+    monkeypatch.setattr(benchmark, "SUITE", small._replace(deals=250))
+    stopped = caught.value.result
+    assert not stopped["complete"] and [one["rounds"] for one in stopped["tables"]] == [1000, 500]
+    assert (stopped["deals"], stopped["score"]) == (250, benchmark.benchmark("greedy")["score"])

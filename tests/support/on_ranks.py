@@ -12,11 +12,11 @@ import psutil
 import torch
 
 from agents import ranks
+from agents.evaluation.parallel import in_order
 from agents.training.config import load_config
 from agents.training.runs import Run
 from romme_env import InputError
 from romme_lab.cli import main
-from romme_lab.common.parallel import in_order
 from romme_lab.studies import study
 from romme_lab.tournament import tournament
 from tests.support.paths import SAMPLES

@@ -11,6 +11,8 @@ from pydantic import Field
 from scipy import special
 
 from agents.evaluation.statistics import Estimate
+from agents.evaluation.tally import Tally, interval
+from agents.spec import BotSpec, parse_player
 from romme_env import Bot, Habit, InputError, Rules, Strategy, load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.rules import with_options
@@ -31,8 +33,7 @@ from romme_lab.studies.questions.question import (
     absolute,
     plain,
 )
-from romme_lab.studies.runner import Tallies, is_bot
-from romme_lab.studies.tally import Tally, interval
+from romme_lab.studies.runner import Tallies
 
 
 def _holding(move: str, name: str) -> Strategy:
@@ -93,9 +94,11 @@ class Balance(Question):
             metrics = {table: self._metrics(context, tallies, table, level) for table in tables}
             for table, own in metrics.items():
                 cell, _ = self._self_play_and_guest(context, table, level)
-                finding = Finding.of(cell, _label(table), str(cell.subject))
+                finding = Finding.of(cell, tallies, _label(table), str(cell.subject))
                 finding.row.setting = setting
-                finding.metrics = {name: absolute(name, own[name], cell.deals) for name in own}
+                finding.metrics = {
+                    name: absolute(name, own[name], tallies[cell].deals) for name in own
+                }
                 duels = self._duels(context, table, level)
                 margins = {pair: tallies[duel]["margin"] for pair, duel in duels.items()}
                 for name in STRATEGIES:
@@ -280,8 +283,8 @@ def edge_of(tally: Tally) -> Array:
 
 
 def _following(base: Contestant, parameters: dict[str, Any], habit: str | Strategy) -> Contestant:
-    if is_bot(base.player) and base.player.strip().lower() != "random":
-        return base._replace(player=Bot(base.player, **parameters).name)
+    if isinstance(base.player, BotSpec) and base.player.bot.name != "random":
+        return base._replace(player=parse_player(Bot(base.player.name, **parameters)))
     return base._replace(habit=habit)
 
 

@@ -57,7 +57,7 @@ class Behaviour(Question):
         for series, cell in self._cells(context):
             tally = tallies[cell]
             for column, label in enumerate(LABELS):
-                finding = Finding.of(cell, label, series)
+                finding = Finding.of(cell, tallies, label, series)
                 chances = finding.row.chances = {
                     name: int(tally.sums[f"{name}_chances"][:, column].sum())
                     for name in RATES.values()

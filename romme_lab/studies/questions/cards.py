@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from agents.evaluation.tally import Tally
 from romme_env import InputError, Rules
 from romme_env.core.arrays import Array
 from romme_env.core.cards import PACKS, SUITS
@@ -24,7 +25,6 @@ from romme_lab.studies.questions.question import (
     plain,
 )
 from romme_lab.studies.runner import Tallies
-from romme_lab.studies.tally import Tally
 
 RANKS = (*RANK_NAMES, "joker")
 NATURALS = " ".join(RANK_NAMES)
@@ -61,7 +61,7 @@ class Cards(Question):
         for series, cell in self._cells(context):
             for group in self.cards:
                 worths = worth(tallies[cell], contrast(cell.table.rules, group, self.against))
-                finding = Finding.of(cell, _label(group), series, _label(self.against))
+                finding = Finding.of(cell, tallies, _label(group), series, _label(self.against))
                 finding.differences = dict(zip(OUTCOMES, map(plain, worths.T), strict=True))
                 yield finding
 

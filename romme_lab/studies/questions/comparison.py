@@ -83,10 +83,12 @@ class Comparison(Question):
             }
             for label, runs in sides.items():
                 cell, own = runs[0], values[label]
-                finding = Finding.of(cell, label, series)
+                finding = Finding.of(cell, tallies, label, series)
                 finding.row.subject = "+".join(str(run.subject) for run in runs)
                 finding.row.runs, finding.row.chosen = len(runs), label == best
-                finding.metrics = {name: _level(name, own[name], cell.deals) for name in OUTCOMES}
+                finding.metrics = {
+                    name: _level(name, own[name], tallies[cell].deals) for name in OUTCOMES
+                }
                 if label != first:
                     is_plain = label in self.variants or label == first + FINE_TUNED
                     finding.row.baseline = first if is_plain else first + FINE_TUNED

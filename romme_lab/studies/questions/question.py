@@ -1,7 +1,6 @@
 """What all questions share: their tables, their players, and the form of their answers."""
 
 import math
-import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,7 +13,8 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from agents.evaluation.statistics import Estimate, joint_level, over_runs
-from agents.players.resolving import runs_of
+from agents.evaluation.tally import interval, rate_interval
+from agents.spec import PlayerSpec, parse_player, runs_of
 from romme_env import HABITS, PRESETS, InputError, Rules, Strategy, load_rules, load_strategy
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
@@ -25,8 +25,7 @@ from romme_lab.reports.claims import Claims
 from romme_lab.reports.metrics import METRICS, RATE
 from romme_lab.reports.results import Answer, Figure, Row, Statistic
 from romme_lab.studies.cells import Cell, Contestant, Table
-from romme_lab.studies.runner import Tallies, is_bot
-from romme_lab.studies.tally import interval, rate_interval
+from romme_lab.studies.runner import Tallies
 
 FEWEST_DEALS = 100
 MOST_DEALS = 10**12
@@ -70,25 +69,36 @@ class Context:
     """What a study gives to each of its questions."""
 
     roles: dict[str, str]  # the players that {bot} and {agent} stand for
-    home: Path  # from which the file's paths count
+    home: Path | None  # from which the file's paths count
     out: Path | None
     seed: int
     scale: float
     _strategies: dict[str, Strategy] = field(default_factory=dict, compare=False)
+    _players: dict[str, PlayerSpec] = field(default_factory=dict)
 
     def runs(self, entry: Entry) -> list[Contestant]:
         """One contestant, or several where runs of a method are joined by +."""
-        text = beside(self.home, entry.player)
-        for role, player in self.roles.items():
-            text = text.replace(f"{{{role}}}", player)
-        return [Contestant(str(run), self._habit(entry.habit)) for run in runs_of(text)]
+        found = []
+        for text in map(str, runs_of(entry.player)):
+            is_role = "{" in text.partition(".py")[0]  # whose paths count from the current folder
+            for role, player in self.roles.items():
+                text = text.replace(f"{{{role}}}", player)
+            found += [
+                self.player(str(run), None if is_role else self.home) for run in runs_of(text)
+            ]
+        return [Contestant(player, self._habit(entry.habit)) for player in found]
+
+    def player(self, name: str, home: Path | None = None) -> PlayerSpec:
+        """The same spec for all cells, so that its files are read once."""
+        spec = parse_player(name, home)
+        return self._players.setdefault(spec.name, spec)
 
     def _habit(self, name: str | None) -> str | Strategy | None:
         """A file is read once, so that all of a study plays the same habits."""
         if name is None or name in HABITS:
             return name
         if name not in self._strategies:
-            found = load_strategy(self.home / name if is_strategy_file(name) else name)
+            found = load_strategy(Path(self.home or "", name) if is_strategy_file(name) else name)
             self._strategies[name] = replace(found, name=name)
         return self._strategies[name]
 
@@ -108,7 +118,9 @@ class Finding:
     differences: dict[str, Statistic] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, cell: Cell, label: str, series: str, baseline: str | None = None) -> Self:
+    def of(
+        cls, cell: Cell, tallies: Tallies, label: str, series: str, baseline: str | None = None
+    ) -> Self:
         """For what was played in that cell, as yet without metrics."""
         row = Row(
             setting=cell.table.title,
@@ -117,7 +129,7 @@ class Finding:
             subject=str(cell.subject),
             opponents=str(cell.opponents),
             baseline=baseline,
-            deals=cell.deals,
+            deals=tallies[cell].deals,
             **cell.table.as_data(),
         )
         return cls(row)
@@ -270,15 +282,6 @@ class Question(Strict):
     def deals_at(self, table: Table, context: Context, share: float = 1) -> int:
         share *= context.scale * (1 if table.rules.table == "fixed" else self.free_table_share)
         return max(FEWEST_DEALS, math.ceil(self.deals * share))
-
-
-def beside(home: Path, player: str) -> str:
-    """A player as a file in `home` names it, with paths that count from the current folder."""
-    runs = list(map(str, runs_of(player)))
-    for index, run in enumerate(runs):
-        if home != Path() and not is_bot(run) and os.path.exists(home / run.partition(":")[0]):
-            runs[index] = os.path.join(home, run)
-    return "+".join(runs)
 
 
 def plain(jackknife: Array) -> Statistic:

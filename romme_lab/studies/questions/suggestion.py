@@ -78,10 +78,10 @@ class Suggestion(Question):
             cells = [self._cell(context, one, CONFIRMING_SHARE) for one in self._finalists(table)]
             metrics = [self._metrics(tallies, cell) for cell in cells]
             for cell, own in zip(cells, metrics, strict=True):
-                finding = Finding.of(cell, cell.table.change, player, AS_THEY_ARE)
+                finding = Finding.of(cell, tallies, cell.table.change, player, AS_THEY_ARE)
                 row = finding.row
                 row.setting, row.subject = table.title, player
-                finding.metrics = {key: absolute(key, own[key], cell.deals) for key in own}
+                finding.metrics = {key: absolute(key, own[key], tallies[cell].deals) for key in own}
                 if cell.table != table:
                     finding.differences = {name: plain(own[name] - metrics[0][name])}
                 else:

@@ -57,9 +57,9 @@ class Thumb(Question):
             )
             for label, side, baseline in rows:
                 cell, tally = sides[side], tallies[sides[side]]
-                finding = Finding.of(cell, label, series, baseline)
+                finding = Finding.of(cell, tallies, label, series, baseline)
                 finding.metrics = {
-                    name: absolute(name, tally[name], cell.deals) for name in OUTCOMES
+                    name: absolute(name, tally[name], tallies[cell].deals) for name in OUTCOMES
                 }
                 if baseline:
                     other = tallies[sides[baseline]]

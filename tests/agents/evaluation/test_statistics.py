@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from agents.evaluation.statistics import Mean, joint_level, over_runs, rate
+from agents.evaluation.statistics import joint_level, mean_of, over_runs, rate
+from agents.evaluation.tally import MANY_GROUPS, Tally
 
 TRIALS = 4000
 # Each gives samples of a shape, and has a true mean.
@@ -20,6 +21,11 @@ SOURCES = {
 }
 
 
+def estimate(samples, name="points"):
+    """As a tournament makes it."""
+    return Tally(groups=MANY_GROUPS).plus(range(len(samples)), {name: samples}).estimate(name)
+
+
 def coverage(estimate, truth):
     return np.mean((estimate.low <= truth) & (truth <= estimate.high))
 
@@ -29,7 +35,7 @@ def coverage(estimate, truth):
 def test_coverage(name, deals):
     draw, truth = SOURCES[name]
     samples = draw(np.random.default_rng(1), (deals, TRIALS)).astype(float)
-    ours = coverage(Mean(is_rate="rate" in name).add(samples).estimate(), truth)
+    ours = coverage(estimate(samples, "a_rate" if "rate" in name else "points"), truth)
     reach = stats.t.ppf(0.975, deals - 1) * stats.sem(samples)
     student = np.mean(abs(samples.mean(0) - truth) <= reach)
     print(f"| {name} | {deals:,} | {100 * ours:.1f} % | {100 * student:.1f} % |")
@@ -39,34 +45,39 @@ def test_coverage(name, deals):
 
 
 def test_chunks_give_the_same_as_one_go():
-    samples = np.random.default_rng(2).lognormal(size=(500, 3)) + 1e9
-    whole, parts = Mean().add(samples), Mean()
-    for chunk in np.split(samples, [1, 1, 7, 300]):
-        parts.add(chunk)
-    assert np.allclose(
-        np.array(parts.estimate()) - 1e9, np.array(whole.estimate()) - 1e9, atol=1e-4
-    )
-    assert np.allclose(parts.variance, samples.var(0, ddof=1))
+    samples, parts = np.random.default_rng(2).lognormal(size=(500, 3)), Tally(groups=MANY_GROUPS)
+    for deals in np.split(np.arange(500), [1, 1, 7, 300]):
+        parts = parts.plus(deals, {"points": samples[deals]})
+    assert np.allclose(parts.estimate("points"), mean_of(samples))
+
+
+@pytest.mark.parametrize("deals", [1500, 50_000])
+def test_groups_of_deals_give_about_the_interval_of_the_deals(deals):
+    samples = np.random.default_rng(2).normal(size=(deals, 20))
+    ratios = estimate(samples).half_width / mean_of(samples).half_width
+    assert 1 < ratios.mean() < 1.04
+    never = estimate(np.zeros(deals), "a_rate")
+    assert never.high == pytest.approx(mean_of(np.zeros(deals), extremes=(0, 1)).high, rel=0.02)
 
 
 def test_many_normal_samples_give_the_usual_interval():
     samples = np.random.default_rng(3).normal(5, 2, 100_000)
-    width = Mean().add(samples).estimate().half_width
+    width = mean_of(samples).half_width
     assert width == pytest.approx(1.96 * stats.sem(samples), rel=0.01)
 
 
 def test_one_lucky_deal_shows_nothing():
-    assert Mean().add([0] * 999 + [200]).estimate().low < 0
+    assert mean_of([0] * 999 + [200]).low < 0
 
 
 def test_a_rate_that_was_never_seen_is_still_possible():
-    mean, low, high = Mean(is_rate=True).add(np.zeros(1000)).estimate()
+    mean, low, high = estimate(np.zeros(1000), "a_rate")
     assert mean == low == 0 and 0.002 < high < 0.004
 
 
 def test_one_sample_has_no_interval():
     with pytest.raises(ValueError, match="two samples"):
-        Mean().add([1]).estimate()
+        mean_of([1])
 
 
 @pytest.mark.parametrize("hits", [0, 3, 50])
@@ -80,12 +91,12 @@ def test_an_interval_over_runs_covers_the_method(runs):
     samples = generator.normal(0, 3, (runs, 1, TRIALS)) + generator.normal(
         0, 20, (runs, 200, TRIALS)
     )
-    over_deals = Mean().add(samples.reshape(-1, TRIALS)).estimate()
+    over_deals = mean_of(samples.reshape(-1, TRIALS))
     assert coverage(over_deals, 0) < 0.7
     assert 0.94 < coverage(over_runs(over_deals, [samples.mean(1)]), 0) < 0.995
 
 
 def test_joint_intervals_hold_together():
     samples = np.random.default_rng(5).normal(size=(200, 1000, 10))
-    _, low, high = Mean().add(samples).estimate(joint_level(10))
+    _, low, high = mean_of(samples, joint_level(10))
     assert 0.94 < ((low <= 0) & (high >= 0)).all(1).mean() < 0.99

@@ -8,7 +8,6 @@ from agents import load_player
 from agents.model.network import Network
 from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
-from agents.players.resolving import resolve_player
 from romme_env import (
     PRESETS,
     Batch,
@@ -94,7 +93,7 @@ def test_draws_follow_the_policy(network):
 
 def test_a_sampling_agent_mixes_its_moves_and_replays_a_deal_alike():
     def moves(name):
-        game, player = Game("classic", seed=4), resolve_player(name)
+        game, player = Game("classic", seed=4), load_player(name)
         while not game.is_over:
             game.step_with(player)
         return game.record()["turns"]

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from rich.progress import Progress
 
 from romme_lab.common import output
 from tests.support.outputs import read_csv
@@ -45,10 +46,12 @@ def test_a_second_interrupt_ends_compiled_code_and_leaves_no_draft(tmp_path):
     assert status == 130 and not any(tmp_path.iterdir())
 
 
-def test_sigterm_cleans_up_as_ctrl_c_does(romme, monkeypatch):
-    monkeypatch.setattr(output.CsvWriter, "write", lambda *_: signal.raise_signal(signal.SIGTERM))
-    romme("tournament greedy counter --games 4 --deals-csv deals.csv", status=130)
-    assert not any(Path().iterdir())
+def test_sigterm_keeps_what_is_done_as_ctrl_c_does(romme, monkeypatch):
+    monkeypatch.setattr(Progress, "update", lambda *_, **__: signal.raise_signal(signal.SIGTERM))
+    line = "tournament greedy counter --games 400 --deals-csv deals.csv --json"
+    result = json.loads(romme(line, status=130).out)
+    assert (result["complete"], result["deals"]) == (False, 64) and os.listdir() == ["deals.csv"]
+    assert len(read_csv("deals.csv")) == 2 * 64
 
 
 def test_signs_survive_a_windows_code_page(tmp_path):
@@ -74,13 +77,12 @@ def test_a_file_that_fails_costs_neither_the_result_nor_another_file(romme, monk
 
 
 def test_a_table_of_deals_that_fails_midway_is_dropped(romme, monkeypatch):
-    def write(writer, rows, real=output.CsvWriter.write):
-        rows = list(rows)
-        if rows[0].get("deal", 0) > 0:
+    def cells(row, real=output._cells):
+        if row.get("deal", 0) > 100:
             raise output.InputError("deals.csv: No space left on device")
-        real(writer, rows)
+        return real(row)
 
-    monkeypatch.setattr(output.CsvWriter, "write", write)
+    monkeypatch.setattr(output, "_cells", cells)
     said = romme(
         "tournament greedy counter --games 400 --deals-csv deals.csv --csv t.csv", status=1
     )

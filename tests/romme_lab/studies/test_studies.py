@@ -14,6 +14,7 @@ from romme_env import InputError, PlayerError, play_deals
 from romme_lab.studies import STUDIES, study
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.plan import Plan
+from tests.support.full_disk import full_disk
 from tests.support.memory import peak_bytes
 from tests.support.outputs import read_csv, shape
 from tests.support.paths import ROOT, SAMPLES
@@ -106,28 +107,56 @@ def test_workers_do_not_change_the_result():
     assert ask(deals=600, workers=2) == ask(deals=600)
 
 
-def test_an_interrupted_study_goes_on_where_it_stopped(played):
-    def interrupt(done, planned):
-        if done > planned / 2:
-            raise KeyboardInterrupt
+def interrupt(done, planned):
+    if done > planned / 2:
+        raise KeyboardInterrupt
 
+
+def test_an_interrupted_study_goes_on_where_it_stopped(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         ask(out="out", progress=interrupt)
     damaged, _ = Path("out/cells").iterdir()
     damaged.write_text('{"deals": [1')
-    played.clear()
-    resumed = ask(out="out")
-    assert len(played) == 2 and resumed == ask() == json.loads(Path("out/result.json").read_text())
+    steps = []
+    resumed = ask(out="out", progress=lambda done, planned: steps.append(done))
+    assert steps == [400, 600]
+    assert resumed == ask() == json.loads(Path("out/result.json").read_text())
 
 
-def test_cells_are_played_again_when_a_bot_s_file_changes(played):
-    text = QUESTION.replace(WAITING, "my.py:A") + "options = { turn_limit = 2 }"
-    source = "from romme_env import Bot\nclass A:\n  act = staticmethod(Bot('{}').act)"
-    for kind, cells in (("greedy", 3), ("greedy", 0), ("random", 1)):
-        Path("my.py").write_text(source.format(kind))
-        played.clear()
-        ask(text, out="out")
-        assert len(played) == cells
+def test_an_interrupted_study_answers_from_the_deals_so_far():
+    with pytest.raises(KeyboardInterrupt) as caught:
+        ask(deals=1000, out="out", progress=lambda done, _: interrupt(done, 3 * 1000))
+    stopped = caught.value.result
+    assert stopped == json.loads(Path("out/result.json").read_text()) and not stopped["complete"]
+    assert stopped["questions"] == ask(deals=512)["questions"]
+    steps = []
+    resumed = ask(deals=1000, out="out", progress=lambda done, planned: steps.append(done))
+    assert len(steps) == 3 and resumed == ask(deals=1000)
+
+
+def test_a_full_disk_costs_a_study_only_its_files(romme):
+    expected = ask()["questions"]
+    with full_disk():
+        said = romme("study mine.toml --json", status=1)
+    result = json.loads(said.out)
+    assert result["questions"] == expected and not result["complete"] and "too large" in said.err
+
+
+@pytest.mark.parametrize("declares", [False, True])
+def test_only_a_fingerprint_lets_a_cell_be_reused(declares):
+    Path("my.py").write_text(
+        "from pathlib import Path\nfrom romme_env import Bot\nclass A:\n"
+        "  kind = Path('weights.txt').read_text()\n  act = Bot(kind).act\n"
+        + ("  def fingerprint(self): return self.kind" if declares else "")
+    )
+    text, steps, margins = QUESTION.replace(WAITING, "my.py:A"), [], []
+    for kind in ("greedy", "greedy", "random"):
+        Path("weights.txt").write_text(kind)
+        steps.append([])
+        rows = results(text, out="out", progress=lambda done, _: steps[-1].append(done))
+        margins.append(rows[1]["differences"]["margin"]["value"])
+    assert list(map(len, steps)) == [3, 0 if declares else 1, 1]
+    assert margins[0] == margins[1] == 0 and margins[2] < -30
 
 
 def test_a_faulty_bot_is_named_and_its_round_saved():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from agents.evaluation.tally import Tally, interval, rate_interval
 from romme_env import Game, Turn, load_rules, play_deals
 from romme_lab.reports.results import Figure, Row
 from romme_lab.studies.cells import Cell, Contestant, Table
@@ -10,7 +11,6 @@ from romme_lab.studies.counting import count_cards, dealt_ranks
 from romme_lab.studies.questions.balance import dominant, flips, least_lead, rounds_to_lead
 from romme_lab.studies.questions.cards import RANKS, contrast, worth
 from romme_lab.studies.questions.question import plain
-from romme_lab.studies.tally import Tally, interval, rate_interval
 from romme_lab.studies.watching import _keeps, count_behaviour
 
 CLASSIC = load_rules("classic")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.evaluation.statistics import Mean
-from agents.players.resolving import runs_of
+from agents.evaluation.statistics import mean_of
+from agents.spec import runs_of
 from romme_env import Bot, Game, InputError, PlayerError, load_rules, play_deals, rotations
 from romme_lab.tournament import tournament
 from romme_lab.tournament.schedule import Schedule
@@ -68,7 +68,7 @@ def test_metrics_are_those_of_the_deals():
         ("win_rate", played.won * 1.0),
     ]:
         by_deal = (values[:, 0, 0] + values[:, 1, 1]) / 2
-        expected = Mean(is_rate=metric == "win_rate").add(by_deal).estimate()
+        expected = mean_of(by_deal, extremes=(0, 1) if metric == "win_rate" else None)
         assert [first[metric], *first[f"{metric}_ci"]] == pytest.approx(list(expected))
     assert (result["games"], result["deals"]) == (300, 150)
     assert result["pairs"][0]["lead"] == pytest.approx(first["margin"])
@@ -171,7 +171,15 @@ def test_it_plays_until_the_precision_is_reached():
     low, high = result["players"][0]["margin_ci"]
     assert result["precision_reached"] and (high - low) / 2 <= 2.5 and result["games"] < 8000
     assert result == tournament(["counter", "greedy:open_after=9"], workers=3, **options)
-    assert not tournament(["counter", "random"], games=50, precision=0.01)["precision_reached"]
+
+
+def test_a_precision_that_was_missed_says_how_many_games_it_needs(romme):
+    short = tournament(["counter", "random"], games=600, precision=1)
+    enough = tournament(["counter", "random"], games=short["games_needed"])
+    low, high = enough["players"][0]["margin_ci"]
+    assert not short["precision_reached"] and (high - low) / 2 == pytest.approx(1, rel=0.2)
+    said = romme("tournament counter random --games 600 --precision 1").out
+    assert f"it needs about {short['games_needed']:,} rounds" in said
 
 
 @pytest.mark.parametrize("first", ["random+counter", "my böts.py:Dice"])
@@ -186,7 +194,7 @@ def test_intervals_of_stochastic_players_cover_the_truth():
     lineup = ["counter:wait_for_hand_romme=true", "random"]
     margins = play_deals(lineup, rotations([0, 1]), 1500).margins
     deals = (margins[:, 0, 0] + margins[:, 1, 1]) / 2
-    _, low, high = Mean().add(np.random.default_rng(0).choice(deals, (200, 3000))).estimate()
+    _, low, high = mean_of(np.random.default_rng(0).choice(deals, (200, 3000)))
     assert 0.94 < np.mean((low <= deals.mean()) & (deals.mean() <= high)) < 0.985
 
 
@@ -228,7 +236,6 @@ def test_batched_classes_and_objects_play_like_the_bot():
     [("name", r"raised ZeroDivisionError.*py, line 13", 2), ("illegal", "made an illegal move", 1)],
 )
 def test_a_fault_names_the_bot_and_saves_the_round(answer, cause, workers):
-    Path("deals.csv").write_text("earlier")
     name = f"my böts.py:Simple:answer={answer},fail_at=6"
     with pytest.raises(PlayerError, match=f"{name} {cause}") as caught:
         tournament(["greedy", name], games=260, workers=workers, deals_csv="deals.csv")
@@ -236,7 +243,7 @@ def test_a_fault_names_the_bot_and_saves_the_round(answer, cause, workers):
     assert saved.name in str(caught.value) and json.loads(saved.read_text()) == caught.value.record
     view = Game.from_record(saved).view()
     assert view.turn >= 6 and "*" in view.hand
-    assert Path("deals.csv").read_text() == "earlier" and not list(Path().glob(".romme-*"))
+    assert not caught.value.result["complete"] and not list(Path().glob(".romme-*"))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Players by name, and users' own. Only an agent imports torch."""
