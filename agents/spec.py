@@ -3,6 +3,7 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,16 +15,17 @@ from agents.code import ClassFile, class_file
 from agents.model.shipped import SHIPPED
 from agents.own_players import Batched, read_value, seat_class
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
-from romme_env import Bot, InputError, Player
+from romme_env import HABITS, Bot, InputError, Player, Strategy, WithHabit, load_strategy
 from romme_env.core.errors import unknown, validated
 from romme_env.core.files import naming
 from romme_env.players import BOTS, PlayerLike, as_player, fingerprint_of, name_of, split_name
+from romme_env.players.strategies import is_strategy_file
 
 if TYPE_CHECKING:
     from agents.model.agent import SavedAgent
 
 PRETRAINED, SEARCH = "pretrained", "search"
-NAMES = (*BOTS, *SHIPPED, SEARCH)
+NAMES = (*BOTS, *SHIPPED, SEARCH, *HABITS)
 
 _CLASS = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
 _WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing|network)\s*=.*)")
@@ -31,14 +33,15 @@ _NETWORK = re.compile(r"(?:^|,)\s*network\s*=([^,]*)")  # its value has a colon
 _PLAYOUTS = re.compile(r"[:,]\s*playouts\s*=([^:,]*)")
 _JOIN = re.compile(r"(?<!=)(?<!\de)\+")  # but not the sign of a number
 _OUR_PACKAGES = ("romme_env", "agents")
+_strategy_files: ContextVar[tuple[Path, ...]] = ContextVar("strategy files being read", default=())
 
 
 @dataclass(frozen=True)
 class PlayerSpec(ABC):
     """A player that can be built any number of times, and is the same one each time.
 
-    Parsing runs none of a user's code. The first `build` reads the player's files, and no later
-    one reads them again, not even in a worker process.
+    Parsing runs none of a user's code. The player's files are read by the first `build` at the
+    latest, and never again, not even in a worker process.
     """
 
     name: str
@@ -120,6 +123,26 @@ class SearchSpec(PlayerSpec):
     @property
     def needs_process(self) -> bool:
         return True
+
+
+@dataclass(frozen=True)
+class StrategySpec(PlayerSpec):
+    base: PlayerSpec
+    strategy: Strategy
+
+    def build(self) -> Player:
+        with naming(f"{self.name}: base"):
+            player = WithHabit(self.base.build(), self.strategy)
+        player.name = self.name
+        return player
+
+    @property
+    def runs_code(self) -> bool:
+        return self.base.runs_code
+
+    @property
+    def needs_process(self) -> bool:
+        return self.base.needs_process
 
 
 @dataclass(frozen=True)
@@ -222,6 +245,8 @@ def _named(text: str, home: Path | None) -> PlayerSpec:
         return BotSpec(text, Bot(text))
     if _kind(text) == SEARCH:
         return _search(text, home)
+    if _kind(text) in HABITS:
+        return StrategySpec(text, parse_player(PRETRAINED), load_strategy(text))
     return _agent(text, _kind(text), text.partition(":")[2], home)
 
 
@@ -229,6 +254,8 @@ def _path(text: str, home: Path | None) -> PlayerSpec:
     whole = _located(text, home)
     if os.path.isdir(whole) or text.endswith(".safetensors"):
         return AgentSpec(whole, Path(whole))
+    if is_strategy_file(text) and not _CLASS.fullmatch(text):
+        return _strategy(text.strip(), home)
     if (found := _WITH_PARAMETERS.fullmatch(text)) and not _CLASS.fullmatch(found["path"]):
         path = _located(found["path"], home)
         return _agent(f"{path}:{found['parameters']}", Path(path), found["parameters"], home)
@@ -240,11 +267,11 @@ def _path(text: str, home: Path | None) -> PlayerSpec:
         arguments = {key: read_value(value) for key, value in written.items()}
         return ClassSpec(file.path + text[found.end("path") :], file, arguments)
     if os.path.exists(whole):
-        raise InputError(f"{whole}: a player's file is a .safetensors checkpoint or file.py:Class")
+        raise InputError(f"{whole}: a player's file is a checkpoint, FILE.toml or file.py:Class")
     if os.path.dirname(text):
         return AgentSpec(whole, Path(whole))  # a run that may be there once it is needed
     raise InputError(
-        f"{unknown('player', _kind(text), NAMES)} (A run's folder or file.py:Class will do too.)"
+        f"{unknown('player', _kind(text), NAMES)} (Or name a run, FILE.toml or file.py:Class.)"
     )
 
 
@@ -275,6 +302,22 @@ def _search(text: str, home: Path | None) -> SearchSpec:
     playouts = budgets[0] if budgets else DEFAULT_PLAYOUTS
     name = text if base.name == written else f"{SEARCH}:playouts={playouts},base={base.name}"
     return SearchSpec(name, base, playouts)
+
+
+def _strategy(text: str, home: Path | None) -> StrategySpec:
+    end = text.lower().rindex(".toml") + len(".toml")
+    path = _located(text[:end], home)
+    name, reading = path + text[end:], _strategy_files.get()
+    if Path(path).resolve() in reading:
+        raise InputError(f"{path} would be its own base")
+    strategy, token = load_strategy(name), _strategy_files.set((*reading, Path(path).resolve()))
+    try:
+        with naming(f"{path}: base"):
+            folder = Path(path).parent
+            base = parse_player(strategy.base or PRETRAINED, None if folder == Path() else folder)
+    finally:
+        _strategy_files.reset(token)
+    return StrategySpec(name, base, strategy)
 
 
 def _located(path: str, home: Path | None) -> str:

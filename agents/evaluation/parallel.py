@@ -105,16 +105,19 @@ def _in_processes(
         pool = ProcessPoolExecutor(
             workers, initializer=_begin, initargs=setup, env=WORKER_ENVIRONMENT
         )
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[tuple[Outcome, list[str]]]] = deque()
 
-    def submit(number: int, task: Task) -> Future[Outcome]:
+    def submit(number: int, task: Task) -> Future[tuple[Outcome, list[str]]]:
         with nullcontext() if number else starting_workers():
             return pool.submit(_in_worker, work, task, number % len(clocks))
 
     try:
         futures = (submit(*numbered) for numbered in enumerate(tasks))
         for number, future in enumerate(_ahead(futures, workers, pending)):
-            yield _awaited(future, clocks[number % len(clocks)])
+            outcome, warned = _awaited(future, clocks[number % len(clocks)])
+            for warning in warned:
+                warnings.warn(warning, stacklevel=1)
+            yield outcome
     except KeyboardInterrupt as interrupt:
         if supervisor is None:  # training saves at this signal
             for child in set(multiprocessing.active_children()).difference(others):
@@ -173,9 +176,12 @@ def _begin(parent: int, clocks: Any, supervisor: Supervisor | None) -> None:
     _worker = clocks, supervisor
 
 
-def _in_worker(work: Callable[[Task], Outcome], task: Task, slot: int) -> Outcome:
+def _in_worker(work: Callable[[Task], Outcome], task: Task, slot: int) -> tuple[Outcome, list[str]]:
+    """Its warnings go along, to be filtered and shown as the caller has set."""
     clocks, supervisor = _worker
-    return _supervised(work, task, supervisor and replace(supervisor, clock=clocks[slot]))
+    with warnings.catch_warnings(record=True) as warned:
+        outcome = _supervised(work, task, supervisor and replace(supervisor, clock=clocks[slot]))
+    return outcome, [str(one.message) for one in warned]
 
 
 def _supervised(

@@ -5,7 +5,7 @@ the same estimate with one group left out. Arithmetic on jackknives gives jackkn
 no formula, and a difference between two tallies is paired by their deals.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -27,6 +27,13 @@ class Tally:
     def __init__(self, sums: Mapping[str, ArrayLike] | None = None, groups: int = GROUPS) -> None:
         given = sums or {"deals": np.zeros(groups)}
         self.sums = {name: np.array(values, np.float64) for name, values in given.items()}
+
+    @classmethod
+    def merged(cls, parts: Sequence["Tally"]) -> "Tally":
+        """Of tallies that hold different deals of one job."""
+        parts = [part for part in parts if part.deals]
+        names = parts[0].sums if parts else ()
+        return cls({name: np.sum([part.sums[name] for part in parts], 0) for name in names})
 
     @property
     def deals(self) -> int:
@@ -50,7 +57,7 @@ class Tally:
 
     def estimate(self, name: str, level: float = LEVEL) -> Estimate:
         """Of the mean per deal. A name that ends in `_rate` promises values from 0 to 1."""
-        jackknife = self[name]
+        jackknife = self[name][np.append(True, self.sums["deals"] > 0)]
         if not name.endswith("_rate"):
             return interval(jackknife, level)
         # So far would one deal of 0, or of 1, move the mean of its group.
@@ -59,7 +66,7 @@ class Tally:
 
     def _totals(self, name: str) -> Array:
         total = self.sums[name].sum(0, keepdims=True)
-        return np.concatenate([total, total - self.sums[name][self.sums["deals"] > 0]])
+        return np.concatenate([total, total - self.sums[name]])
 
 
 def interval(

@@ -9,18 +9,25 @@ from typer import Argument, Option
 from romme_lab.commands.options import (
     DEFAULT_MOVE_TIME,
     CsvOption,
+    EpisodeOverride,
     JsonOption,
     MoveTimeOption,
     WorkersOption,
 )
-from romme_lab.common.terminal import print_table, progress_bar
+from romme_lab.common.terminal import print_paragraph, print_table, progress_bar
 
 
 def study(
     name: Annotated[
         str | None,
-        Argument(metavar="STUDY", help="jokers, opening, tips, balance, or a TOML file."),
+        Argument(metavar="STUDY", help="jokers, opening, tips, balance, strategy, or a TOML file."),
     ] = None,
+    strategy: Annotated[
+        str | None, Argument(metavar="[FILE]", help="For strategy: your strategy file.")
+    ] = None,
+    facts: Annotated[
+        bool, Option("--facts", help="For strategy: list the moves and facts that a file may name.")
+    ] = False,
     only: Annotated[
         list[str] | None, Option(metavar="QUESTION", help="Ask only this question. Repeatable.")
     ] = None,
@@ -33,7 +40,10 @@ def study(
     ] = None,
     sweep: Annotated[
         list[str] | None,
-        Option(metavar="OPTION=A,B,…", help="Try each value of a rule option: jokers=0,2,4,6."),
+        Option(
+            metavar="NAME=A,B,…",
+            help="Try each value of a rule option (jokers=0,2,4) or of a strategy's parameter.",
+        ),
     ] = None,
     bot: Annotated[
         str | None, Option(metavar="PLAYER", help="The scripted bot whose play is varied.")
@@ -60,6 +70,15 @@ def study(
     suggest: Annotated[
         str | None,
         Option(metavar="fairness|skill|length", help="For balance: find the best single change."),
+    ] = None,
+    opponents: Annotated[
+        list[str] | None,
+        Option(metavar="PLAYER", help="In place of the study's opponents. Repeatable."),
+    ] = None,
+    episode: EpisodeOverride = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="For strategy: play until its worth is known to ± this."),
     ] = None,
     deals: Annotated[
         int | None, Option(help="Deals (or matches) for every variant, at least 100.")
@@ -93,13 +112,16 @@ def study(
     from romme_lab.studies.plan import Plan
     from romme_lab.studies.running import CSV_FILE, HTML_FILE, JSON_FILE, run_study
 
+    if facts:
+        return _list_facts(as_json)
     if name is None:
         return _list_studies(as_json)
-    out = out or Path("runs", f"study-{Plan.load(name).name}")
+    out = out or Path("runs", f"study-{Plan.load(name, strategy).name}")
     check_outputs(csv)
     with progress_bar("Studying", "rounds") as progress:
         result = run_study(
             name,
+            strategy,
             only=only or (),
             rules=rules or (),
             players=players or (),
@@ -113,6 +135,9 @@ def study(
             adapt_runs=adapt_runs,
             adapt_steps=adapt_steps,
             suggest=suggest,
+            opponents=opponents or (),
+            episode=episode,
+            precision=precision,
             deals=deals,
             scale=scale,
             seed=seed,
@@ -150,6 +175,31 @@ def _list_studies(as_json: bool) -> None:
     else:
         print_table(list(rows[0]), (list(row.values()) for row in rows), labels=3)
         print("`romme study STUDY` asks all of a study's questions, and `--only QUESTION` one.")
+        print("`romme study strategy FILE` asks what a strategy of your own is worth.")
+
+
+def _list_facts(as_json: bool) -> None:
+    from romme_env.players.strategies import CARD_FACTS, FACTS, MOVES
+    from romme_lab.common.output import header, to_json
+
+    card_facts = {name: text for name, text in FACTS.items() if name in CARD_FACTS}
+    others = {name: text for name, text in FACTS.items() if name not in CARD_FACTS}
+    if as_json:
+        print(
+            to_json(header("facts") | {"moves": MOVES, "facts": others, "card_facts": card_facts})
+        )
+        return
+    parts = {
+        'Moves, as in never = "open" or always = "open":': MOVES,
+        'Facts, as in when = "turn < 5 and not opened":': others,
+        "Facts of the card in question, for pickup, knock and discard:": card_facts,
+    }
+    for heading, meanings in parts.items():
+        print(f"{heading}\n")
+        for name, meaning in meanings.items():
+            print_paragraph(meaning, f"  {name:{max(map(len, FACTS)) + 2}}")
+        print()
+    print("Facts are read before the turn's first card is laid. One that says whether is 1 or 0.")
 
 
 def _swept(text: str) -> tuple[str, list[Any]]:

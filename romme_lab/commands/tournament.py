@@ -25,8 +25,8 @@ def tournament(
         Argument(
             metavar="PLAYER",
             help="pretrained, a bot (random, greedy, expert, counter:open_after=5), "
-            "search:base=expert, a run's folder, file.py:Class, or several runs of one method "
-            "joined by +.",
+            "search:base=expert, a strategy's FILE.toml, a run's folder, file.py:Class, or several "
+            "runs of one method joined by +.",
         ),
     ],
     rules: RulesOption = "classic",

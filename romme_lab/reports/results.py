@@ -69,7 +69,10 @@ class Row(Model):
     # Only some kinds of question set these.
     runs: int = 1
     chosen: bool | None = None  # whether it did best on other deals; None if it did not compete
-    habits: dict[str, int] = {}  # the moves that each habit changed, in all of `deals`
+    confirmed: bool | None = None  # whether its deals are fresh, and not those of a screening
+    deals_needed: int | None = None  # for the precision that was asked for
+    games: int | None = None  # where each deal is played from every seat
+    habits: dict[str, int] = {}  # the moves that each habit changed, in all its games
     chances: dict[str, int] = {}
     rule: str = ""
     ranking: list[dict[str, str | float]] = []

@@ -108,6 +108,12 @@ class Section:
             notes.append("▲ and ▼ mark an interval that lies wholly above or below 0.")
         if count > 1:
             notes.append(f"Intervals are widened so that all {count:,} comparisons hold together.")
+        if any(row.confirmed for row in rows):
+            notes.append(
+                "Only the main figure of a variant on fresh deals is tested apart from those."
+            )
+        if screened := {f"“{row.label}”": None for row in rows if row.confirmed is False}:
+            notes.append(f"The figures of {listed(list(screened))} are from the screening.")
         if self.claims.starred:
             notes.append("★ marks the variant that did best on separate deals.")
         if any(row.runs > 1 for row in rows):

@@ -121,7 +121,7 @@ def habit_lines(claims: Claims) -> Iterator[str]:
     """How often each habit changed a move, for each variant that has habits."""
     with_habits = (row for row in claims.rows if row.habits)
     for label, rows in grouped(with_habits, lambda row: row.label).items():
-        deals, parts = sum(row.deals for row in rows), []
+        deals, parts = sum(row.games or row.deals for row in rows), []
         for habit in rows[0].habits:
             moves = sum(row.habits[habit] for row in rows)
             share = f"{moves / deals:.2g} moves a {rows[0].episode} ({moves:,} in {deals:,})"

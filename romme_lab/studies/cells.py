@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.evaluation.runner import Chunk
-from agents.evaluation.tally import Samples
+from agents.evaluation.tally import GROUPS, Samples
 from agents.spec import PlayerSpec
 from romme_env import Player, Result, Rules, Strategy, WithHabit, play_deals
 from romme_env.core.arrays import Array
@@ -79,6 +79,8 @@ class Cell:
     seed: int
     stream: str = "tournament"
     detail: tuple[Any, ...] = ()  # what else `count` needs
+    first: int = 0  # the number of its first deal
+    groups: int = GROUPS  # of its tally
 
     @property
     def lineup(self) -> tuple[PlayerSpec, PlayerSpec]:

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from agents.evaluation.parallel import chunks
 from agents.evaluation.tally import Samples
-from romme_env import ENDINGS, Result
+from romme_env import ENDINGS, Result, WithHabit, play_deals, rotations
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER, RANKS, SUITS
-from romme_env.sim.duplicate import dealt_hands
+from romme_env.players.strategies import HabitCounter
+from romme_env.sim.duplicate import GAMES_AT_ONCE, dealt_hands
 from romme_lab.studies.cells import Cell
 
 OUTCOMES = ("score", "margin", "win_rate")
@@ -17,8 +19,40 @@ def count_outcomes(cell: Cell, deals: range) -> Samples:
     return outcomes_of(cell.play(deals), cell.is_subject(deals))
 
 
+def count_every_seat(cell: Cell, deals: range) -> Samples:
+    """The subject's mean outcomes over all seats of each deal, and the moves its habits changed."""
+    table, subject = cell.table, cell.subject.build()
+    counter = None
+    if cell.subject.habit is not None and isinstance(subject, WithHabit):
+        subject = counter = HabitCounter(subject, cell.subject.player.build())
+    # Among its own copies, one game shows every seat.
+    is_level = cell.subject == cell.opponents
+    seatings = np.array(
+        [[0] * table.places] if is_level else rotations([0] + [1] * (table.places - 1))
+    )
+    lineup, parts = [subject, cell.opponents.build()], []
+    for some in chunks(deals, GAMES_AT_ONCE // len(seatings)):  # the counter needs one batch a call
+        result = play_deals(
+            lineup,
+            seatings,
+            some,
+            table.rules,
+            seed=cell.seed,
+            episode=table.episode,
+            stream=cell.stream,
+        )
+        outcomes = zip(
+            OUTCOMES, (result.scores, result.margins, _shares_of_wins(result)), strict=True
+        )
+        parts.append({name: values[:, seatings == 0].mean(1) for name, values in outcomes})
+        if counter:
+            changed = counter.take_counts(len(some) * len(seatings)).changed
+            parts[-1]["changed"] = changed.reshape(len(some), len(seatings), -1).sum(1)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
 def outcomes_of(result: Result, own: Array) -> Samples:
-    wins = result.won / np.maximum(result.won.sum(1, keepdims=True), 1)
+    wins = _shares_of_wins(result)
     scores, has_opened = result.scores.astype(np.float64), result.opening_turn >= 0
     return {
         "score": scores[own],
@@ -38,6 +72,10 @@ def outcomes_of(result: Result, own: Array) -> Samples:
         "no_winner_rate": ~result.won.any(1),
         "turn_limit_rate": result.ending == ENDINGS.index("turn_limit"),
     }
+
+
+def _shares_of_wins(result: Result) -> Array:
+    return result.won / np.maximum(result.won.sum(-1, keepdims=True), 1)
 
 
 def count_cards(cell: Cell, deals: range) -> Samples:

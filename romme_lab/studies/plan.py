@@ -13,10 +13,11 @@ from romme_env.core.errors import unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
 from romme_env.core.rounds import LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
-from romme_lab.studies.questions import KINDS, Balance, Question, Suggestion
+from romme_lab.studies.questions import KINDS, Balance, Question, StrategyQuestion, Suggestion
 from romme_lab.studies.questions.question import Strict
 
 FILE_VERSION = 1
+STRATEGY = "strategy"
 _BUILT_IN = Path(__file__).parent / "builtin"
 STUDIES = tuple(sorted(path.stem for path in _BUILT_IN.glob("*.toml")))
 
@@ -39,18 +40,30 @@ class Plan(Strict):
     questions: dict[str, Question]
 
     @classmethod
-    def load(cls, study: str | os.PathLike[str]) -> Self:
-        """A built-in study's name, or a TOML file."""
+    def load(
+        cls, study: str | os.PathLike[str], strategy: str | os.PathLike[str] | None = None
+    ) -> Self:
+        """A built-in study's name, a TOML file, or "strategy" and the file of one."""
         if not isinstance(study, str | os.PathLike):
             raise InputError(f"a study is a name or a file, not {study!r:.60}")
         text = os.fspath(study)
+        if text.strip().lower() == STRATEGY:
+            return cls._of_strategy(strategy)
+        if strategy is not None:
+            raise InputError(f"only the study {STRATEGY!r} takes a further file")
         is_built_in = text.strip().lower() in STUDIES
         path = _BUILT_IN / f"{text.strip().lower()}.toml" if is_built_in else Path(text)
         if not (path.is_file() or text.lower().endswith(".toml")):
-            raise InputError(f"{unknown('study', text, STUDIES)} (A TOML file will do too.)")
+            raise InputError(
+                f"{unknown('study', text, (*STUDIES, STRATEGY))} (A TOML file will do too.)"
+            )
         home = Path() if is_built_in else path.parent
         with naming(text):
             values = read_toml(path)
+            if "habit" in values:
+                raise InputError(
+                    f"this is a strategy; ask about it with `romme study {STRATEGY} FILE`"
+                )
             check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
             file = validated(_File, values)
             keys = {key: None for kind in KINDS.values() for key in kind.model_fields}
@@ -72,6 +85,23 @@ class Plan(Strict):
             questions=questions,
         )
 
+    @classmethod
+    def _of_strategy(cls, file: str | os.PathLike[str] | None) -> Self:
+        if not isinstance(file, str | os.PathLike):
+            raise InputError(f"name the strategy's file: romme study {STRATEGY} FILE.toml")
+        name = Path(os.fspath(file)).name
+        question = StrategyQuestion(
+            strategy=os.fspath(file), title=f"What does {name} gain or cost?", free_table_share=0.25
+        )
+        return cls(
+            name=f"{STRATEGY}-{Path(name.partition(':')[0]).stem}",
+            title=f"The strategy {name}",
+            home=None,
+            seed=0,
+            roles={role: _File.model_fields[role].default for role in ("bot", "agent")},
+            questions={STRATEGY: question},
+        )
+
     def chosen(self, only: Sequence[str]) -> dict[str, Question]:
         for name in set(only) - self.questions.keys():
             raise unknown("question", name, self.questions)
@@ -89,7 +119,8 @@ def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str
     for name, question in questions.items():
         kind = type(question)
         own = {key: value for key, value in changes.items() if key in kind.model_fields}
-        result[name] = question = validated(kind, question.model_dump() | own)
+        given = question.model_dump(exclude_unset=True)
+        result[name] = question = validated(kind, given | own)
         for rules in question.rules if "players" in changes else ():
             for size in question.players:
                 load_rules(rules, **question.options).seats(size)

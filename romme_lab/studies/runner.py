@@ -15,7 +15,7 @@ import romme_env
 from agents import ranks
 from agents.evaluation.parallel import chunks
 from agents.evaluation.runner import Chunk, Evaluator, Progress
-from agents.evaluation.tally import GROUPS, Tally
+from agents.evaluation.tally import Tally
 from romme_env.core.files import naming, read_json, write_whole
 from romme_env.core.rules import stored_options
 from romme_lab.studies.cells import Cell, Contestant
@@ -52,7 +52,9 @@ class CellRunner:
             warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
             self._evaluator.admit(one for cell in new for one in cell.lineup)
             stored = ranks.once(lambda: list(map(self._load, new)))
-            tallies |= zip(new, map(Tally, stored), strict=True)
+            tallies |= {
+                cell: Tally(sums, cell.groups) for cell, sums in zip(new, stored, strict=True)
+            }
             done = sum(_rounds(cell, tallies[cell].deals) for cell in cells)
             planned = sum(_rounds(cell, cell.deals) for cell in cells)
 
@@ -60,12 +62,18 @@ class CellRunner:
                 nonlocal done
                 done += _rounds(cell, len(deals))
                 self._unsaved.add(cell)
-                if deals.stop == cell.deals or time.monotonic() > self._saved_at + SAVE_EVERY:
+                if (
+                    tallies[cell].deals == cell.deals
+                    or time.monotonic() > self._saved_at + SAVE_EVERY
+                ):
                     self._save()
                 if self._progress:
                     self._progress(done, planned)
 
-            left = {cell: range(tallies[cell].deals, cell.deals) for cell in cells}
+            left = {
+                cell: range(cell.first, cell.first + cell.deals)[tallies[cell].deals :]
+                for cell in cells
+            }
             self._evaluator.play(
                 [cell for cell in cells if left[cell]], _tasks(groups, left), counted
             )
@@ -77,7 +85,9 @@ class CellRunner:
         if path := self._path(cell):
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
                 tally = Tally(sums := read_json(path))
-                if tally.deals <= cell.deals and {len(one) for one in sums.values()} == {GROUPS}:
+                if tally.deals <= cell.deals and {len(one) for one in sums.values()} == {
+                    cell.groups
+                }:
                     return sums
         return None
 
@@ -97,7 +107,7 @@ class CellRunner:
         if None in sides:
             return None
         rules = stored_options(table.rules), table.players, table.episode
-        deals = cell.deals, cell.seed, cell.stream
+        deals = cell.first, cell.deals, cell.seed, cell.stream
         return (
             self._folder / f"{digest(cell.count.__name__, cell.detail, rules, sides, deals)}.json"
         )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from agents import ranks
-from agents.evaluation.runner import Evaluator, Progress
+from agents.evaluation.runner import Evaluator, Progress, positive
 from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import InputError
 from romme_env.core.errors import whole_number
@@ -26,8 +26,8 @@ from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Ad
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
 from romme_lab.studies.plan import Plan, changed, suggesting
-from romme_lab.studies.questions import Comparison, Question
-from romme_lab.studies.questions.question import FEWEST_DEALS, Context
+from romme_lab.studies.questions import Comparison, Question, StrategyQuestion
+from romme_lab.studies.questions.question import FEWEST_DEALS, Context, Stopped
 from romme_lab.studies.runner import CellRunner, Tallies
 
 Name = str | os.PathLike[str]
@@ -50,12 +50,9 @@ class StudyResult(Measurement):
     questions: list[dict[str, Any]]
 
 
-class _Stopped(Exception):
-    """A question cannot find its cells, because the play that it needs for that was stopped."""
-
-
 def run_study(
     name: Name,
+    strategy: Name | None = None,
     *,
     only: str | Sequence[str] = (),
     rules: Name | Sequence[Name] = (),
@@ -70,6 +67,9 @@ def run_study(
     adapt_runs: int = FEWEST_RUNS,
     adapt_steps: int = DEFAULT_STEPS,
     suggest: str | None = None,
+    opponents: Name | Sequence[Name] = (),
+    episode: str | None = None,
+    precision: float | None = None,
     deals: int | None = None,
     scale: float = 1,
     seed: int | None = None,
@@ -80,10 +80,11 @@ def run_study(
 ) -> StudyResult:
     """Runs a built-in study or a TOML file, and returns what `romme study --json` prints.
 
+    The study "strategy" also takes the `strategy` file to ask about.
     Only with `out` is anything written: the reports, and the cells that a rerun need not play.
     `progress` is called with the work done and planned.
     """
-    plan, evaluator = Plan.load(name), Evaluator(workers, move_time)
+    plan, evaluator = Plan.load(name, strategy), Evaluator(workers, move_time)
     if not (isinstance(scale, Real) and 0 < float(scale) <= LARGEST_SCALE):
         raise InputError(f"scale must be above 0 and at most {LARGEST_SCALE}, not {scale!r}")
     seed = plan.seed if seed is None else whole_number("seed", seed, 0, LARGEST_SEED)
@@ -92,6 +93,7 @@ def run_study(
     if skill and len(_listed(skill)) != 2:
         raise InputError("skill takes two players, the weaker one first")
     roles |= dict(zip(("weaker", "stronger"), _listed(skill), strict=False))
+    roles |= {f"opponent {at}": one for at, one in enumerate(_listed(opponents))}
     for role, player in roles.items():
         if not isinstance(player, str):
             raise InputError(f"{role} must be a player's name, folder or file, not {player!r:.60}")
@@ -102,9 +104,13 @@ def run_study(
         "rules": _listed(rules),
         "players": _listed(players),
         "sweep": {option: _listed(values) for option, values in (sweep or {}).items()},
-        "skill": ["{weaker}", "{stronger}"] * bool(skill),
+        "skill": ["{weaker}", "{stronger}"] if skill else [],
+        "opponents": {one: f"{{opponent {at}}}" for at, one in enumerate(_listed(opponents))},
+        "episode": episode,
     }
     changes = {key: value for key, value in changes.items() if value}
+    if precision is not None:
+        changes["precision"] = positive("precision", precision, "points")
     if deals is not None:
         changes |= {"deals": _plain(deals), "free_table_share": 1}
     questions = plan.chosen(_listed(only))
@@ -119,6 +125,10 @@ def run_study(
             raise InputError(f"no question that is asked has a place for the {role}")
 
     cells, jobs = _work(questions, context, evaluator)
+    if adapt and any(isinstance(one, StrategyQuestion) for one in questions.values()):
+        raise InputError(
+            "a strategy's base cannot adapt; train it first, and name the run as `base`"
+        )
     adaptation = _adaptation(context, cells, adapt_runs, adapt_steps) if adapt else None
     ending = evaluator.ending
     with own_folder(folder, ending):
@@ -162,12 +172,12 @@ def _answers(
     def play(cells: list[Cell]) -> Tallies:
         tallies = runner.play([cells])
         if ending.stop:
-            raise _Stopped
+            raise Stopped
         return tallies
 
     prepared = {}
     for key, question in questions.items():
-        with suppress(_Stopped):
+        with suppress(Stopped):
             prepared[key] = question.prepared(context, play)
     asked = {key: list(question.cells(context)) for key, question in prepared.items()}
     tables = adaptation.tables(chain(*asked.values())) if adaptation else []
@@ -195,7 +205,7 @@ def _answers(
     answers, reported = [], list[Cell]()
     for key, own in runs.items():
         by_run = [{cell: tallies[played] for cell, played in run.items()} for run in own]
-        if all(tally.deals >= FEWEST_DEALS for run in by_run for tally in run.values()):
+        if all(prepared[key].is_answerable(context, run) for run in by_run):
             answers.append(prepared[key].answer(key, context, by_run).as_data())
             reported += own[0].values()
     if ending.stop or not adaptation:

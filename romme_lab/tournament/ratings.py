@@ -31,5 +31,5 @@ def ratings(tally: Tally, players: int) -> Estimate:
             break
     imagined = ((slopes**2).sum(1) + (slopes @ (shares[0] - 0.5)) ** 2 * 4) / 4 / count**2
     errors = np.sqrt(variance_of(shares @ slopes.T) + imagined)
-    reach = special.stdtrit(len(shares) - 2, (1 + LEVEL) / 2) * errors
+    reach = special.stdtrit(tally.deals - 1, (1 + LEVEL) / 2) * errors
     return Estimate(ELO * strengths, ELO * (strengths - reach), ELO * (strengths + reach))

@@ -7,7 +7,7 @@ import pytest
 
 from agents.model.shipped import SHIPPED
 from agents.spec import load_player, parse_player
-from romme_env import Bot, InputError
+from romme_env import Bot, InputError, play_deals
 from romme_env.players.bots import expert_with
 from romme_env.players.expert_weights import tuned_weights
 
@@ -85,3 +85,33 @@ def test_parsing_runs_no_code_and_paths_count_from_the_home(tmp_path):
         with pytest.raises(InputError, match=r"ZeroDivisionError|built-in network"):
             spec.build()
     assert not any(parse_player(name).runs_code for name in ("greedy", "search", "pretrained"))
+
+
+def test_a_strategy_file_is_a_player_whose_paths_count_from_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ideas").mkdir()
+    Path("ideas/mine.py").write_text("from romme_env import Bot\nclass A: act = Bot('greedy').act")
+    habit = '[parameters]\nn = 1\n[[habit]]\nnever = "open"\nwhen = "turn < n"'
+    for name, base in (("bot", "greedy"), ("own", "mine.py:A"), ("nested", "bot.toml:n=6")):
+        Path(f"ideas/{name}.toml").write_text(f'base = "{base}"\n{habit}')
+    specs = [
+        parse_player(f"ideas/{name}") for name in ("bot.toml:n=6", "own.toml:n=6", "nested.toml")
+    ]
+    Path("ideas/bot.toml").unlink()
+    scores = [play_deals([one.build(), "greedy"], [[0, 1]], 30).scores.tolist() for one in specs]
+    assert (
+        scores[0] == scores[1] == scores[2] != play_deals(["greedy"], [[0, 0]], 30).scores.tolist()
+    )
+    assert [one.runs_code for one in specs] == [False, True, False]
+    assert [one.fingerprint() is None for one in specs] == [False, True, False]
+    assert specs[0].build().name == "ideas/bot.toml:n=6"
+
+
+@pytest.mark.parametrize(
+    ("base", "message"),
+    [("search:base=a.toml", "a.toml would be its own base"), ("gredy", "a.toml: base: .*'greedy'")],
+)
+def test_a_bad_base_is_named_with_its_file(tmp_path, base, message):
+    (tmp_path / "a.toml").write_text(f'base = "{base}"')
+    with pytest.raises(InputError, match=message):
+        parse_player(tmp_path / "a.toml")

@@ -109,6 +109,10 @@ class Context:
         return runs[0]
 
 
+class Stopped(Exception):
+    """The play that a question needs for its preparation was stopped."""
+
+
 @dataclass
 class Finding:
     """A row whose figures still wait for their intervals, which depend on all other rows."""
@@ -116,6 +120,7 @@ class Finding:
     row: Row
     metrics: dict[str, Statistic] = field(default_factory=dict)
     differences: dict[str, Statistic] = field(default_factory=dict)
+    primary: str | None = None  # a difference that was named beforehand, and is tested apart
 
     @classmethod
     def of(
@@ -138,12 +143,15 @@ class Finding:
     def tests(self) -> int:
         return len(self.differences) + sum(METRICS[name].is_tested for name in self.metrics)
 
-    def judged(self, level: float) -> Row:
+    def judged(self, level: float, primary_level: float) -> Row:
         figures = {
             name: Figure.of(statistic, level if METRICS[name].is_tested else None)
             for name, statistic in self.metrics.items()
         }
-        differences = {name: Figure.of(one, level) for name, one in self.differences.items()}
+        differences = {
+            name: Figure.of(one, primary_level if name == self.primary else level)
+            for name, one in self.differences.items()
+        }
         return self.row.model_copy(update={"figures": figures, "differences": differences})
 
 
@@ -176,6 +184,10 @@ class Question(Strict):
     @abstractmethod
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]: ...
 
+    def is_answerable(self, context: Context, tallies: Tallies) -> bool:
+        """After a stop, some cells may have few deals or none."""
+        return all(tally.deals >= FEWEST_DEALS for tally in tallies.values())
+
     @property
     def headline(self) -> list[str]:
         """The metrics that the verdict and the first plot are about."""
@@ -199,7 +211,9 @@ class Question(Strict):
             by_run = zip(*(self.findings(context, tallies) for tallies in runs), strict=True)
             findings = [self.completed(_joined(alike)) for alike in by_run]
             tests = sum(finding.tests for finding in findings)
-            rows = [finding.judged(joint_level(max(tests, 1))) for finding in findings]
+            primaries = sum(finding.primary is not None for finding in findings)
+            levels = joint_level(max(tests, 1)), joint_level(max(primaries, 1))
+            rows = [finding.judged(*levels) for finding in findings]
         answer = Answer(
             name=name,
             kind=self.kind,

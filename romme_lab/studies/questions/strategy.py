@@ -1,0 +1,167 @@
+"""What does a user's strategy gain or cost against its base, and which thresholds are best?"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, PrivateAttr
+
+from agents.evaluation.tally import MANY_GROUPS, Tally
+from agents.spec import StrategySpec
+from romme_env import InputError, Strategy
+from romme_env.core.files import naming
+from romme_env.core.options import OPTIONS
+from romme_lab.reports import verdicts
+from romme_lab.reports.claims import GAMES, Claims
+from romme_lab.reports.metrics import scale_of
+from romme_lab.studies.cells import Cell, Contestant
+from romme_lab.studies.counting import OUTCOMES, count_every_seat
+from romme_lab.studies.questions.question import (
+    FEWEST_DEALS,
+    Context,
+    Entry,
+    Finding,
+    Question,
+    Stopped,
+    absolute,
+    plain,
+)
+from romme_lab.studies.racing import CONFIRMING, SCREENING, Race
+from romme_lab.studies.runner import Tallies
+
+MOST_VARIANTS = 100
+DEFAULT_DEALS = {"round": 2000, "match": 200}
+DEALS_FOR_A_PRECISION = {"round": 500_000, "match": 50_000}
+
+
+class StrategyQuestion(Question):
+    kind = "strategy"
+
+    strategy: str
+    opponents: dict[str, Entry] = {}  # by default, the base
+    episode: Literal["round", "match"] = "round"
+    precision: float | None = Field(None, gt=0)
+
+    scripted = {}
+    _races: list[tuple[str, Race]] | None = PrivateAttr(None)
+
+    @property
+    def headline(self) -> list[str]:
+        return [self.judged_by or ("win_rate" if self.episode == "match" else "margin")]
+
+    def prepared(self, context: Context, play: Callable[[list[Cell]], Tallies]) -> Self:
+        question = self.model_copy()
+        question._races = list(self._entries(context))
+        with suppress(Stopped):
+            for _, race in question._races:
+                race.run(play)
+        return question
+
+    def cells(self, context: Context) -> Iterator[Cell]:
+        if self._races is not None:
+            return (cell for _, race in self._races for cell in race.cells())
+        entries = self._entries(context)
+        return (cell for _, race in entries for cell in (race.base, *race.variants.values()))
+
+    def is_answerable(self, context: Context, tallies: Tallies) -> bool:
+        return any(self.findings(context, tallies))
+
+    def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
+        """The best variant on the fresh deals, and the others as far as they were screened."""
+        for series, race in self._races or ():
+            variants, base = [], Tally()
+            for label, cell in race.variants.items():
+                pairs = {one: race.pair(label, one, tallies) for one in (CONFIRMING, SCREENING)}
+                enough = [one for one in pairs if min(t.deals for t in pairs[one]) >= FEWEST_DEALS]
+                if not enough:
+                    continue
+                pair, is_confirmed = pairs[enough[0]], enough[0] == CONFIRMING
+                finding = _finding(cell, pair.own, label, series, str(race.base.subject))
+                finding.differences = {name: plain(pair.difference(name)) for name in OUTCOMES}
+                finding.row.habits = _changes(cell, pair.own)
+                finding.row.confirmed = is_confirmed
+                if is_confirmed:
+                    finding.primary = race.metric
+                    finding.row.chosen = len(race.variants) > 1
+                if is_confirmed and race.precision:
+                    finding.row.deals_needed = race.deals_needed(pair)
+                if is_confirmed or not (variants and any(one.primary for one in variants)):
+                    base = pair.base if is_confirmed or pair.base.deals > base.deals else base
+                variants.append(finding)
+            if variants:
+                yield _finding(race.base, base, str(race.base.subject), series, None)
+                yield from variants
+
+    def verdict(self, claims: Claims) -> list[str]:
+        short = [row for row in claims.rows if (row.deals_needed or 0) > row.deals]
+        caveats = []
+        if short:
+            unit = "deals" if self.episode == "round" else GAMES[self.episode]
+            needed = max(row.deals_needed or 0 for row in short)
+            caveats.append(f"a precision of ±{self.precision:g} needs about {needed:,} {unit}")
+        return verdicts.compared(claims, caveats=caveats)
+
+    def _entries(self, context: Context) -> Iterator[tuple[str, Race]]:
+        """A race for each table and kind of opponent, with nothing played yet."""
+        spec = context.player(self.strategy, context.home)
+        if not isinstance(spec, StrategySpec):
+            raise InputError(f"{self.strategy} is no strategy file, whose name ends in .toml")
+        base, metric = Contestant(spec.base), self.headline[0]
+        options = OPTIONS.keys() - spec.strategy.parameters.keys()
+        swept = {name: values for name, values in self.sweep.items() if name not in options}
+        strategies = self._variants(spec.strategy, swept)
+        opponents = {label: context.one(entry) for label, entry in self.opponents.items()}
+        usual = (DEALS_FOR_A_PRECISION if self.precision else DEFAULT_DEALS)[self.episode]
+        changes = {
+            "deals": self.deals if "deals" in self.model_fields_set else usual,
+            "sweep": {name: values for name, values in self.sweep.items() if name in options},
+        }
+        sized = self.model_copy(update=changes)
+        precision = self.precision and self.precision / scale_of(metric)
+        for table, (series, other) in product(
+            sized.tables(self.episode), (opponents or {str(base): base}).items()
+        ):
+            deals = sized.deals_at(table, context)
+            cell = Cell(
+                count_every_seat, table, base, other, deals, context.seed, groups=MANY_GROUPS
+            )
+            variants = {
+                label: replace(cell, subject=base._replace(habit=strategy))
+                for label, strategy in strategies.items()
+            }
+            yield series, Race(cell, variants, metric, precision)
+
+    def _variants(self, strategy: Strategy, swept: dict[str, list[Any]]) -> dict[str, Strategy]:
+        """By label."""
+        if not strategy.habits:
+            raise InputError(f"{self.strategy} has no habit; begin each with the line [[habit]]")
+        if (count := math.prod(map(len, swept.values()))) > MOST_VARIANTS:
+            raise InputError(f"the sweep makes {count:,} variants; the limit is {MOST_VARIANTS}")
+        variants = {}
+        for chosen in product(*swept.values()):
+            given = dict(zip(swept, chosen, strict=True))
+            label = ", ".join(f"{name} = {value}" for name, value in given.items())
+            with naming(self.strategy):
+                variants[label or Path(self.strategy).name] = strategy.with_parameters(given)
+        return variants
+
+
+def _finding(cell: Cell, tally: Tally, label: str, series: str, baseline: str | None) -> Finding:
+    finding = Finding.of(cell, {cell: tally}, label, series, baseline)
+    finding.metrics = {name: absolute(name, tally[name], tally.deals) for name in OUTCOMES}
+    finding.row.games = tally.deals * cell.table.places
+    return finding
+
+
+def _changes(cell: Cell, tally: Tally) -> dict[str, int]:
+    """The moves that each habit changed. Of two habits that read alike, only the first can act."""
+    assert isinstance(cell.subject.habit, Strategy)
+    changes: dict[str, int] = {}
+    for habit, moves in zip(cell.subject.habit.habits, tally.sums["changed"].sum(0), strict=True):
+        changes.setdefault(str(habit), int(np.rint(moves)))
+    return changes
