@@ -118,7 +118,7 @@ def study(
         return _list_studies(as_json)
     out = out or Path("runs", f"study-{Plan.load(name, strategy).name}")
     check_outputs(csv)
-    with progress_bar("Studying", "rounds") as progress:
+    with progress_bar("Studying", "deals") as progress:
         result = run_study(
             name,
             strategy,

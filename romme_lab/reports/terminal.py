@@ -24,13 +24,15 @@ def print_study(result: dict[str, Any]) -> None:
         print(f"\n== {section.answer.title} ==")
         for line in section.verdict:
             print_paragraph(line, "- ")
-        for line in filter(None, (explain(section.verdict), *section.habits)):
-            print_paragraph(line, "  ")
+        if meanings := explain(section.verdict):
+            print_paragraph(meanings, "  ")
         if section is parts[0]:
             for caution in report.cautions:
                 print_paragraph(caution, "! ")
             if section.first:
                 _print_plot(section.first)
+        for line in section.habits:
+            print_paragraph(line, "  ")
     for section in parts:
         print(f"\n== In detail: {section.answer.title} ==")
         print_paragraph(" ".join(section.notes))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from romme_lab.reports.claims import Claim, Claims, Effect, grouped
+from romme_lab.reports.claims import GAMES, Claim, Claims, Effect, grouped
 from romme_lab.reports.metrics import METRICS, VERBS, of_topic
 from romme_lab.reports.results import Row
 
@@ -50,6 +50,18 @@ def compared(claims: Claims, lead_in: str = "", caveats: Sequence[str] = ()) -> 
         [f"{lead_in}: {first}" if lead_in else first, *needed],
         wanted,
         [*_disagreement(claims, judged), _idle(claims), *caveats],
+    )
+
+
+def other_measures(claims: Claims, row: Row) -> str:
+    """As in "its own score changes by …, and its win rate by …"."""
+    first, second = (
+        Claim(row, name, True) for name in OUTCOMES if name not in claims.answer.headline
+    )
+    return (
+        f"with {name_of(claims, row.label)}, the {METRICS[first.metric].title} changes by "
+        f"{first.brief}{_HEDGES.get(first.sign, '')}, and the {METRICS[second.metric].title} by "
+        f"{second.brief}{_HEDGES.get(second.sign, '')}"
     )
 
 
@@ -118,15 +130,24 @@ def sentence_of(claims: Claims, row: Row) -> str:
 
 
 def habit_lines(claims: Claims) -> Iterator[str]:
-    """How often each habit changed a move, for each variant that has habits."""
-    with_habits = (row for row in claims.rows if row.habits)
-    for label, rows in grouped(with_habits, lambda row: row.label).items():
-        deals, parts = sum(row.games or row.deals for row in rows), []
-        for habit in rows[0].habits:
+    """How often each habit changed a move, in each variant that has it."""
+    uses = [(habit, row) for row in claims.rows for habit in row.habits]
+    has_variants = len({row.label for _, row in uses}) > 1
+    for habit, own in grouped(uses, lambda use: use[0]).items():
+        episode, parts, idle = own[0][1].episode, [], []
+        for label, rows in grouped((row for _, row in own), lambda row: row.label).items():
             moves = sum(row.habits[habit] for row in rows)
-            share = f"{moves / deals:.2g} moves a {rows[0].episode} ({moves:,} in {deals:,})"
-            parts.append(f"“{habit}” changed {share}" if moves else f"“{habit}” never acted")
-        yield f"In “{label}”, {listed(parts)}."
+            games = sum(row.games or row.deals for row in rows)
+            where = f" with “{label}”" if has_variants else ""
+            if moves:
+                unit = "" if parts else f" moves a {episode}"
+                parts.append(f"{moves / games:.2g}{unit}{where}")
+            else:
+                idle.append(f"in {games:,} {GAMES[episode]}{where}")
+        said = [f"changed {listed(parts)}"] if parts else []
+        if idle:
+            said.append(f"never acted {listed(idle, 'or')}")
+        yield f"The habit “{habit}” {', and '.join(said)}."
 
 
 def name_of(claims: Claims, label: str | None) -> str:

@@ -45,6 +45,7 @@ def count_every_seat(cell: Cell, deals: range) -> Samples:
             OUTCOMES, (result.scores, result.margins, _shares_of_wins(result)), strict=True
         )
         parts.append({name: values[:, seatings == 0].mean(1) for name, values in outcomes})
+        parts[-1]["games"] = np.full(len(some), len(seatings))
         if counter:
             changed = counter.take_counts(len(some) * len(seatings)).changed
             parts[-1]["changed"] = changed.reshape(len(some), len(seatings), -1).sum(1)

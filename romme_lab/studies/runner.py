@@ -55,8 +55,8 @@ class CellRunner:
             tallies |= {
                 cell: Tally(sums, cell.groups) for cell, sums in zip(new, stored, strict=True)
             }
-            done = sum(_rounds(cell, tallies[cell].deals) for cell in cells)
-            planned = sum(_rounds(cell, cell.deals) for cell in cells)
+            done = sum(_rounds(cell, tally.deals) for cell, tally in tallies.items())
+            planned = sum(_rounds(cell, cell.deals) for cell in tallies)
 
             def counted(cell: Cell, deals: range, _: Chunk) -> None:
                 nonlocal done

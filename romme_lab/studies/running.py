@@ -141,7 +141,12 @@ def run_study(
             study=plan.name,
             title=plan.title,
             seed=seed,
-            games=sum(tally.deals for tally in evaluator.tallies.values()),
+            games=int(
+                sum(
+                    one.sums.get("games", one.sums["deals"]).sum()
+                    for one in evaluator.tallies.values()
+                )
+            ),
             skipped=skipped,
             cautions=adapting.cautions(reported),
             adaptation=adapted,

@@ -31,7 +31,7 @@ from romme_lab.studies.questions.question import (
     absolute,
     plain,
 )
-from romme_lab.studies.racing import CONFIRMING, SCREENING, Race
+from romme_lab.studies.racing import CONFIRMING, SCREENING, Pair, Race
 from romme_lab.studies.runner import Tallies
 
 MOST_VARIANTS = 100
@@ -74,28 +74,27 @@ class StrategyQuestion(Question):
     def findings(self, context: Context, tallies: Tallies) -> Iterator[Finding]:
         """The best variant on the fresh deals, and the others as far as they were screened."""
         for series, race in self._races or ():
-            variants, base = [], Tally()
-            for label, cell in race.variants.items():
-                pairs = {one: race.pair(label, one, tallies) for one in (CONFIRMING, SCREENING)}
-                enough = [one for one in pairs if min(t.deals for t in pairs[one]) >= FEWEST_DEALS]
-                if not enough:
-                    continue
-                pair, is_confirmed = pairs[enough[0]], enough[0] == CONFIRMING
-                finding = _finding(cell, pair.own, label, series, str(race.base.subject))
+            found: dict[str, tuple[bool, Pair]] = {}  # by label: whether it is confirmed, and how
+            for stream, label in product((SCREENING, CONFIRMING), race.variants):
+                pair = race.pair(label, stream, tallies)
+                if min(pair.own.deals, pair.base.deals) >= FEWEST_DEALS:
+                    found[label] = stream == CONFIRMING, pair
+            if not found:
+                continue
+            baseline = str(race.base.subject)
+            _, longest = max(found.values(), key=lambda one: (one[0], one[1].base.deals))
+            yield _finding(race.base, longest.base, baseline, series, None)
+            for label, (is_confirmed, pair) in found.items():
+                finding = _finding(race.variants[label], pair.own, label, series, baseline)
                 finding.differences = {name: plain(pair.difference(name)) for name in OUTCOMES}
-                finding.row.habits = _changes(cell, pair.own)
+                finding.row.habits = _changes(race.variants[label], pair.own)
                 finding.row.confirmed = is_confirmed
+                finding.row.chosen = is_confirmed and len(race.variants) > 1
                 if is_confirmed:
                     finding.primary = race.metric
-                    finding.row.chosen = len(race.variants) > 1
                 if is_confirmed and race.precision:
                     finding.row.deals_needed = race.deals_needed(pair)
-                if is_confirmed or not (variants and any(one.primary for one in variants)):
-                    base = pair.base if is_confirmed or pair.base.deals > base.deals else base
-                variants.append(finding)
-            if variants:
-                yield _finding(race.base, base, str(race.base.subject), series, None)
-                yield from variants
+                yield finding
 
     def verdict(self, claims: Claims) -> list[str]:
         short = [row for row in claims.rows if (row.deals_needed or 0) > row.deals]
@@ -104,7 +103,11 @@ class StrategyQuestion(Question):
             unit = "deals" if self.episode == "round" else GAMES[self.episode]
             needed = max(row.deals_needed or 0 for row in short)
             caveats.append(f"a precision of ±{self.precision:g} needs about {needed:,} {unit}")
-        return verdicts.compared(claims, caveats=caveats)
+        lines = verdicts.compared(claims, caveats=caveats)
+        confirmed = [row for row in claims.rows if row.confirmed and not row.is_idle]
+        if len(confirmed) == 1 and len(lines) < verdicts.MOST_SENTENCES:
+            lines.append(verdicts.as_sentence(verdicts.other_measures(claims, confirmed[0])))
+        return lines
 
     def _entries(self, context: Context) -> Iterator[tuple[str, Race]]:
         """A race for each table and kind of opponent, with nothing played yet."""
@@ -154,7 +157,7 @@ class StrategyQuestion(Question):
 def _finding(cell: Cell, tally: Tally, label: str, series: str, baseline: str | None) -> Finding:
     finding = Finding.of(cell, {cell: tally}, label, series, baseline)
     finding.metrics = {name: absolute(name, tally[name], tally.deals) for name in OUTCOMES}
-    finding.row.games = tally.deals * cell.table.places
+    finding.row.games = int(tally.sums["games"].sum())
     return finding
 
 

@@ -357,9 +357,9 @@ def test_variants_with_their_own_deals_and_habits():
     assert worst.startswith("“n = 9” does worse than “base”")
     assert "“n = 3” came out best, and here it does worse than “base” by about 2.0 points" in best
     assert idle.startswith("The habits of “n = 0” never changed a move")
-    assert section.habits[::2] == [
-        "In “n = 0”, “never open” never acted.",
-        "In “n = 3”, “never open” changed 0.25 moves a round (1,000 in 4,000).",
+    assert section.habits == [
+        "The habit “never open” changed 4.5 moves a round with “n = 9” and 0.25 with “n = 3”, "
+        "and never acted in 200 rounds with “n = 0”."
     ]
     assert [claim.row.label for claim in section.first.claims] == ["n = 9", "n = 3"]
     (only,) = verdicts.compared(Claims(answer(rows[:2], "strategy")))
