@@ -20,6 +20,7 @@ SPEED = (
     "masks",
     "slow-steps",
     "strategies",
+    "sweep",
     "threads",
     "start-up",
     "scaling",

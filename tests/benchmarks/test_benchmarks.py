@@ -15,6 +15,7 @@ from benchmarks.speed import (
     shares,
     slow_steps,
     strategies,
+    sweep,
     threads,
     workloads,
 )
@@ -58,6 +59,14 @@ def test_crowded_positions_are_legal_and_hold_every_joker():
 def test_a_part_fills_its_table(part):
     table = part.measure(TINY)
     assert table.rows and all(len(row) == len(table.headers) and all(row) for row in table.rows)
+
+
+def test_a_sweep_is_set_beside_its_tournaments(monkeypatch, tmp_path):
+    (tmp_path / "wait.toml").write_text(sweep.FILE.read_text().replace('"pretrained"', '"greedy"'))
+    monkeypatch.setattr(sweep, "FILE", tmp_path / "wait.toml")
+    monkeypatch.setattr(sweep, "VALUES", (1, 3))
+    in_full, raced = sweep.measure(TINY).rows
+    assert in_full[1].count("n = ") == 2 and raced[1].startswith("n = 3: +")
 
 
 def test_presets_and_jobs_do_what_they_count():

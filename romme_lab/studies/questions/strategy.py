@@ -103,6 +103,9 @@ class StrategyQuestion(Question):
             unit = "deals" if self.episode == "round" else GAMES[self.episode]
             needed = max(row.deals_needed or 0 for row in short)
             caveats.append(f"a precision of ±{self.precision:g} needs about {needed:,} {unit}")
+        if any(row.confirmed for row in claims.rows):  # the screening is too rough to quote
+            quoted = [row for row in claims.rows if row.confirmed is not False or row.is_idle]
+            claims = Claims(claims.answer.model_copy(update={"results": quoted}))
         lines = verdicts.compared(claims, caveats=caveats)
         confirmed = [row for row in claims.rows if row.confirmed and not row.is_idle]
         if len(confirmed) == 1 and len(lines) < verdicts.MOST_SENTENCES:
