@@ -61,7 +61,7 @@ def as_strategy(habit: StrategyLike) -> Strategy:
         return habit
     if isinstance(habit, str | os.PathLike):
         return load_strategy(habit)
-    if isinstance(habit, Mapping) and habit:
+    if isinstance(habit, Mapping):
         return _from_data(dict(habit), "strategy")
     if isinstance(habit, Habit):
         return Strategy([habit], name=str(habit))
@@ -92,6 +92,8 @@ def _from_data(data: dict[str, Any], name: str) -> Strategy:
         raise InputError(f"begin each habit with the line [[habit]], not with {quoted(file.habit)}")
     for key in file.parameters.keys() & {"base", "version"}:
         raise misplaced(key, "parameters")
+    if not (file.habit or file.base):
+        raise InputError("it has neither a base nor a [[habit]]")
     habits = [_habit(number, keys) for number, keys in enumerate(file.habit, 1)]
     return Strategy(habits, file.parameters, base=file.base, name=name)
 

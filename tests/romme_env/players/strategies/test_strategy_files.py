@@ -54,6 +54,7 @@ def test_parameters_follow_the_name_and_the_fingerprint_follows_the_habits():
         ("[parameters]\nn = 2.5", "the parameter n must be a whole number"),
         ("[parameters]\nturn = 2", "has the name of a fact"),
         ("[parameters]\nmy-turn = 2", "cannot name a parameter"),
+        ("", "neither a base nor a [[habit]]"),
         ("version = 2", "format version 2"),
         ('[[habit]]\nnever = "open"\n' * 101, "at most 100 habits"),
     ],
