@@ -23,6 +23,7 @@ MOVES = {
     "swap_joker": "free a joker from a meld, or under robbing take one",
     "play_joker": "put any joker from your hand on the table, in the opening too",
     "play_last_joker": "put the last joker in your hand on the table, in the opening too",
+    "play_joker_after_opening": "put a joker from your hand on the table, once you have opened",
     "pickup": "take the top card of the pile instead of drawing",
     "knock": "take the card just discarded out of turn, with a penalty card",
     "discard": "choose this card as the discard",

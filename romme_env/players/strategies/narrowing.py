@@ -25,7 +25,10 @@ _RESTRAINTS = {
     "swap_joker": Restraint.NO_SWAPS,
     "play_joker": Restraint.KEEPS_JOKERS,
     "play_last_joker": Restraint.KEEPS_LAST_JOKER,
+    "play_joker_after_opening": Restraint.KEEPS_JOKERS,
 }
+# All that a turn of opening lays may be its opening, so "never" leaves these free in it.
+_AFTER_OPENING = ("meld", "play_joker_after_opening")
 
 
 class Narrowed(NamedTuple):
@@ -128,13 +131,15 @@ class _Narrowing:
         return verdicts
 
     def _laying_verdicts(self, at: Outlooks) -> dict[str, Array]:
-        facts, opened, jokers = Facts(at), at.mover["opened"], at.mover["hand"][:, JOKER] > 0
-        applies = {"open": ~opened, "play_joker": jokers, "play_last_joker": jokers}
-        verdicts = {
-            move: self._verdicts(move, facts) * applies.get(move, True) for move in self._layings
-        }
-        if "meld" in verdicts:  # the melds of an opening are not barred
-            verdicts["meld"][(verdicts["meld"] == NEVER) & ~opened] = FREE
+        facts, opened = Facts(at), at.mover["opened"]
+        verdicts = {move: self._verdicts(move, facts) for move in self._layings}
+        for move, verdict in verdicts.items():
+            if move == "open":
+                verdict[opened] = FREE
+            if move in _AFTER_OPENING:
+                verdict[(verdict == NEVER) & ~opened] = FREE
+            if _RESTRAINTS[move] in (Restraint.KEEPS_JOKERS, Restraint.KEEPS_LAST_JOKER):
+                verdict[at.mover["hand"][:, JOKER] == 0] = FREE
         return verdicts
 
     def _breaks_habit(self, picked: Outlooks) -> Array:
@@ -187,6 +192,8 @@ def _can_still(move: str, at: Outlooks, legal: Array) -> Array:
     laid = at.laid()
     if move == "open":
         return ~laid.mover["opened"] & at.played_best().laid().mover["opened"]
+    if move == "play_joker_after_opening":
+        return plays[:, JOKER] & laid.mover["opened"]
     may_swap = at.mover["restraints"] & Restraint.NO_SWAPS == 0
     if move == "swap_joker":
         frees_none = _jokers_in_old_melds(laid, at) >= at.records["on_table"][:, JOKER]

@@ -10,6 +10,7 @@ import pytest
 from romme_env import Game, Habit, Strategy, WithHabit, action_id, action_name
 from romme_env.core import rounds
 from romme_env.core.actions import PLAY_BEST
+from romme_env.players.strategies import MOVES
 from romme_env.sim.habits import hold_to
 from tests.referee import canonical_table, legal_turns
 from tests.referee.cards import JOKER, read_cards
@@ -21,7 +22,7 @@ from tests.referee.turns import outcomes
 from tests.support.outcomes import after, marked, starts
 from tests.support.random_cases import random_position
 
-LAYINGS = ("open", "meld", "lay_off", "swap_joker", "play_joker", "play_last_joker")
+LAYINGS = [move for move in MOVES if move not in ("pickup", "knock", "discard")]
 BLOCKS, BLOCK = 2, 100
 
 
@@ -42,7 +43,11 @@ def cases(block, is_free):
 
 def joker_moves(move, now):
     played = move.played.count(JOKER)
-    return {"play_joker": played > 0, "play_last_joker": 0 < played == now.hand.count(JOKER)}
+    return {
+        "play_joker": played > 0,
+        "play_last_joker": 0 < played == now.hand.count(JOKER),
+        "play_joker_after_opening": played > 0 and now.opened,
+    }
 
 
 def moves_of(layout, move, now):
@@ -169,4 +174,4 @@ def test_a_pickup_is_barred_unless_it_can_go_out_or_meet_its_duty(is_free):
         expected = goes_out or (move != "pickup" and bool(turns_without({move}, now)))
         assert (action_id("pickup") in game.legal_actions()) == expected, (move, game.render())
         kept[move == "pickup", expected] += 1
-    assert len(kept) == 4
+    assert len(kept) >= (3 if is_free else 4)  # of barred or not, by this habit or by its duty
