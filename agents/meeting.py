@@ -4,7 +4,8 @@ import itertools
 import os
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
 from ipaddress import ip_address
@@ -16,6 +17,7 @@ from torch.distributed import PrefixStore, Store, TCPStore
 from romme_env.core.files import write_whole
 
 LOOPBACK = "127.0.0.1"
+TIME_TO_FINISH = 60  # seconds that the other ranks give the first
 _meetings = itertools.count()
 
 
@@ -59,6 +61,20 @@ def under_torchrun(rank: int, total: int, is_local: bool) -> tuple[Store, str | 
     elif len(addresses) == 1:
         return store, interface_of(LOOPBACK)
     return store, os.environ.get("GLOO_SOCKET_IFNAME") or interface_of(own)
+
+
+@contextmanager
+def first_rank_finishing(store: Store, rank: int) -> Iterator[None]:
+    """Torchrun stops all ranks when one fails, so the others let the first write its results."""
+    try:
+        yield
+    finally:
+        deadline = time.monotonic() + TIME_TO_FINISH
+        with suppress(RuntimeError):  # the store went with the first rank's machine
+            if rank == 0:
+                store.set("finished", "")
+            while not store.check(["finished"]) and time.monotonic() < deadline:
+                time.sleep(0.05)
 
 
 def interface_of(address: str) -> str | None:

@@ -62,14 +62,14 @@ def joined() -> Iterator[None]:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["WORLD_SIZE"] == "1" or count() > 1:
         yield
         return
-    from agents.meeting import under_torchrun
+    from agents.meeting import first_rank_finishing, under_torchrun
 
     place = _Place(*(int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE")))
     with _talking():
         store, interface = under_torchrun(
             place.rank, place.total, place.on_this_machine == place.total
         )
-    with _in_group(place, store, interface):
+    with first_rank_finishing(store, place.rank), _in_group(place, store, interface):
         yield
 
 
