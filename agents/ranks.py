@@ -1,6 +1,7 @@
 """The processes that `torchrun` or `workers` starts. All do the same, and the first one writes.
 
 Ranks exchange only the plain data that `messages` lists, and tuples arrive as lists.
+All must make the same calls, so a rank that was interrupted makes no more.
 Outside `joined()` there is one rank, and nothing here imports torch.
 """
 

@@ -51,7 +51,9 @@ class CellRunner:
         with self._evaluator.ending.playing(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
             self._evaluator.admit(one for cell in new for one in cell.lineup)
-            stored = ranks.once(lambda: list(map(self._load, new)))
+            loads = map(self._load, new)
+            # A rank that has stopped may be the only one, and must not talk to the others.
+            stored = loads if self._evaluator.ending.stop else ranks.once(lambda: list(loads))
             tallies |= {
                 cell: Tally(sums, cell.groups) for cell, sums in zip(new, stored, strict=True)
             }

@@ -190,8 +190,9 @@ def _answers(
         jobs = jobs + [
             adaptation.job(table, run) for table in tables for run in range(adaptation.runs)
         ]
-    with ending.playing():
-        fine_tune([] if ending.stop else jobs, evaluator.workers, progress)
+    if not ending.stop:
+        with ending.playing():
+            fine_tune(jobs, evaluator.workers, progress)
     if ending.stop and jobs:
         return [], [], []
     # For each question and each adapted run, the cell that is played in place of each of its own.

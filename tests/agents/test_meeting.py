@@ -1,9 +1,13 @@
-"""Which interface a rank of torchrun takes, on a made-up network."""
+"""How the ranks of torchrun meet and part, on a made-up network."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from torch.distributed import HashStore, PrefixStore
 
-from agents import meeting
+from agents import meeting, ranks
+from agents.evaluation.runner import Evaluator
+from romme_lab.studies.runner import CellRunner
 
 INTERFACES = {"127.0.0.1": "lo", "10.0.0.1": "eth"}
 
@@ -34,3 +38,23 @@ def test_loopback_serves_one_machine_and_the_route_to_the_others_several(
     monkeypatch.setattr(meeting, "_address_towards", address_towards)
     monkeypatch.setattr(meeting, "interface_of", INTERFACES.get)
     assert meeting.under_torchrun(0, 2, is_local)[1] == expected
+
+
+def test_a_rank_that_fails_stays_until_the_first_has_finished():
+    store = HashStore()
+
+    def fail():
+        with meeting.first_rank_finishing(store, 1):
+            raise KeyError
+
+    with ThreadPoolExecutor() as threads:
+        with meeting.first_rank_finishing(store, 0):
+            assert wait([second := threads.submit(fail)], 0.2).not_done
+        assert isinstance(second.exception(30), KeyError)
+
+
+def test_a_study_that_was_stopped_on_one_rank_talks_to_no_other(monkeypatch):
+    monkeypatch.setattr(ranks, "once", lambda _: pytest.fail("the others are still playing"))
+    evaluator = Evaluator()
+    evaluator.ending.stop = KeyboardInterrupt()
+    assert CellRunner(evaluator, None, None).play([]) == {}
