@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents.own_players import let_decide
-from agents.spec import PRETRAINED, load_player
+from agents.spec import PRETRAINED, load_player, parse_player
 from romme_env import Game, InputError, Match, Player, load_rules
 from romme_env.core.errors import quoted, whole_number
 from romme_env.core.files import naming, read_json
@@ -55,9 +55,12 @@ class Party:
             played, people, names = replay_either(record), record.people, record.players or []
             seat = names.index(YOU) if YOU in names else played.to_move
             recorded = [name for place, name in enumerate(names) if place != seat]
-            for name in [name for name in recorded if ".py" in name and not opponents]:
+            for name in [] if opponents else recorded:
                 # A record may come from anyone, and must not be able to run code.
-                raise InputError(f"{quoted(name)} is Python code; name it as an opponent to run it")
+                if parse_player(name).runs_code:
+                    raise InputError(
+                        f"{quoted(name)} is Python code; name it as an opponent to run it"
+                    )
             party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
         party._assessments = {
             number: [one.model_dump() for one in recorded_round.assessments]

@@ -228,11 +228,11 @@ def test_taking_over_others_game_leaves_their_record_alone(romme, keyboard):
     assert json.loads(Path("game-1.json").read_text())["players"] == ["you", "greedy"]
 
 
-def test_a_record_cannot_run_code(romme, keyboard):
+@pytest.mark.parametrize("name", ["bot.py:A", "search:base=bot.py:A", "habits.toml"])
+def test_a_record_cannot_run_code(romme, keyboard, name):
+    Path("habits.toml").write_text('base = "bot.py:A"\n[[habit]]\nnever = "knock"')
     Path("bot.py").write_text("open('ran', 'w').close()\nclass A:\n def choose(s, v, m): 1 / 0")
-    Path("game.json").write_text(
-        json.dumps(Game(seed=1).record() | {"players": ["bot.py:A", "you"]})
-    )
+    Path("game.json").write_text(json.dumps(Game(seed=1).record() | {"players": [name, "you"]}))
     assert "is Python code" in romme("play --resume game.json", status=1).err
     assert not Path("ran").exists()
     assert "raised ZeroDivisionError" in romme("play bot.py:A --resume game.json", status=1).err
