@@ -266,10 +266,8 @@ def _path(text: str, home: Path | None) -> PlayerSpec:
         written = split_name(f"{found['kind']}:{found['arguments']}")[1]
         arguments = {key: read_value(value) for key, value in written.items()}
         return ClassSpec(file.path + text[found.end("path") :], file, arguments)
-    if os.path.exists(whole):
-        raise InputError(f"{whole}: a player's file is a checkpoint, FILE.toml or file.py:Class")
-    if os.path.dirname(text):
-        return AgentSpec(whole, Path(whole))  # a run that may be there once it is needed
+    if os.path.exists(whole) or os.path.dirname(text):  # a run may be there once it is needed
+        return AgentSpec(whole, Path(whole))
     raise InputError(
         f"{unknown('player', _kind(text), NAMES)} (Or name a run, FILE.toml or file.py:Class.)"
     )

@@ -98,5 +98,5 @@ def test_a_file_that_is_no_agent_is_refused_by_name(tmp_path, kind):
 def test_a_folder_without_an_agent_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"holds no agent\.safetensors"):
         load_player(tmp_path)
-    with pytest.raises(InputError, match="no such file or folder"):
+    with pytest.raises(InputError, match="no run's folder is there"):
         load_player(tmp_path / "missing")
