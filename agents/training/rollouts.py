@@ -13,7 +13,7 @@ from romme_env import ACTIONS, FEATURE_NAMES
 from romme_env.core.actions import DISCARD, PLAY
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
-from romme_env.core.features import PRIVILEGED_NAMES, Features, belief_classes, privileged_features
+from romme_env.core.features import PRIVILEGED_NAMES, Features
 from romme_env.sim.episodes import Episodes
 from romme_env.sim.lockstep import Lockstep
 from romme_env.sim.rewards import WinChance
@@ -130,10 +130,11 @@ class Collector:
         privileged = np.empty((len(rows), len(PRIVILEGED_NAMES)), np.float32)
         classes, start = np.full((len(rows), 2, MAX_SEATS - 1), NO_TARGET, np.int8), 0
         for hands in games.hidden_hands(rows):
-            part, start = slice(start, start + len(hands)), start + len(hands)
-            privileged[part] = privileged_features(hands)
+            count, seats, _ = hands.counts.shape
+            part, start = slice(start, start + count), start + count
+            privileged[part] = hands.privileged_features()
             if self.config.belief_coef:
-                classes[part, :, : hands.shape[1] - 1] = belief_classes(hands[:, 1:])
+                classes[part, :, : seats - 1] = hands.belief_classes()
         return privileged, classes
 
 

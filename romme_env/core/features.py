@@ -116,23 +116,26 @@ class Features:
         return observations
 
 
-def hidden_hands(views: Array, games: Array, rows: Array) -> Array:
-    """By row, seat and `HIDDEN_NAMES`. Each game has a view, and all have as many seats."""
-    hands = np.empty((len(rows), games["seats"][0], len(HIDDEN_NAMES)), np.float32)
-    calls.reveal(
-        Survey.zeros(), views, games, rows, np.ndarray(hands.shape[:2], Privileged.dtype, hands)
-    )
-    return hands
+class HiddenHands(NamedTuple):
+    """What the observers of some views may not know. Seats count clockwise from the observer."""
+
+    features: Array  # by row, seat and `HIDDEN_NAMES`
+    counts: Array  # by row and seat: the distance from going out, and the jokers
+
+    def privileged_features(self) -> Array:
+        """For a critic, as `PRIVILEGED_NAMES` lists them."""
+        own, *others = self.features.swapaxes(0, 1)
+        return np.hstack([own, others[0], sum(others) / len(others), np.maximum.reduce(others)])
+
+    def belief_classes(self) -> Array:
+        """By row, distance or jokers, and opponent."""
+        return self.counts[:, 1:].clip(0, (DISTANCES - 1, JOKER_COUNTS - 1)).swapaxes(1, 2)
 
 
-def privileged_features(hands: Array) -> Array:
-    """For a critic, as `PRIVILEGED_NAMES` lists them, from `hidden_hands`."""
-    own, *others = hands.swapaxes(0, 1)
-    return np.hstack([own, others[0], sum(others) / len(others), np.maximum.reduce(others)])
-
-
-def belief_classes(hands: Array) -> Array:
-    """By row, distance or jokers, and hand, from `hidden_hands`."""
-    nearness, jokers = (hands[..., HIDDEN_NAMES.index(name)] for name in ("nearness", "jokers"))
-    distances = np.rint(3 * (1 - nearness)).clip(0, DISTANCES - 1)
-    return np.stack([distances, jokers.clip(0, JOKER_COUNTS - 1)], axis=1).astype(np.int64)
+def hidden_hands(views: Array, games: Array, rows: Array) -> HiddenHands:
+    """Each game has a view, and all have as many seats."""
+    shape = len(rows), games["seats"][0]
+    hands = np.empty((*shape, len(HIDDEN_NAMES)), np.float32)
+    counts, records = np.empty((*shape, 2), np.int64), np.ndarray(shape, Privileged.dtype, hands)
+    calls.reveal(Survey.zeros(), views, games, rows, records, counts)
+    return HiddenHands(hands, counts)

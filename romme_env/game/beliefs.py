@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core import rounds
-from romme_env.core.features import belief_classes, hidden_hands
+from romme_env.core.features import hidden_hands
 from romme_env.core.history import Recollections
 from romme_env.core.rules import Rules
 from romme_env.core.views import View, Views
@@ -59,7 +59,7 @@ def drawn_by_belief(
     """As many again, drawn so that their hands are spread as the agent believes them to be."""
     everyone, seats = np.arange(len(samples)), np.full(len(samples), view.seat)
     views = rounds.look(view.rules, samples, everyone, seats)
-    classes = belief_classes(hidden_hands(views, samples, everyone)[:, 1:])
+    classes = hidden_hands(views, samples, everyone).belief_classes()
     own = Views(view.rules, views[:1], seats[:1], view._seen.select([view._row]), view._sampler)
     believed, weights = agent.beliefs(own, samples["mask"][:1]), np.ones(len(samples))
     # Raking: each marginal is fitted in turn, as they depend on each other.

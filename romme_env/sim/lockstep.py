@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from romme_env.core import rounds
-from romme_env.core.features import Decisions, Features, hidden_hands, previews_of
+from romme_env.core.features import Decisions, Features, HiddenHands, hidden_hands, previews_of
 from romme_env.core.observations import rule_inputs
 from romme_env.core.views import Views
 from romme_env.engine.actions import ACTIONS
@@ -58,7 +58,7 @@ class Lockstep:
             views = Views(table.rules, records, slots, seen, sample_games)
             yield table, own, views, table.driver.is_fresh(own - part.start)
 
-    def hidden_hands(self, rows: Array) -> Iterator[Array]:
+    def hidden_hands(self, rows: Array) -> Iterator[HiddenHands]:
         """What the movers of these ascending rows may not know, a table at a time."""
         for table, part, own in self._by_table(rows):
             yield hidden_hands(self._decisions.views[part], table.driver.games, own - part.start)

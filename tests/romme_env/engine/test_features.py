@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from romme_env import CARD_NAMES, FEATURE_NAMES, Game, Match, load_rules, observation_field
-from romme_env.core.features import hidden_hands, privileged_features
+from romme_env.core.features import hidden_hands
 from romme_env.core.observations import rule_inputs
 from romme_env.engine.observe.features.table import Privileged, Summary, Token
 from romme_env.sim.rewards import WinChance, reward_scale
@@ -94,7 +94,7 @@ def test_the_critic_foresees_who_draws_a_useful_card():
     def gains(stock):
         position = {"rules": "schmidt", "hands": ["4H 5H KC", "9S 9C 2D"], "pile": "JD", "turn": 4}
         game = Game.from_position(position | {"stock": stock})
-        told = privileged_features(hidden_hands(game.views()._records, game._state, np.arange(1)))
+        told = hidden_hands(game.views()._records, game._state, np.arange(1)).privileged_features()
         return told.reshape(4, -1)[:2, -3:].tolist()
 
     assert gains("6H QS 7D 9H AS 3C") == [[1, 1, 1], [0, 1, 1]]

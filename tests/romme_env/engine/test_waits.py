@@ -116,6 +116,6 @@ def test_a_hand_that_has_not_opened_waits_for_no_lay_off():
 
 def test_the_critic_foresees_the_draw_that_goes_out():
     game = before_drawing("2H 3H 4H 7S 8S KC", "QD", stock="2C 2D 9S 4C 4D JH")
-    hands = hidden_hands(game.views()._records, game._state, np.zeros(1, np.int64))
+    hands = hidden_hands(game.views()._records, game._state, np.zeros(1, np.int64)).features
     first = HIDDEN_NAMES.index("is_out_after[0]")
     assert hands[0, 0, first : first + 3].tolist() == [0, 1, 1]

@@ -79,9 +79,18 @@ def describe(
         describe_standing(view, summary.match)
 
 
-@entry_point(SURVEYS, VIEWS, array_of(Round.dtype), NUMBERS, array_of(Privileged.dtype, 2))
-def reveal(surveys: Array, views: Array, games: Array, rows: Array, seats: Array) -> None:
+@entry_point(
+    SURVEYS,
+    VIEWS,
+    array_of(Round.dtype),
+    NUMBERS,
+    array_of(Privileged.dtype, 2),
+    array_of(np.int64, 3),
+)
+def reveal(
+    surveys: Array, views: Array, games: Array, rows: Array, seats: Array, counts: Array
+) -> None:
     """There is a view for each game."""
     for index, row in enumerate(rows):
         take_survey(views[row], surveys[0])
-        describe_hidden(views[row], games[row], surveys[0], seats[index])
+        describe_hidden(views[row], games[row], surveys[0], seats[index], counts[index])

@@ -17,8 +17,11 @@ from romme_env.engine.state import NEVER, Phase, Round
 
 
 @compiled
-def describe_hidden(view: View, game: Round, survey: Survey, seats: Array) -> None:
-    """Clockwise from the observer, and as if every turn began with a draw."""
+def describe_hidden(view: View, game: Round, survey: Survey, seats: Array, counts: Array) -> None:
+    """Clockwise from the observer, and as if every turn began with a draw.
+
+    `counts` gets each hand's distance and jokers as they are, for beliefs about them.
+    """
     work, rules = survey.appraisal, view.rules
     for other in range(view.seats):
         seen = seats[other]
@@ -27,6 +30,7 @@ def describe_hidden(view: View, game: Round, survey: Survey, seats: Array) -> No
         outlook, opened = appraise(work, rules, once, twice, jokers), view.opened_in[other] != NEVER
         seen.nearness, seen.is_nearly_out = 1 - outlook.distance / 3, outlook.distance <= 1
         seen.loose_points, seen.jokers = loose_points(outlook) / 40, jokers
+        counts[other, 0], counts[other, 1] = outlook.distance, jokers
         seen.points = hand_cost(rules, hand, opened) / 60
         seen.unopened_points = 0 if opened else seen.points
 
