@@ -48,6 +48,16 @@ class Figure(Model):
         return Estimate(*np.array([math.inf if part is None else part for part in parts]))
 
 
+class RuleCard(Model):
+    """A rule of thumb, as a player takes it to the table."""
+
+    title: str
+    lines: list[str]
+    notes: list[str]  # how to read it, an example, and what it gains
+    strategy: str = ""  # the text of its strategy file
+    file: str | None = None  # within the study's folder
+
+
 class Row(Model):
     """One line of a table. A plot has a panel for each setting, and a colour for each series."""
 
@@ -75,6 +85,7 @@ class Row(Model):
     habits: dict[str, int] = {}  # the moves that each habit changed, in all its games
     chances: dict[str, int] = {}
     rule: str = ""
+    card: RuleCard | None = None
     ranking: list[dict[str, str | float]] = []
     dominant: str | None = None
     flips: list[str] = []

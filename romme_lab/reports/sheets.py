@@ -91,6 +91,7 @@ class Section:
         if headline := claims.differences(*answer.headline) or claims.figures(*answer.headline):
             same = (sheet for sheet in self.sheets if sheet.claims == headline)
             self.first = next(same, Sheet(claims, headline, "answer"))
+        self.cards = [row.card for row in claims.rows if row.card]
         self.habits = list(habit_lines(claims))
 
     @property

@@ -26,6 +26,12 @@ def print_study(result: dict[str, Any]) -> None:
             print_paragraph(line, "- ")
         if meanings := explain(section.verdict):
             print_paragraph(meanings, "  ")
+        for card in section.cards:
+            print(f"\n{card.title}:")
+            for line in card.lines:
+                print_paragraph(line, "    ")
+            for line in [*card.notes, *([f"It is saved as {card.file}."] if card.file else [])]:
+                print_paragraph(line, "  ")
         if section is parts[0]:
             for caution in report.cautions:
                 print_paragraph(caution, "! ")

@@ -89,11 +89,11 @@ class Cell:
     def play_chunk(self, deals: range) -> Chunk:
         return Chunk(self.count(self, deals))
 
-    def is_subject(self, deals: range) -> Array:
+    def is_subject(self, deals: range | list[int]) -> Array:
         """By deal and place."""
         return np.array(deals)[:, None] % self.table.places == np.arange(self.table.places)
 
-    def play(self, deals: range, subject: Player | None = None) -> Result:
+    def play(self, deals: range | list[int], subject: Player | None = None) -> Result:
         """The result's axes are deal and place. `subject` stands in for the cell's own."""
         lineup: Sequence[Player] = [self.opponents.build()]
         if subject is not None or self.subject != self.opponents:

@@ -222,6 +222,12 @@ def _answers(
 
 def _save(result: StudyResult, folder: Path) -> None:
     """The JSON comes last, so that it can say whether the others were written."""
+    rows = (row for question in result.questions for row in question["results"])
+    for card in (row["card"] for row in rows if "card" in row):
+        with result.ending.writing():
+            with naming(file := folder / card["file"]):
+                file.parent.mkdir(exist_ok=True)
+            save_text(file, card["strategy"])
     with result.ending.writing():
         write_csv(result.as_data(), folder / CSV_FILE)
     with result.ending.writing():

@@ -22,9 +22,8 @@ from romme_lab.studies.questions.question import (
     absolute,
 )
 from romme_lab.studies.runner import Tallies
-from romme_lab.studies.watching import HAND_BINS, TURN_BINS, count_behaviour
+from romme_lab.studies.watching import HAND_BINS, RATES, TURN_BINS, count_behaviour
 
-RATES = {"opening": "declined_opening_rate", "joker": "kept_joker_rate"}
 EVERY_TURN = "all turns"
 
 

@@ -1,4 +1,4 @@
-"""Verdicts, adapted players, rules of thumb and suggestions."""
+"""Verdicts, adapted players and suggestions."""
 
 import json
 import re
@@ -12,7 +12,6 @@ from romme_lab.studies import adapting, study, write_html
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.questions import suggestion
 from romme_lab.studies.questions.question import across_runs, plain
-from romme_lab.studies.timing import SIGHTS, fit
 from romme_lab.tournament import tournament
 
 BOTS = {"skill": ["greedy", "counter"], "players": 2, "workers": 1}
@@ -124,41 +123,6 @@ def test_intervals_cover_runs_that_were_not_made():
         _, low, high = across_runs(list(map(plain, runs)))(0.95)
         covered += low < 0 < high
     assert covered > 275
-
-
-def test_a_tree_finds_a_planted_rule():
-    sights = np.random.default_rng(0).integers(0, [6, 100, 14, 2, 9, 3, 9], (4000, len(SIGHTS)))
-    laid = (sights[:, 2] <= 3) | (sights[:, 1] > 79)
-    leaves = fit(sights, laid)
-    assert np.array_equal(leaves.decide(sights), laid)
-    assert leaves.conditions(False) == [
-        "at most 79 points in your hand and at least 4 cards in the shortest other hand"
-    ]
-
-
-def test_a_weight_keeps_a_rare_choice_in_the_tree():
-    sights = np.zeros((1000, len(SIGHTS)))
-    sights[:, 0] = np.arange(1000) % 2 + 1
-    laid = np.arange(1000) % 6 == 0
-    assert fit(sights, laid).conditions(True) == []
-    assert fit(sights, laid, 3).conditions(True) == ["at most 1 card from going out"]
-
-
-@pytest.mark.parametrize(
-    ("choice", "hold"), [("opening", "wait_for_hand_romme=true"), ("joker", "hold_jokers=99")]
-)
-def test_a_rule_of_thumb_recovers_a_bots_timing(choice, hold):
-    text = f'kind = "thumb"\nchoice = "{choice}"\nplayer = "counter:{hold}"\ndeals = 1000'
-    (question,) = ask(text + '\nopponents = { them = "greedy" }')["questions"]
-    _, own, rule, _ = question["results"]
-    assert (
-        "3 cards in the shortest other hand" in rule["rule"]
-        or "4 cards in the shortest" in rule["rule"]
-    )
-    assert rule["rule"] in question["verdict"]
-    assert rule["figures"]["margin"]["value"] == pytest.approx(
-        own["figures"]["margin"]["value"], abs=2
-    )
 
 
 def test_a_suggestion_is_confirmed_on_fresh_deals(monkeypatch):
