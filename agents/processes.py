@@ -11,6 +11,7 @@ import psutil
 
 from agents.signals import stopping_signals
 
+PROCESS_SIZE = 500_000_000  # bytes, with torch
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # the workers fill the cores
     "PYTHONHASHSEED": "0",  # the order of a set must not change a bot's moves

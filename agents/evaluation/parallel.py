@@ -16,10 +16,11 @@ from multiprocessing.sharedctypes import RawArray
 from typing import Any, Literal, TypeVar
 
 from agents import ranks
-from agents.processes import WORKER_ENVIRONMENT, become_worker, starting_workers
+from agents.processes import PROCESS_SIZE, WORKER_ENVIRONMENT, become_worker, starting_workers
 from agents.supervision import Clock, Supervisor
 from romme_env import InputError, PlayerError
 from romme_env.core.errors import whole_number
+from romme_env.core.memory import free_memory
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -61,7 +62,10 @@ def in_order(
     must be plain data.
     """
     own_tasks = islice(tasks, ranks.rank(), None, ranks.count())
-    first = list(islice(own_tasks, worker_count(workers)))
+    workers = worker_count(workers)
+    if venue == "processes":
+        workers = min(workers, max(1, free_memory() // PROCESS_SIZE // ranks.on_this_machine()))
+    first = list(islice(own_tasks, workers))
     run = {"here": _here, "threads": _in_threads, "processes": _in_processes}[venue]
     with closing(run(work, chain(first, own_tasks), max(1, len(first)), supervisor)) as own:
         while True:

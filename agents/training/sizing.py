@@ -3,6 +3,7 @@
 import torch
 
 from agents import ranks
+from agents.processes import PROCESS_SIZE
 from agents.training.config import Config
 from romme_env import InputError
 from romme_env.core.memory import check_memory, free_memory
@@ -10,7 +11,7 @@ from romme_env.core.memory import check_memory, free_memory
 LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
 GAMES_FOR_A_WORKER = 64  # with fewer, a further worker would mostly wait for the others
 # In bytes. A decision's features stand twice while a rollout is joined.
-DECISION_SIZE, GAME_SIZE, PROCESS_SIZE = 7000, 7000, 500_000_000
+DECISION_SIZE, GAME_SIZE = 7000, 7000
 
 
 def fitted(config: Config, on_all_cores: bool) -> Config:

@@ -134,7 +134,7 @@ def habit_lines(claims: Claims) -> Iterator[str]:
     uses = [(habit, row) for row in claims.rows for habit in row.habits]
     has_variants = len({row.label for _, row in uses}) > 1
     for habit, own in grouped(uses, lambda use: use[0]).items():
-        episode, parts, idle = own[0][1].episode, [], []
+        episode, parts, idle = own[0][1].episode, list[str](), list[str]()
         for label, rows in grouped((row for _, row in own), lambda row: row.label).items():
             moves = sum(row.habits[habit] for row in rows)
             games = sum(row.games or row.deals for row in rows)

@@ -90,9 +90,8 @@ class Plan(Strict):
         if not isinstance(file, str | os.PathLike):
             raise InputError(f"name the strategy's file: romme study {STRATEGY} FILE.toml")
         name = Path(os.fspath(file)).name
-        question = StrategyQuestion(
-            strategy=os.fspath(file), title=f"What does {name} gain or cost?", free_table_share=0.25
-        )
+        keys = {"strategy": os.fspath(file), "title": f"What does {name} gain or cost?"}
+        question = validated(StrategyQuestion, keys | {"free_table_share": 0.25})
         return cls(
             name=f"{STRATEGY}-{Path(name.partition(':')[0]).stem}",
             title=f"The strategy {name}",

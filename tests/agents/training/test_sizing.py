@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from agents import ranks
+from agents.evaluation import parallel
 from agents.training.config import load_config
 from agents.training.sizing import fitted
 from romme_env import Batch, InputError
@@ -77,3 +78,11 @@ def test_the_default_workers_fit_its_memory_and_more_are_refused(container):
     assert fitted(load_config(num_games=512, rollout_steps=16), on_all_cores=True).workers == 4
     with pytest.raises(InputError, match="with workers = 5, need about"):
         fitted(load_config(num_games=512, rollout_steps=16, workers=5), on_all_cores=True)
+
+
+def test_a_measurement_starts_no_more_processes_than_fit(container, monkeypatch):
+    container(64, 2 * GB)
+    monkeypatch.setattr(
+        parallel, "_in_processes", lambda _, tasks, count, __: (count for _ in tasks)
+    )
+    assert set(parallel.in_order(abs, range(100), venue="processes")) == {3}
