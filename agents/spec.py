@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from pydantic import BaseModel, ConfigDict
 
 from agents.code import ClassFile, class_file
+from agents.levels import LEVELS, Level, level_strategy
 from agents.model.shipped import SHIPPED
 from agents.own_players import Batched, read_value, seat_class
 from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from agents.model.agent import SavedAgent
 
 PRETRAINED, SEARCH = "pretrained", "search"
-NAMES = (*BOTS, *SHIPPED, SEARCH, *HABITS)
+NAMES = (*BOTS, *SHIPPED, *LEVELS, SEARCH, *HABITS)
 
 _CLASS = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
 _WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing|network)\s*=.*)")
@@ -146,6 +147,15 @@ class StrategySpec(PlayerSpec):
 
 
 @dataclass(frozen=True)
+class LevelSpec(PlayerSpec):
+    agent: PlayerSpec
+    strategy: Strategy
+
+    def build(self) -> Player:
+        return Level(self.name, self.agent.build(), self.strategy)
+
+
+@dataclass(frozen=True)
 class ClassSpec(PlayerSpec):
     kind: ClassFile | type
     arguments: dict[str, Any] = field(default_factory=dict, compare=False)
@@ -245,6 +255,9 @@ def _named(text: str, home: Path | None) -> PlayerSpec:
         return BotSpec(text, Bot(text))
     if _kind(text) == SEARCH:
         return _search(text, home)
+    if _kind(text) in LEVELS:
+        strategy = level_strategy(text)
+        return LevelSpec(text, parse_player(strategy.base or PRETRAINED), strategy)
     if _kind(text) in HABITS:
         return StrategySpec(text, parse_player(PRETRAINED), load_strategy(text))
     return _agent(text, _kind(text), text.partition(":")[2], home)

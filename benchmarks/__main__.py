@@ -28,7 +28,7 @@ SPEED = (
 )
 SEARCH = ("search", "improvement", "playouts", "arrangement")
 STRENGTH = (
-    *("baselines", "strength", "stalling", "adaptation"),
+    *("baselines", "levels", "strength", "stalling", "adaptation"),
     *("house-rules", "specialists", "suite"),
 )
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.

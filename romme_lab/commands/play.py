@@ -26,7 +26,8 @@ def play(
         list[str] | None,
         Argument(
             metavar="OPPONENT",
-            help="Bots, runs' folders or file.py:Class. Copies of the last fill the table.",
+            help="level-1 (a beginner) to level-5, or any other player of a tournament. "
+            "Copies of the last fill the table.",
             show_default="pretrained",
         ),
     ] = None,

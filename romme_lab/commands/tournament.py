@@ -24,9 +24,9 @@ def tournament(
         list[str],
         Argument(
             metavar="PLAYER",
-            help="pretrained, a bot (random, greedy, expert, counter:open_after=5), "
-            "search:base=expert, a strategy's FILE.toml, a run's folder, file.py:Class, or several "
-            "runs of one method joined by +.",
+            help="pretrained, level-1 to level-5, a bot (random, greedy, expert, "
+            "counter:open_after=5), search:base=expert, a strategy's FILE.toml, a run's folder, "
+            "file.py:Class, or several runs of one method joined by +.",
         ),
     ],
     rules: RulesOption = "classic",
