@@ -1,19 +1,24 @@
 """Running a user's Python file, which only ever happens when they name it."""
 
+import os
 import pkgutil
+import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 
-from agents.supervision import set_up
+from agents.supervision import note_file, set_up
 from romme_env import InputError
 from romme_env.core.errors import unknown
 from romme_env.core.files import naming
 from romme_env.sim.driver import raised
 
 _MODULE = "romme_player"
+_WEIGHTS = re.compile(rb"""["']([^"'\n]+\.(?:safetensors|onnx))["']""")
 _folders: set[Path] = set()  # those of users' files, which are on `sys.path`
 
 
@@ -30,6 +35,13 @@ class ClassFile:
     @cached_property
     def source(self) -> bytes:
         return Path(self.path).read_bytes()
+
+    def note_weights(self, arguments: Iterable[object]) -> None:
+        """Compiled libraries open files unseen, so those that the code names count as read."""
+        named = [os.fsdecode(name) for name in _WEIGHTS.findall(self.source)]
+        named += [text for text in map(str, arguments) if _WEIGHTS.match(os.fsencode(f"'{text}'"))]
+        for name, folder in product(named, ("", os.path.dirname(self.path))):
+            set_up(str(self), note_file, os.path.join(folder, name))
 
     def load(self) -> type:
         """Runs the source anew, so that nothing is left over from earlier games."""

@@ -2,10 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import resource_tracker
 
 import psutil
 
@@ -14,6 +16,7 @@ from agents.signals import stopping_signals
 PROCESS_SIZE = 500_000_000  # bytes, with torch
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",  # the workers fill the cores
+    "PYTHONUNBUFFERED": "1",  # what a bot printed must outlast a kill
     "PYTHONHASHSEED": "0",  # the order of a set must not change a bot's moves
     "PYTHONSAFEPATH": "1",  # a random.py in the working folder is not Python's
 }
@@ -21,12 +24,14 @@ WORKER_ENVIRONMENT = {
 
 @contextmanager
 def starting_workers() -> Iterator[None]:
-    """Those that start within the block ignore signals to stop, and leave them to this process."""
+    """Those that start within the block hold back signals to stop, until `become_worker`."""
     with ExitStack() as restoring:
         for setting in WORKER_ENVIRONMENT.items():  # loky's own helper processes need it too
             restoring.enter_context(environment(*setting))
-        for number in stopping_signals():
-            restoring.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # whose start would unblock them
+            former = signal.pthread_sigmask(signal.SIG_BLOCK, stopping_signals())
+            restoring.callback(signal.pthread_sigmask, signal.SIG_SETMASK, former)
         yield
 
 
@@ -59,4 +64,9 @@ def become_worker(parent: int) -> None:
         os._exit(0)
 
     threading.Thread(target=end_with_the_parent, daemon=True).start()
+    # Signals are for the parent. A bot's own child processes would inherit SIG_IGN.
+    for number in stopping_signals():
+        signal.signal(number, lambda *_: None)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
     os.dup2(2, 1)  # stdout may be reserved for JSON

@@ -41,8 +41,8 @@ _strategy_files: ContextVar[tuple[Path, ...]] = ContextVar("strategy files being
 class PlayerSpec(ABC):
     """A player that can be built any number of times, and is the same one each time.
 
-    Parsing runs none of a user's code. The player's files are read by the first `build` at the
-    latest, and never again, not even in a worker process.
+    Parsing runs none of a user's code. The player's files are read by `read_files` or the first
+    `build`, and never again.
     """
 
     name: str
@@ -50,6 +50,15 @@ class PlayerSpec(ABC):
     @abstractmethod
     def build(self) -> Player:
         """A player that remembers no earlier game."""
+
+    def read_files(self) -> None:
+        """Without running any of them, so that a worker's copy of the spec needs none."""
+        for part in vars(self).values():
+            if isinstance(part, PlayerSpec):
+                part.read_files()
+            elif isinstance(part, ClassFile):
+                with naming(part.path):
+                    _ = part.source
 
     def fingerprint(self) -> str | None:
         """A hash of all that decides its play. A user's code has one only if it declares it."""
@@ -99,6 +108,10 @@ class AgentSpec(PlayerSpec):
 
     def build(self) -> Player:
         return self._saved.build(self.name, self.sample, self.standing, self.network)
+
+    def read_files(self) -> None:
+        _ = self._saved
+        super().read_files()
 
     @property
     def runs_code(self) -> bool:
@@ -163,7 +176,9 @@ class ClassSpec(PlayerSpec):
     def build(self) -> Player:
         if isinstance(self.kind, type):
             return seat_class(self.name, self.kind, self.arguments)
-        return seat_class(self.name, self.kind.load(), self.arguments, self.kind.source)
+        kind = self.kind.load()
+        self.kind.note_weights(self.arguments.values())
+        return seat_class(self.name, kind, self.arguments, self.kind.source)
 
     @property
     def runs_code(self) -> bool:
@@ -265,7 +280,7 @@ def _named(text: str, home: Path | None) -> PlayerSpec:
 
 def _path(text: str, home: Path | None) -> PlayerSpec:
     whole = _located(text, home)
-    if os.path.isdir(whole) or text.endswith(".safetensors"):
+    if os.path.isdir(whole) or (text.endswith(".safetensors") and not _CLASS.fullmatch(text)):
         return AgentSpec(whole, Path(whole))
     if is_strategy_file(text) and not _CLASS.fullmatch(text):
         return _strategy(text.strip(), home)

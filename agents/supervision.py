@@ -4,7 +4,9 @@ import ctypes
 import os
 import random
 import signal
+import site
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,19 +14,23 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from importlib.util import source_from_cache
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from romme_env import InputError
 from romme_env.core.claims import stamp
 
 Answer = TypeVar("Answer")
+# By path, each stamp with which users' code has read a file, and None if it has written it.
+Files: TypeAlias = dict[str, set[tuple[int, int] | None]]
 
 DEFAULT_MOVE_TIME = 120.0  # seconds
 _TICK = 0.1  # seconds between two looks at the clock
 _NAME_SIZE = 1024
 _WRITING = os.O_WRONLY | os.O_RDWR
-_UNWATCHED = ("/dev/", "/proc/", "/sys/")
+_UNWATCHED = ("/dev/", "/proc/", "/sys/", *site.getsitepackages(), sysconfig.get_path("stdlib"))
 
 
 class Clock(ctypes.Structure):
@@ -64,9 +70,7 @@ class Supervisor:
 
     move_time: float = DEFAULT_MOVE_TIME
     clock: Clock = field(default_factory=Clock)
-    # The stamp of each file that the code has read, or None for one that it writes itself.
-    files: dict[str, tuple[int, int] | None] = field(default_factory=dict)
-    _changed: str | None = None
+    files: Files = field(default_factory=dict)
     _was_overdue: bool = False
 
     @contextmanager
@@ -98,15 +102,15 @@ class Supervisor:
             raise TimeoutError(clock.breach).with_traceback(error.__traceback__) from None
         finally:
             clock.began = 0
-        if self._changed:
-            raise RuntimeError(f"{self._changed} has changed since the measurement began")
         return answer
 
-    def note_opened(self, path: str, is_written: bool) -> None:
-        if is_written:
-            self.files[path] = None
-        elif (now := stamp(path)) and self.files.setdefault(path, now) not in (now, None):
-            self._changed = path
+    def check_files(self, more: Files) -> None:
+        """Adds those of a worker, and refuses a result that blends two versions of a file."""
+        for path, stamps in more.items():
+            self.files.setdefault(path, set()).update(stamps)
+        for path, stamps in self.files.items():
+            if len(stamps) > 1 and None not in stamps:
+                raise InputError(f"{path} has changed, and a player has read both versions")
 
     def _tick(self, *_: object) -> None:
         """It takes two ticks, so that a process that was suspended hears of that in between."""
@@ -132,6 +136,18 @@ def set_up(name: str, function: Callable[..., Answer], /, *arguments: Any, **nam
     return _call(name, DEFAULT_MOVE_TIME, lambda: function(*arguments, **named))
 
 
+def note_file(path: Any, is_written: bool = False) -> None:
+    """For a file that users' code uses. `open` and `import` are noted by themselves."""
+    if not ((supervisor := _supervisor.get()) and supervisor.clock.began):
+        return
+    with suppress(TypeError, ValueError):  # a descriptor, or no path at all
+        name = os.path.abspath(os.fsdecode(path))
+        if name.endswith(".pyc") and not is_written:
+            name = source_from_cache(name)
+        if not name.startswith(_UNWATCHED) and (is_written or (now := stamp(name))):
+            supervisor.files.setdefault(name, set()).add(None if is_written else now)
+
+
 @contextmanager
 def seeded_globals(*key: int) -> Iterator[None]:
     """Seeds `random`, `np.random` and torch, if that is imported, and restores them afterwards."""
@@ -153,18 +169,20 @@ def _call(name: str, least_time: float, work: Callable[[], Answer]) -> Answer:
         if supervisor is None:
             return work()
         return supervisor.run(name, max(supervisor.move_time, least_time), work)
-    except SystemExit as error:
-        fault = RuntimeError(f"it called sys.exit({error.code!r})")
+    except (Exception, KeyboardInterrupt, _Overdue):
+        raise
+    except BaseException as error:
+        is_exit = isinstance(error, SystemExit)
+        fault = RuntimeError(f"it called sys.exit({error})" if is_exit else repr(error))
         raise fault.with_traceback(error.__traceback__) from error
 
 
 @cache
 def _audit_opened_files() -> None:
     def audit(event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and (supervisor := _supervisor.get()) and supervisor.clock.began:
-            with suppress(TypeError, ValueError):  # a descriptor, or no path at all
-                path = os.path.abspath(os.fsdecode(details[0]))
-                if not (path.startswith(_UNWATCHED) or path.endswith(".pyc")):
-                    supervisor.note_opened(path, bool(details[2] & _WRITING))
+        if event == "open":
+            note_file(details[0], bool(details[2] & _WRITING))
+        elif event == "os.rename":
+            note_file(details[1], True)
 
     sys.addaudithook(audit)

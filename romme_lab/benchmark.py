@@ -12,7 +12,7 @@ from agents.evaluation.parallel import chunks
 from agents.evaluation.runner import Chunk, Evaluator, Progress
 from agents.evaluation.statistics import Estimate
 from agents.evaluation.tally import MANY_GROUPS, Tally, interval
-from agents.spec import AnyPlayer, parse_player
+from agents.spec import AnyPlayer, PlayerSpec, parse_player
 from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import load_rules
 from romme_lab.common.output import header
@@ -84,8 +84,7 @@ def play_benchmark(
     """What `romme benchmark --json` prints. `progress` is called with rounds played and planned."""
     suite, spec = QUICK_SUITE if quick else SUITE, parse_player(player)
     evaluator, opponents = Evaluator(workers, move_time), list(map(parse_player, suite.opponents))
-    evaluator.admit([spec, *opponents])
-    fingerprint, tallies = spec.fingerprint(), evaluator.tallies
+    tallies = evaluator.tallies
     duels = {
         Duel((spec, opponent), load_rules(table.rules), table.seats, suite.seed, "benchmark"): table
         for table in suite.tables
@@ -102,7 +101,10 @@ def play_benchmark(
         progress(played, suite.deals * sum(duel.places for duel in duels))
 
     tasks = ((duel, deals) for deals in chunks(range(suite.deals), CHUNK) for duel in duels)
-    evaluator.play(list(duels), tasks, counted)
+    with evaluator:
+        evaluator.admit([spec, *opponents])
+        fingerprint = evaluator.ask(PlayerSpec.fingerprint, spec)
+        evaluator.play(list(duels), tasks, counted)
 
     deals, score = min(tally.deals for tally in level.values()), None
     if deals:  # tables share their deals, so a sample is one deal at all of them

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from agents.evaluation.parallel import chunks, in_order, worker_count
+from agents.evaluation.parallel import Workers, chunks
 from agents.evaluation.runner import Ending, Progress
 from agents.evaluation.statistics import Estimate, rate
 from romme_env import load_rules
@@ -55,7 +55,7 @@ def count_odds(
     dealt = np.zeros(rules.jokers + 1, np.int64)
     openings = np.zeros((rules.jokers + 1, draws + 1), np.int64)
     count, ending = partial(count_openings, rules, seed, draws=draws), Ending()
-    counted = in_order(count, chunks(range(hands), CHUNK_HANDS), worker_count(workers))
+    counted = Workers(workers).in_order(count, chunks(range(hands), CHUNK_HANDS))
     with ending.playing(), closing(counted):
         for more_dealt, more_openings in counted:
             dealt, openings = dealt + more_dealt, openings + more_openings

@@ -10,14 +10,15 @@ from dataclasses import dataclass, field
 from itertools import tee
 from numbers import Real
 from tempfile import NamedTemporaryFile
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from agents import ranks
-from agents.evaluation.parallel import Venue, in_order, worker_count
+from agents.evaluation.parallel import Venue, Workers
 from agents.evaluation.tally import Samples, Tally
+from agents.signals import deferred_signals
 from agents.spec import PlayerSpec
 from agents.supervision import DEFAULT_MOVE_TIME, Supervisor, seeded_globals
-from romme_env import Game, InputError, PlayerError
+from romme_env import InputError, PlayerError
 from romme_env.core.errors import quoted
 
 Progress: TypeAlias = Callable[[int, int], None]  # the work done, and the work planned
@@ -44,6 +45,8 @@ class Job(Protocol):
 
 
 AnyJob = TypeVar("AnyJob", bound=Job)
+Answer = TypeVar("Answer")
+_built: set[str] = set()  # the names of users' players that this process has built
 
 
 @dataclass
@@ -68,10 +71,22 @@ class Ending:
             self.stop = self.stop or error
 
     @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """A signal lets the block finish, and is noted as the stop."""
+        try:
+            with deferred_signals() as signalled:
+                yield
+            if signalled.is_set():
+                raise KeyboardInterrupt
+        except KeyboardInterrupt as interrupt:
+            self.stop = self.stop or interrupt
+
+    @contextmanager
     def writing(self) -> Iterator[None]:
         """A file that fails costs neither the result nor another file."""
         try:
-            yield
+            with self.uninterrupted():
+                yield
         except InputError as error:
             self.unwritten.append(str(error))
 
@@ -87,18 +102,30 @@ class Evaluator:
     """One measurement: its workers, its watch over users' code, its tallies and its ending."""
 
     def __init__(self, workers: int | None = None, move_time: float = DEFAULT_MOVE_TIME) -> None:
-        self.workers, self.ending = worker_count(workers), Ending()
+        supervisor = Supervisor(positive("the move time", move_time, "seconds"))
+        self.workers, self.ending = Workers(workers, supervisor), Ending()
         self.tallies: dict[Any, Tally] = {}  # by job
         self._admitted: dict[int, PlayerSpec] = {}
-        self._supervisor = Supervisor(positive("the move time", move_time, "seconds"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.workers.close()
 
     def admit(self, players: Iterable[PlayerSpec]) -> None:
         """Reads the players' files, and refuses a bad player before any work."""
-        with self._supervisor.watching():
-            for player in players:
-                if id(player) not in self._admitted:
-                    player.build()
-                    self._admitted[id(player)] = player
+        for player in players:
+            if id(player) not in self._admitted:
+                player.read_files()
+                self.ask(_check, player)
+                self._admitted[id(player)] = player
+
+    def ask(self, question: Callable[[PlayerSpec], Answer], player: PlayerSpec) -> Answer:
+        """A user's code answers where it plays, and so from the same modules."""
+        venue = _venue([player]) if player.runs_code else "here"
+        (answer,) = self.workers.on_this_rank(question, [player], venue)
+        return answer
 
     def play(
         self,
@@ -116,16 +143,14 @@ class Evaluator:
         tasks, given = tee(tasks)
         venue = _venue([player for job in jobs for player in job.lineup])
         with self.ending.playing():
-            if venue == "processes":
-                Game()  # compiles the engine, or on a first run every worker would
-            played = in_order(_play, given, self.workers, venue, self._supervisor)
+            played = self.workers.in_order(_play, given, venue)
             with closing(played):
                 for (job, deals), (count, chunk, fault) in zip(tasks, played, strict=False):
                     if count:
                         deals, chunk = deals[:count], Chunk(*chunk)
                         tally = self.tallies.get(job) or Tally()
                         self.tallies[job] = tally.plus(deals, chunk.samples)
-                        if counted(job, deals, chunk) and not fault:
+                        if (counted(job, deals, chunk) or self.ending.stop) and not fault:
                             break
                     if fault:
                         raise _saved(*fault)
@@ -135,6 +160,11 @@ def positive(name: str, value: Any, unit: str) -> float:
     if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise InputError(f"{name} must be a number of {unit} above 0, not {quoted(value)}")
     return float(value)
+
+
+def _check(player: PlayerSpec) -> None:
+    _built.add(player.name)
+    player.build()
 
 
 def _venue(players: list[PlayerSpec]) -> Venue:
@@ -163,8 +193,9 @@ def _play(task: tuple[Job, range]) -> tuple[int, tuple[Any, ...], tuple[Any, ...
 def _seeded(job: Job, deals: range) -> Chunk:
     """The global generators belong to all threads, so they are seeded only for users' code."""
     own_code = [player for player in job.lineup if player.runs_code]
-    if "torch" not in sys.modules:
-        for player in own_code:
+    for player in own_code:
+        if "torch" not in sys.modules and player.name not in _built:
+            _built.add(player.name)
             player.build()  # which may import it
     had_torch = "torch" in sys.modules
     with seeded_globals(job.seed, deals[0]) if own_code else nullcontext():

@@ -15,6 +15,7 @@ from agents.model.network import Network
 from agents.model.own_network import AnyNetwork, NetworkClass
 from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
+from agents.supervision import note_file
 from romme_env import InputError, Rules, Views
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
@@ -128,6 +129,7 @@ class SavedAgent:
         if not file.is_file():
             cause = f"it holds no {AGENT_FILE}" if Path(path).is_dir() else "no such file or folder"
             raise InputError(f"{os.fspath(path)} is no training run or checkpoint: {cause}")
+        note_file(file)  # for a user's bot that wraps an agent
         with checkpoints.reading(file) as (weights, header):
             self._file, self._weights, self._header = file, weights, header
 

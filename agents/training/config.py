@@ -16,8 +16,10 @@ from pydantic import (
     model_validator,
 )
 
+from agents.evaluation.parallel import MOST_WORKERS
 from agents.model.shipped import SHIPPED
 from agents.spec import NAMES, is_name, parse_player
+from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import FEATURE_NAMES, HABITS, InputError
 from romme_env.core.errors import misplaced, unknown, validated
 from romme_env.core.files import check_version, naming, read_toml, whole_if_it_is
@@ -33,7 +35,6 @@ _ROLES = (SELF, SNAPSHOTS, TARGET)
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 _PATH_MARKS = {".", "/", "\\"}
-MOST_WORKERS = 1024
 _CHOICES = {"episode": EPISODES, "reward": REWARDS}
 
 
@@ -76,6 +77,7 @@ class Config(BaseModel):
     init: str | None = None
     device: Literal["cpu", "cuda"] = "cpu"
     workers: int | None = Field(None, ge=1, le=MOST_WORKERS)
+    move_time: float = Field(DEFAULT_MOVE_TIME, gt=0)
 
     network: str | type | None = None
     width: int = Field(32, ge=4, le=1024)

@@ -1,7 +1,6 @@
 """How an agent does, and what it does, on deals that training never sees."""
 
 import math
-import sys
 
 from agents.evaluation.duels import Duel
 from agents.evaluation.parallel import chunks
@@ -47,8 +46,7 @@ def evaluate(agent: Agent, config: Config, opponents: Opponents) -> dict[str, fl
         for duel in duels.values()
         for deals in chunks(range(math.ceil(episodes / len(duel.seatings))), GAMES_AT_ONCE)
     )
-    # An opponent has no time limit in the rollouts either.
-    evaluator = Evaluator(workers=1, move_time=sys.float_info.max)
+    evaluator = Evaluator(1, config.move_time)
     evaluator.play(list(duels.values()), tasks)
     evaluator.ending.check()
 

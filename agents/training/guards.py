@@ -1,6 +1,5 @@
 """What a run changes about its process for as long as it trains."""
 
-import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +7,6 @@ from pathlib import Path
 
 import torch
 
-from agents.signals import stopping_signals
 from romme_env import InputError
 
 
@@ -38,23 +36,3 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
-
-
-@contextmanager
-def deferred_signals() -> Iterator[threading.Event]:
-    """The first signal only sets the event, so that an update is never saved half done."""
-    stop = threading.Event()
-
-    def handle(number: int, _: object) -> None:
-        # A terminal that closes hangs up twice.
-        if stop.is_set() and number in (signal.SIGINT, signal.SIGTERM):
-            raise KeyboardInterrupt
-        stop.set()
-
-    signals = stopping_signals()
-    former = {number: signal.signal(number, handle) for number in signals}
-    try:
-        yield stop
-    finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)

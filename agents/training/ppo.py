@@ -13,7 +13,7 @@ from agents.model.network import Network
 from agents.model.own_network import AnyNetwork
 from agents.model.policy import Policy
 from agents.spec import PlayerSpec
-from agents.supervision import seeded_globals
+from agents.supervision import Supervisor, seeded_globals
 from agents.training.config import Config, inputs_like
 from agents.training.opponents import Opponents
 from agents.training.rollouts import Collector, Rollout
@@ -129,7 +129,10 @@ class Learner:
         collector = Collector(
             config, generator, self.opponents, self.network, snapshot, patient, teacher
         )
-        with seeded_globals(int(generator.integers(2**32))):
+        with (
+            seeded_globals(int(generator.integers(2**32))),
+            Supervisor(config.move_time).watching(),
+        ):
             return collector.collect(self._tables.draw())
 
     def _descend(self, rollout: Rollout, rows: Array, kickstarting: float) -> dict[str, float]:

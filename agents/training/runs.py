@@ -17,6 +17,7 @@ from agents.model import checkpoints
 from agents.model.agent import Agent, load_agent
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork, OwnNetwork
+from agents.signals import deferred_signals
 from agents.spec import AgentSpec, PlayerSpec, parse_player
 from agents.training import folders, guards
 from agents.training.config import Config, checked, load_config, with_overrides
@@ -28,7 +29,7 @@ from agents.training.sizing import fitted
 from romme_env import Game, InputError, Rules, load_rules
 from romme_env.core.files import naming
 
-_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network")
+_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network", "move_time")
 
 
 class Finished(InputError):
@@ -147,7 +148,7 @@ class Run:
             self._claimed(),
             guards.failed_writes(self.folder),
             guards.one_thread(),
-            guards.deferred_signals() as stop,
+            deferred_signals() as stop,
         ):
             try:
                 ranks.once(self._save)
@@ -269,5 +270,5 @@ def _work_along(
     """What a further worker does. It writes nothing, and goes by the first one's clock."""
     learner = Learner(config, rulesets, _blank_network(config), steps, target)
     learner.restore(state)
-    with guards.one_thread(), guards.deferred_signals() as stop, suppress(FloatingPointError):
+    with guards.one_thread(), deferred_signals() as stop, suppress(FloatingPointError):
         Run(Path(), rulesets, learner)._loop(nowhere, stop, lambda: None)

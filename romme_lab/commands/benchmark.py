@@ -47,5 +47,5 @@ def _print_benchmark(result: "BenchmarkResult") -> None:
             "Each cell is the margin in points a round, with its 95 % interval. The score is their "
             "mean, in points of the size that `classic` has."
         )
-    digest = result.player_sha256 or "none, since its code declares no fingerprint()"
+    digest = result.player_sha256 or "none, since it has no fingerprint"
     print(f"romme-env {result.about['version']}, player sha256 {digest}")

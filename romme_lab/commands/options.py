@@ -32,10 +32,14 @@ WorkersOption = Annotated[
     Option("--workers", help="Cores to use. The result stays the same.", show_default="all"),
 ]
 DEFAULT_MOVE_TIME = 120.0  # as in agents.supervision, which is too slow to import for --help
-MoveTimeOption = Annotated[
-    float,
-    Option("--move-time", metavar="SECONDS", help="How long your own bot may take for one answer."),
-]
+_MOVE_TIME = Option(
+    "--move-time",
+    metavar="SECONDS",
+    help="How long your own bot may take for one answer.",
+    show_default=f"{DEFAULT_MOVE_TIME:g}",
+)
+MoveTimeOption = Annotated[float, _MOVE_TIME]
+MoveTimeOverride = Annotated[float | None, _MOVE_TIME]
 RecordArgument = Annotated[
     Path, Argument(metavar="RECORD", help="From `romme play` or `romme tournament --records`.")
 ]

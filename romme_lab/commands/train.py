@@ -12,6 +12,7 @@ from typer import Argument, Exit, Option
 from romme_lab.commands.options import (
     EpisodeOverride,
     JsonOption,
+    MoveTimeOverride,
     PlayersOption,
     RulesOverride,
     TrainingWorkers,
@@ -58,6 +59,7 @@ def train(
         str | None, Option(metavar="cpu|cuda", help="Where the network runs.", show_default="cpu")
     ] = None,
     workers: TrainingWorkers = None,
+    move_time: MoveTimeOverride = None,
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Any config key; may be given many times."),
@@ -77,6 +79,7 @@ def train(
         "episode": episode,
         "init": init,
         "workers": workers,
+        "move_time": move_time,
     }
     overrides = flags | {"minutes": minutes, "steps": steps, "seed": seed, "device": device}
     overrides = with_overrides(read_settings(settings or []), overrides)
@@ -137,6 +140,7 @@ def _final_tournaments(run: "Run") -> dict[str, "TournamentResult"]:
                 games=max(FEWEST_GAMES, episodes_for(rounds, config, run.rules)),
                 seed=config.seed,
                 episode=config.episode,
+                move_time=config.move_time,
                 progress=progress,
             )
         if results[bot].ending.stop:

@@ -89,6 +89,10 @@ def progress_bar(title: str, unit: str = "") -> Iterator[Callable[[int, int], No
     try:
         with redirect_stdout(sys.stderr), bar:
             yield lambda done, planned: bar.update(task, completed=done, total=planned)
+    except KeyboardInterrupt as interrupt:
+        if interrupt.args:  # it names a bot, and Typer would drop that
+            print(f"romme: {interrupt}", file=sys.stderr)
+        raise
     finally:
         is_over.set()
 

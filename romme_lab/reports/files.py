@@ -53,7 +53,7 @@ def page(result: dict[str, Any], plots: Path | None = None) -> str:
 
 def _csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for answer in Report.model_validate(result).questions:
-        about = {key: result[key] for key in _ABOUT}
+        about = {key: result[key] for key in _ABOUT} | {"complete": result.get("complete", True)}
         about |= {"question": answer.name, "comparisons": answer.comparisons}
         for row in answer.results:
             cells = about | {key: getattr(row, key) for key in _COLUMNS + _PLAYERS}

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from agents.evaluation.runner import Evaluator
 from agents.evaluation.tally import Tally
 from agents.spec import PlayerSpec, parse_player
 from romme_env import Rules
@@ -115,7 +117,7 @@ class Adaptation:
         return about | {"sentence": sentence}
 
 
-def cautions(cells: Iterable[Cell]) -> list[str]:
+def cautions(cells: Iterable[Cell], evaluator: Evaluator) -> list[str]:
     """One for each agent that plays rules unlike those that it trained on."""
     tables: dict[PlayerSpec, dict[Rules, str]] = {}
     for cell in cells:
@@ -124,14 +126,21 @@ def cautions(cells: Iterable[Cell]) -> list[str]:
             tables.setdefault(side.player, {}).setdefault(cell.table.rules, name)
     found = []
     for player, played in tables.items():
-        if not isinstance(built := player.build(), TrainedPlayer):
+        if player.runs_code and evaluator.ending.stop:  # it may be what has failed
             continue
-        if unknown := [name for rules, name in played.items() if not built.knows(rules)]:
+        if unknown := evaluator.ask(partial(_unknown, played), player):
             found.append(
                 f"{player.name} never trained on rules like these: {'; '.join(unknown)}. "
                 "What it shows there may be its own weakness. --adapt trains it on them first."
             )
     return found
+
+
+def _unknown(names: dict[Rules, str], spec: PlayerSpec) -> list[str]:
+    player = spec.build()
+    if not isinstance(player, TrainedPlayer):
+        return []
+    return [name for rules, name in names.items() if not player.knows(rules)]
 
 
 def _habit(tally: Tally, name: str) -> Array:

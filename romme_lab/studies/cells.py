@@ -12,7 +12,6 @@ from agents.spec import PlayerSpec
 from romme_env import Player, Result, Rules, Strategy, WithHabit, play_deals
 from romme_env.core.arrays import Array
 from romme_env.core.rounds import people_in
-from romme_env.players import fingerprint_of
 
 
 class Contestant(NamedTuple):
@@ -26,9 +25,6 @@ class Contestant(NamedTuple):
 
     def build(self) -> Player:
         return self.bind(self.player.build())
-
-    def fingerprint(self) -> str | None:
-        return fingerprint_of(self.build())
 
     def bind(self, player: Player) -> Player:
         return WithHabit(player, self.habit) if self.habit else player

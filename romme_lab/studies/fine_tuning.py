@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from agents import ranks
-from agents.evaluation.parallel import in_order
+from agents.evaluation.parallel import Workers
 from agents.evaluation.runner import Progress
 from agents.spec import parse_player
 from romme_env import InputError, Strategy
@@ -52,7 +52,9 @@ class Job:
 
         config = load_config(**self._keys)
         players = [self.start.player, *map(parse_player, config.other_players)]
-        return [player.fingerprint() for player in players] + ([None] if config.network else [])
+        return [None if player.runs_code else player.fingerprint() for player in players] + (
+            [None] if config.network else []
+        )
 
     @property
     def _keys(self) -> dict[str, Any]:
@@ -109,9 +111,9 @@ def fine_tune(jobs: list[Job], workers: int, progress: Progress | None) -> None:
     missing = list(compress(jobs, ranks.once(lambda: [not job.is_stored for job in jobs])))
     if not missing:
         return
-    with closing(
-        in_order(Job.run, missing, workers, "processes" if workers > 1 else "here")
-    ) as runs:
+    pool = Workers(min(workers, len(missing)))
+    runs = pool.in_order(Job.run, missing, "processes" if pool.count > 1 else "here")
+    with closing(pool), closing(runs):
         for done, _ in enumerate(runs, 1):
             if progress:
                 progress(done, len(missing))

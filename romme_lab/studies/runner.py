@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -16,9 +16,11 @@ from agents import ranks
 from agents.evaluation.parallel import chunks
 from agents.evaluation.runner import Chunk, Evaluator, Progress
 from agents.evaluation.tally import Tally
+from agents.spec import PlayerSpec
 from romme_env.core.files import naming, read_json, write_whole
 from romme_env.core.rules import stored_options
-from romme_lab.studies.cells import Cell, Contestant
+from romme_env.players.strategies import as_strategy
+from romme_lab.studies.cells import Cell
 
 Tallies = dict[Cell, Tally]
 
@@ -40,7 +42,7 @@ class CellRunner:
     ) -> None:
         self._evaluator, self._progress = evaluator, progress
         self._folder = folder if ranks.is_first() else None
-        self._fingerprint = cache(Contestant.fingerprint)
+        self._fingerprint = cache(partial(evaluator.ask, PlayerSpec.fingerprint))
         self._unsaved: set[Cell] = set()
         self._saved_at = time.monotonic()
 
@@ -50,10 +52,11 @@ class CellRunner:
         new = [cell for cell in cells if cell not in tallies]
         with self._evaluator.ending.playing(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
-            self._evaluator.admit(one for cell in new for one in cell.lineup)
-            loads = map(self._load, new)
             # A rank that has stopped may be the only one, and must not talk to the others.
-            stored = loads if self._evaluator.ending.stop else ranks.once(lambda: list(loads))
+            if self._evaluator.ending.stop:
+                return {cell: tallies.get(cell) or Tally() for cell in cells}
+            self._evaluator.admit(one for cell in new for one in cell.lineup)
+            stored = ranks.once(lambda: list(map(self._load, new)))
             tallies |= {
                 cell: Tally(sums, cell.groups) for cell, sums in zip(new, stored, strict=True)
             }
@@ -105,7 +108,11 @@ class CellRunner:
     def _path(self, cell: Cell) -> Path | None:
         if self._folder is None:
             return None
-        table, sides = cell.table, list(map(self._fingerprint, (cell.subject, cell.opponents)))
+        table, sides = cell.table, list(map(self._fingerprint, cell.lineup))
+        sides += [
+            as_strategy(one.habit).fingerprint() if one.habit else ""
+            for one in (cell.subject, cell.opponents)
+        ]
         if None in sides:
             return None
         rules = stored_options(table.rules), table.players, table.episode

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -43,11 +43,11 @@ class StudyResult(Measurement):
     study: str
     title: str
     seed: int
-    games: int
+    games: int = 0
     skipped: dict[str, str]  # what each of those questions needs
-    cautions: list[str]
-    adaptation: list[dict[str, Any]]
-    questions: list[dict[str, Any]]
+    cautions: list[str] = field(default_factory=list)
+    adaptation: list[dict[str, Any]] = field(default_factory=list)
+    questions: list[dict[str, Any]] = field(default_factory=list)
 
 
 def run_study(
@@ -124,55 +124,43 @@ def run_study(
         if not any(question.asks_for(role) for question in questions.values()):
             raise InputError(f"no question that is asked has a place for the {role}")
 
-    cells, jobs = _work(questions, context, evaluator)
     if adapt and any(isinstance(one, StrategyQuestion) for one in questions.values()):
         raise InputError(
             "a strategy's base cannot adapt; train it first, and name the run as `base`"
         )
-    adaptation = _adaptation(context, cells, adapt_runs, adapt_steps) if adapt else None
-    ending = evaluator.ending
-    with own_folder(folder, ending):
-        answers, adapted, reported = _answers(
-            questions, context, jobs, adaptation, evaluator, progress
-        )
-        result = StudyResult(
-            about=header("study"),
-            ending=ending,
-            study=plan.name,
-            title=plan.title,
-            seed=seed,
-            games=int(
-                sum(
-                    one.sums.get("games", one.sums["deals"]).sum()
-                    for one in evaluator.tallies.values()
-                )
-            ),
-            skipped=skipped,
-            cautions=adapting.cautions(reported),
-            adaptation=adapted,
-            questions=answers,
-        )
-        if folder and ranks.is_first() and (answers or not (folder / JSON_FILE).exists()):
-            _save(result, folder)
+    result = StudyResult(
+        about=header("study"),
+        ending=evaluator.ending,
+        study=plan.name,
+        title=plan.title,
+        seed=seed,
+        skipped=skipped,
+    )
+    with evaluator:
+        cells, jobs = _work(questions, context, evaluator)
+        adaptation = _adaptation(context, cells, adapt_runs, adapt_steps) if adapt else None
+        with own_folder(folder, result.ending):
+            result = _answered(result, questions, context, jobs, adaptation, evaluator, progress)
+            is_news = folder and (result.questions or not (folder / JSON_FILE).exists())
+            if folder and is_news and ranks.is_first():
+                _save(result, folder)
     return result
 
 
 study = as_plain_data(run_study, "study")
 
 
-def _answers(
+def _answered(
+    result: StudyResult,
     questions: dict[str, Question],
     context: Context,
     jobs: list[Job],
     adaptation: Adaptation | None,
     evaluator: Evaluator,
     progress: Progress | None,
-) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[Cell]]:
-    """Those to the questions, the reports on adapted players, and the cells behind the answers."""
-    runner, ending = (
-        CellRunner(evaluator, context.out and context.out / "cells", progress),
-        evaluator.ending,
-    )
+) -> StudyResult:
+    ending = evaluator.ending
+    runner = CellRunner(evaluator, context.out and context.out / "cells", progress)
 
     def play(cells: list[Cell]) -> Tallies:
         tallies = runner.play([cells])
@@ -192,9 +180,9 @@ def _answers(
         ]
     if not ending.stop:
         with ending.playing():
-            fine_tune(jobs, evaluator.workers, progress)
+            fine_tune(jobs, evaluator.workers.count, progress)
     if ending.stop and jobs:
-        return [], [], []
+        return result
     # For each question and each adapted run, the cell that is played in place of each of its own.
     runs = {
         key: [
@@ -208,16 +196,24 @@ def _answers(
     groups += [list(chain(*adaptation.checks(table))) for table in tables if adaptation]
     tallies = runner.play(groups)
 
-    answers, reported = [], list[Cell]()
-    for key, own in runs.items():
-        by_run = [{cell: tallies[played] for cell, played in run.items()} for run in own]
-        if all(prepared[key].is_answerable(context, run) for run in by_run):
-            answers.append(prepared[key].answer(key, context, by_run).as_data())
-            reported += own[0].values()
-    if ending.stop or not adaptation:
-        return answers, [], reported
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return answers, [adaptation.report(table, tallies) for table in tables], reported
+    answers, reported, is_whole = [], list[Cell](), not ending.stop
+    with ending.uninterrupted(), np.errstate(divide="ignore", invalid="ignore"):
+        for key, own in runs.items():
+            by_run = [{cell: tallies[played] for cell, played in run.items()} for run in own]
+            if all(prepared[key].is_answerable(context, run) for run in by_run):
+                answers.append(prepared[key].answer(key, context, by_run).as_data())
+                reported += own[0].values()
+        games = (one.sums.get("games", one.sums["deals"]) for one in evaluator.tallies.values())
+        result = replace(
+            result,
+            games=int(sum(map(np.sum, games))),
+            cautions=adapting.cautions(reported, evaluator),
+            adaptation=[
+                adaptation.report(one, tallies) for one in tables if adaptation and is_whole
+            ],
+            questions=answers,
+        )
+    return result
 
 
 def _save(result: StudyResult, folder: Path) -> None:

@@ -76,7 +76,6 @@ def play_tournament(
     recorded = 0 if records is None else whole_number("recorded deals", recorded_deals, 1, most)
     job = _Tables([run for method in runs for run in method], schedule, rules, episode, recorded)
     check_outputs(None if deals_csv is None else Path(deals_csv))
-    evaluator.admit(job.lineup)
     evaluator.tallies[job] = Tally(groups=MANY_GROUPS)
     standings = Standings(names, runs, schedule, episode)
     about = provenance("tournament", rules, schedule.seed)
@@ -104,10 +103,13 @@ def play_tournament(
         return tally.deals >= planned
 
     size = math.ceil(np.clip(deals * replays // CHUNKS_WANTED, *CHUNK_GAMES[episode]) / replays)
-    with own_folder(records, ending), growing_csv(deals_csv, ending) as export:
-        if records is not None:
-            ranks.once(lambda: _check_unused(Path(records)))
-        evaluator.play([job], ((job, part) for part in chunks(range(deals), size)), counted)
+    evaluator.workers.count = min(evaluator.workers.count, math.ceil(deals / size))
+    with evaluator:
+        evaluator.admit(job.lineup)
+        with own_folder(records, ending), growing_csv(deals_csv, ending) as export:
+            if records is not None:
+                ranks.once(lambda: _check_unused(Path(records)))
+            evaluator.play([job], ((job, part) for part in chunks(range(deals), size)), counted)
 
     tally = evaluator.tallies[job]
     is_enough = standings.has_enough(tally)

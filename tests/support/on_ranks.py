@@ -12,7 +12,7 @@ import psutil
 import torch
 
 from agents import ranks
-from agents.evaluation.parallel import in_order
+from agents.evaluation.parallel import Workers
 from agents.training.config import load_config
 from agents.training.runs import Run
 from romme_env import InputError
@@ -25,6 +25,10 @@ TINY = {"num_games": 16, "rollout_steps": 16, "width": 8, "minibatch_size": 64}
 TINY["rules"] = Path(f"short-{os.environ['RANK']}.toml")
 TINY["rules"].write_text('extends = "classic"\nturn_limit = 6')
 SAVING_OFTEN = {"evaluate_every": 1024, "snapshot_every": 1024}
+
+
+def in_order(work, tasks, workers):
+    return Workers(workers).in_order(work, tasks)
 
 
 def digest(tensors):

@@ -3,6 +3,7 @@
 import builtins
 import os
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -80,9 +81,8 @@ def test_the_default_workers_fit_its_memory_and_more_are_refused(container):
         fitted(load_config(num_games=512, rollout_steps=16, workers=5), on_all_cores=True)
 
 
-def test_a_measurement_starts_no_more_processes_than_fit(container, monkeypatch):
+def test_a_measurement_starts_no_more_processes_than_fit(container):
     container(64, 2 * GB)
-    monkeypatch.setattr(
-        parallel, "_in_processes", lambda _, tasks, count, __: (count for _ in tasks)
-    )
-    assert set(parallel.in_order(abs, range(100), venue="processes")) == {3}
+    with patch("joblib.externals.loky.ProcessPoolExecutor") as pool:
+        parallel.Workers()._start()
+    assert pool.call_args.args == (3,)

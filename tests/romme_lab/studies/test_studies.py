@@ -145,13 +145,13 @@ def test_a_full_disk_costs_a_study_only_its_files(romme):
 @pytest.mark.parametrize("declares", [False, True])
 def test_only_a_fingerprint_lets_a_cell_be_reused(declares):
     Path("my.py").write_text(
-        "from pathlib import Path\nfrom romme_env import Bot\nclass A:\n"
-        "  kind = Path('weights.txt').read_text()\n  act = Bot(kind).act\n"
+        "from romme_env import Bot\nclass A:\n"
+        "  from my_weights import kind\n  act = Bot(kind).act\n"
         + ("  def fingerprint(self): return self.kind" if declares else "")
     )
     text, steps, margins = QUESTION.replace(WAITING, "my.py:A"), [], []
     for kind in ("greedy", "greedy", "random"):
-        Path("weights.txt").write_text(kind)
+        Path("my_weights.py").write_text(f"kind = {kind!r}" + "\n" * len(steps))
         steps.append([])
         rows = results(text, out="out", progress=lambda done, _: steps[-1].append(done))
         margins.append(rows[1]["differences"]["margin"]["value"])

@@ -9,12 +9,15 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
+import safetensors.numpy
 
 from agents import supervision
 from agents.model.shipped import SHIPPED
 from romme_env import Game, InputError, PlayerError, load_rules, play_deals
+from romme_env.core.files import write_whole
 from romme_lab.commands import options
 from romme_lab.common import terminal
 from romme_lab.tournament import tournament
@@ -43,6 +46,7 @@ class Faulty:
 
 FAULTS = {
     "raises": "1 / 0",
+    "cancels": "import asyncio; raise asyncio.CancelledError",
     "exits": "sys.exit()",
     "dies": "os._exit(0)",
     "sleeps": "Path('asleep').touch(); time.sleep(600)",
@@ -54,6 +58,29 @@ class Reader:
         self.act = Bot(Path("weights.txt").read_text()).act
 
     def act(self, views, masks): ...
+
+class Native(Reader):
+    def __init__(self, file):
+        from safetensors.numpy import load_file
+
+        self.act = Bot(*load_file(file)).act
+
+class Busy(Reader):
+    "It keeps a cache, prints, and stops a child process."
+
+    def __init__(self):
+        import subprocess
+
+        Path(f"{os.getpid()}.txt").write_text("greedy")
+        os.replace(f"{os.getpid()}.txt", "weights.txt")
+        with subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]) as child:
+            child.terminate()
+        print("built")
+        super().__init__()
+
+class Dying(Reader):
+    def __init__(self):
+        os._exit(0)
 
 class Sampler:
     def choose(self, view, mask):
@@ -85,7 +112,8 @@ def noise_in(deal):
 
 def started(line):
     command = [sys.executable, "-m", "romme_lab", *line.split()]
-    environment, pipe = os.environ | {"PYTHONPATH": str(ROOT)}, subprocess.PIPE
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": ""}
+    pipe = subprocess.PIPE
     return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, text=True)
 
 
@@ -116,7 +144,8 @@ def test_the_deals_before_an_exception_are_printed_and_written(romme):
 @pytest.mark.parametrize(
     ("fault", "cause", "is_saved"),
     [
-        ("exits", "it called sys.exit(None)", True),
+        ("exits", "it called sys.exit()", True),
+        ("cancels", "CancelledError", True),
         ("sleeps", "no answer within 0.5 s", True),
         ("deaf", "no answer within 0.5 s", False),
         ("dies", "the process died", False),
@@ -158,14 +187,43 @@ def test_a_player_stays_the_same_when_its_file_changes(name, change):
     )
 
 
-def test_a_file_that_a_bot_reads_again_must_not_change():
-    def retrain(*_):
-        Path("weights.txt").write_text("random")
+@pytest.mark.parametrize("bot", ["Reader", "Native:file=weights.safetensors"])
+def test_a_file_that_a_bot_reads_again_must_not_change(bot):
+    def train(kind):
+        write_whole("weights.txt", kind.encode())
+        write_whole("weights.safetensors", safetensors.numpy.save({kind: np.zeros(1)}))
 
-    Path("weights.txt").write_text("greedy")
-    with pytest.raises(InputError, match=r"weights\.txt has changed") as caught:
-        tournament(["bots.py:Reader", "greedy"], workers=1, progress=retrain)
+    train("greedy")
+    with pytest.raises(InputError, match=r"weights\.\w+ has changed") as caught:
+        tournament([f"bots.py:{bot}", "greedy"], workers=1, progress=lambda *_: train("random"))
     assert caught.value.result["players"][0]["margin_ci"] == [0, 0]
+
+
+def test_a_bot_may_keep_files_and_processes_of_its_own_and_its_prints_go_to_stderr():
+    with started("tournament bots.py:Busy greedy --games 512 --workers 2 --json") as process:
+        out, err = process.communicate(timeout=300)
+    assert json.loads(out)["complete"] and err.count("built") in (5, 6)
+
+
+def test_a_bot_that_dies_as_it_is_made_is_named():
+    with pytest.raises(PlayerError, match=r"the process died in which bots\.py:Dying ran"):
+        tournament(["bots.py:Dying", "greedy"], games=4)
+
+
+def test_a_signal_while_the_files_are_written_costs_none_of_them(romme, monkeypatch):
+    def replace(draft, target):
+        if target.name == "t.csv":
+            signal.raise_signal(signal.SIGTERM)
+        return os.replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    said = romme("tournament greedy counter --games 4 --json --csv t.csv --html t.html", status=130)
+    assert json.loads(said.out)["games"] == 4 and Path("t.html").exists() and read_csv("t.csv")
+
+
+def test_a_bot_that_hangs_in_training_is_named(romme):
+    line = "exploit bots.py:Faulty:fault=sleeps --steps 256 --workers 1 --move-time 0.2"
+    assert "bots.py:Faulty:fault=sleeps raised TimeoutError" in romme(line, status=1).err
 
 
 def test_two_bots_each_get_the_module_beside_them():
