@@ -30,7 +30,7 @@ from romme_env.players import (
     fingerprint_of,
     name_of,
 )
-from romme_env.players.strategies import HabitKeeper, WithHabit, strategy_of
+from romme_env.players.strategies import WithHabit, with_habits_of
 from romme_env.sim.rewards import reward_scale
 
 DEFAULT_BASE = "expert"
@@ -64,8 +64,7 @@ class Search:
     def __init__(self, base: PlayerLike = DEFAULT_BASE, playouts: int = DEFAULT_PLAYOUTS) -> None:
         base = as_player(base)
         self._playouts = whole_number("playouts", playouts, FEWEST_PLAYOUTS, MOST_PLAYOUTS)
-        self._base, self.strategy = base, strategy_of(base)
-        self._keeper = HabitKeeper(self.strategy)
+        self._base, self._choose = base, with_habits_of(base, self._search)
         if isinstance(base.base if isinstance(base, WithHabit) else base, Search):
             raise InputError("the base of search cannot be search; give it more playouts")
         # Imagined games must not get into the memory of the real ones.
@@ -83,7 +82,7 @@ class Search:
             self._base.reset(slots)
 
     def act(self, views: Views, masks: Array) -> Any:
-        return self._keeper.act(self._search, views, masks)
+        return self._choose(views, masks)
 
     def _search(self, views: Views, masks: Array) -> list[int | Turn]:
         masks = np.asarray(masks)

@@ -11,7 +11,7 @@ from romme_env.players.strategies.files import (
     write_strategy,
 )
 from romme_env.players.strategies.habits import MOVES, Habit, Strategy
-from romme_env.players.strategies.player import HabitKeeper, WithHabit, strategy_of
+from romme_env.players.strategies.player import HabitKeeper, WithHabit, with_habits_of
 
 __all__ = [
     "CARD_FACTS",
@@ -29,6 +29,6 @@ __all__ = [
     "as_strategy",
     "is_strategy_file",
     "load_strategy",
-    "strategy_of",
+    "with_habits_of",
     "write_strategy",
 ]

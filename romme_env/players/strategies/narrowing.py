@@ -78,7 +78,7 @@ class _Narrowing:
         self.masks, self.restraints = (masks != 0).view(np.int8), at.mover["restraints"].copy()
 
     def knock(self) -> None:
-        if "knock" in self._moves:
+        if "knock" in self._moves and self.masks[:, KNOCK].any():
             rows, facts = cases_of("knock", self._at, self.masks * self.masks[:, PASS, None])
             verdicts = self._verdicts("knock", facts)
             self.masks[rows[verdicts == NEVER], KNOCK] = 0
@@ -86,18 +86,20 @@ class _Narrowing:
 
     def pick_up(self) -> None:
         has_duty = self._layings and self._at.rules.pickup in ("use", "to_open", "whole_pile")
-        if not ("pickup" in self._moves or has_duty):
+        if not (("pickup" in self._moves or has_duty) and self.masks[:, PICKUP].any()):
             return
         rows, facts = cases_of("pickup", self._at, self.masks * self.masks[:, DRAW, None])
         verdicts = self._verdicts("pickup", facts)
         if has_duty:
             verdicts[self._breaks_habit(self._at[rows].picked_up())] = NEVER
         rows, verdicts = rows[verdicts != FREE], verdicts[verdicts != FREE]
+        if not len(rows):
+            return
         goes_out = self._at[rows].picked_up().can_go_out
         self.masks[rows[(verdicts == NEVER) & ~goes_out], PICKUP] = 0
-        urged = rows[verdicts == ALWAYS]
-        loses = self._at[urged].can_go_out_by_drawing() & ~goes_out[verdicts == ALWAYS]
-        self.masks[urged[~loses], DRAW] = 0
+        if len(urged := rows[verdicts == ALWAYS]):
+            loses = self._at[urged].can_go_out_by_drawing() & ~goes_out[verdicts == ALWAYS]
+            self.masks[urged[~loses], DRAW] = 0
 
     def lay(self) -> None:
         if not self._layings:
@@ -107,14 +109,15 @@ class _Narrowing:
         if len(rows):
             at = self._at[rows]
             verdicts = self._laying_verdicts(at)
-            self._restrain(rows, at, _restraints(at, verdicts))
+            if (restraints := _restraints(at, verdicts)).any():
+                self._restrain(rows, at, restraints)
             for move, verdict in verdicts.items():
                 self._urge(move, rows[verdict == ALWAYS])
 
     def discard(self) -> None:
-        if "discard" not in self._moves:
-            return
         discards = self.masks[:, DISCARD:END]
+        if not ("discard" in self._moves and discards.any()):
+            return
         rows, facts = cases_of("discard", self._at, self.masks)
         verdicts = np.full(discards.shape, NEVER - 1, np.int8)
         verdicts[discards != 0] = self._verdicts("discard", facts)
@@ -147,7 +150,8 @@ class _Narrowing:
         restraints = _restraints(picked, self._laying_verdicts(picked))
         breaks = (restraints != 0) & picked.mover["must_use"]
         (rows,) = breaks.nonzero()
-        breaks[rows] = ~picked[rows].changed(restraints=restraints[rows]).masks().any(axis=1)
+        if len(rows):
+            breaks[rows] = ~picked[rows].changed(restraints=restraints[rows]).masks().any(axis=1)
         return breaks
 
     def _restrain(self, rows: Array, at: Outlooks, restraints: Array) -> None:
@@ -163,6 +167,8 @@ class _Narrowing:
         self.restraints[rows[has_turn]] = held.mover["restraints"][has_turn]
 
     def _urge(self, move: str, rows: Array) -> None:
+        if not len(rows):
+            return
         masks = self.masks[rows]
         rows = rows[masks[:, DISCARD:].any(axis=1) & masks[:, PLAY:PLAY_BEST].any(axis=1)]
         if len(rows):

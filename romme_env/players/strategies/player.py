@@ -8,6 +8,7 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -49,13 +50,18 @@ _OF_THE_TABLE = ONLY_NEW_MELDS | Restraint.NO_NEW_MELDS
 
 @runtime_checkable
 class _Habitual(Protocol):
+    """An agent that was trained under a strategy is one too."""
+
     strategy: Strategy | None
 
 
-def strategy_of(player: object) -> Strategy | None:
-    """The strategy that a player keeps to. An agent that was trained under one has it too."""
-    found = player.strategy if isinstance(player, _Habitual) else None
-    return found if isinstance(found, Strategy) else None
+def with_habits_of(player: object, choose: Choosing) -> Choosing:
+    """Holds another way of choosing to all that the player keeps to, its base's habits too."""
+    if isinstance(player, WithHabit):
+        choose = with_habits_of(player.base, choose)
+    if isinstance(player, _Habitual) and isinstance(player.strategy, Strategy):
+        return partial(HabitKeeper(player.strategy).act, choose)
+    return choose
 
 
 class WithHabit:

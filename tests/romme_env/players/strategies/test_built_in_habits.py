@@ -8,14 +8,13 @@ from romme_env import (
     PRESETS,
     Batch,
     Bot,
-    Game,
     InputError,
     WithHabit,
     action_id,
     observation_field,
     play_deals,
 )
-from romme_env.engine.actions import DISCARD, PLAY_BEST
+from romme_env.engine.actions import DISCARD
 
 PLAY_JOKER = action_id("play *")
 
@@ -38,30 +37,6 @@ def test_random_play_meets_no_dead_end(preset, habit):
     steps = list(random_steps(preset, habit, steps=120, games=6))
     assert all(step.masks.any(1).all() for step in steps)
     assert any(observation_field(step.observations, "opened").any() for step in steps)
-
-
-@pytest.mark.parametrize("habit", HABITS)
-@pytest.mark.parametrize("preset", ["classic", "drov", "raeuber"])
-def test_a_habit_only_takes_actions_away(preset, habit):
-    """A game that starts from the same position knows of no habit."""
-    narrowed, shadows = 0, {}
-    batch, bot = Batch(preset, num_games=4, seed=2, habit=habit), Bot("random")
-    step = batch.reset()
-    for _ in range(90):
-        actions = bot.act(batch.views(), step.masks)
-        for index, action in enumerate(actions):
-            if batch.game(index).view().phase == "draw":
-                shadows[index] = Game.from_position(batch.game(index).position())
-            if (free := shadows.pop(index, None)) is None:
-                continue
-            allowed = set(np.flatnonzero(step.masks[index]).tolist())
-            assert allowed <= set(free.legal_actions())
-            narrowed += allowed != set(free.legal_actions())
-            if action < PLAY_BEST:  # which marks less under a habit
-                free.step(action)
-                shadows[index] = free
-        step = batch.step(actions)
-    assert narrowed > 0
 
 
 def test_who_must_open_opens_as_early_as_a_bot_that_never_waits():

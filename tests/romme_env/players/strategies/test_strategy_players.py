@@ -3,6 +3,7 @@
 import pickle
 import random
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -247,7 +248,18 @@ def test_search_does_not_overrule_its_base():
         return turn_of(Search(base, 200), do(game, "draw")).opened[0]
 
     assert opens("greedy:open_after=20,give_up=0")
-    assert not opens(WithHabit("greedy", Habit(never="open")))
+    assert not opens(waiter := WithHabit("greedy", Habit(never="open")))
+    assert not opens(WithHabit(waiter, "hold_jokers"))
+
+
+def test_an_environment_takes_a_habit():
+    def may_open(**options):
+        env = gymnasium.make("Romme-v0", **options)
+        return any(
+            env.reset(seed=seed)[1]["action_mask"][action_id("play-best")] for seed in range(20)
+        )
+
+    assert may_open() and not may_open(habit="delay_opening")
 
 
 def test_a_batch_says_when_a_habit_refuses_an_action_and_replays_its_games():
