@@ -92,10 +92,11 @@ def _from_data(data: dict[str, Any], name: str) -> Strategy:
         raise InputError(f"begin each habit with the line [[habit]], not with {quoted(file.habit)}")
     for key in file.parameters.keys() & {"base", "version"}:
         raise misplaced(key, "parameters")
-    if not (file.habit or file.base):
-        raise InputError("it has neither a base nor a [[habit]]")
     habits = [_habit(number, keys) for number, keys in enumerate(file.habit, 1)]
-    return Strategy(habits, file.parameters, base=file.base, name=name)
+    strategy = Strategy(habits, file.parameters, base=file.base, name=name)
+    if not (habits or file.base):
+        raise InputError("it has neither a base nor a [[habit]]")
+    return strategy
 
 
 def _habit(number: int, keys: dict[str, Any]) -> Habit:

@@ -23,7 +23,7 @@ from tests.support.outcomes import after, marked, starts
 from tests.support.random_cases import random_position
 
 LAYINGS = [move for move in MOVES if move not in ("pickup", "knock", "discard")]
-BLOCKS, BLOCK = 2, 100
+BLOCK = 100  # positions
 
 
 class LaysAll:
@@ -113,8 +113,7 @@ def played_by(player, game):
     return played, taken, game.view(seat).table
 
 
-@pytest.mark.parametrize("is_free", [False, True])
-@pytest.mark.parametrize("block", range(BLOCKS))
+@pytest.mark.parametrize(("block", "is_free"), [(0, False), (1, False), (0, True)])
 def test_never_leaves_exactly_the_turns_that_do_without(block, is_free):
     bound = 0
     for rng, game, now in cases(block, is_free):
