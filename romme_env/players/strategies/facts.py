@@ -167,8 +167,8 @@ def points_laid(at: Outlooks) -> Array:
 @fact
 def distance(at: Outlooks) -> Array:
     """the cards that you must still exchange before you can go out, after your best discard. It
-    is a quick estimate, which leaves out the opening and the limits on jokers"""
-    return at.distances()
+    is 0 exactly where `cards_left` is, and otherwise a quick estimate of at most `cards_left`"""
+    return np.minimum(np.maximum(at.distances(), 1), at.cards_left)
 
 
 @fact

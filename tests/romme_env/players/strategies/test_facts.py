@@ -125,3 +125,13 @@ def test_no_fact_tells_of_hidden_cards(seed):
         if index % 5 == 0 and not game.is_over and game.view().phase == "play":
             seen, other = (of_cards(one, " ".join(CARD_NAMES)) for one in (game, game.resample()))
             assert all((seen[name] == other[name]).all() for name in FACTS)
+
+
+@pytest.mark.parametrize(("rules", "seed"), [("classic", 14), ("classic", 21), ("raeuber", 0)])
+def test_the_distance_is_0_exactly_where_the_hand_can_go_out(rules, seed):
+    game, seen = Game(rules, seed=seed), []
+    while not game.is_over:
+        facts = Facts.of(game.views())
+        seen.append((facts["distance"][0], facts["cards_left"][0]))
+        game.step_with("counter")
+    assert seen[-1] == (0, 0) and all(min(left, 1) <= distance <= left for distance, left in seen)
