@@ -19,6 +19,7 @@ from romme_env.core.actions import (
     TAKE,
 )
 from romme_env.core.arrays import Array
+from romme_env.core.cards import JOKER
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.players import split_name
@@ -45,7 +46,8 @@ class Level(WithHabit):
     """An agent that keeps to a strategy, overlooks cards, and yet makes no silly move.
 
     The strategy's parameter `oversight` is the chance in percent that it overlooks a card that it
-    could pick up or discard. No habit may bar a way of laying, so that each answer is an action.
+    could pick up or discard. It never overlooks a joker on the pile. No habit may bar a way of
+    laying, so that each answer is an action.
     """
 
     def __init__(self, name: str, agent: Player, strategy: Strategy) -> None:
@@ -68,7 +70,8 @@ class Level(WithHabit):
     def _ask_base(self, views: Views, masks: Array) -> Any:
         oversight, noticed = self.strategy.parameters["oversight"] / 100, np.asarray(masks) != 0
         attention = noticed * (views.noise.astype(np.uint64)[:, None] * _MULTIPLIERS / 2.0**64)
-        noticed[:, PICKUP] &= (attention[:, PICKUP] >= oversight) | ~noticed[:, DRAW]
+        is_plain = ~noticed[:, DRAW] | (Outlooks.of(views).top_of_pile == JOKER)
+        noticed[:, PICKUP] &= (attention[:, PICKUP] >= oversight) | is_plain
         discards = attention[:, DISCARD:END]
         needed = np.minimum(oversight, discards.max(axis=1, keepdims=True))  # so that one is left
         noticed[:, DISCARD:END] &= discards >= needed

@@ -123,3 +123,13 @@ def test_a_level_is_a_base_for_search_and_strategies(tmp_path):
 def test_bad_names(name, message):
     with pytest.raises(InputError, match=message):
         parse_player(name)
+
+
+def test_a_joker_on_the_pile_is_never_overlooked():
+    games = [
+        game for seed in range(200) if (game := Game("schmidt", seed=seed)).view().pile == ["*"]
+    ]
+    player = load_player("level-1:oversight=100")
+    for game in games:
+        game.step_with(player)
+    assert len(games) > 5 and all(game.view().picked == "*" for game in games)
