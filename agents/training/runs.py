@@ -108,7 +108,9 @@ class Run:
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
         for name in config.other_players:
             is_named = name in changes.get("opponents", ()) or name == changes.get("teacher")
-            if not is_named and parse_player(name).runs_code:
+            with naming(f"{os.fspath(folder)} needs its opponents and its teacher"):
+                runs_code = parse_player(name).runs_code
+            if runs_code and not is_named:
                 raise InputError(
                     f"the run plays with {name}, and a stored run never runs code by itself; "
                     "name its config again: romme train CONFIG --resume --out RUN"

@@ -10,7 +10,7 @@ from romme_env.core.rounds import LARGEST_SEED, checked_seed
 from romme_env.engine.actions import ACTIONS, PASS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import End, Tables
-from romme_env.players.protocol import as_player
+from romme_env.players import as_player
 from romme_env.sim.batch import Step
 
 DEFAULT_OPPONENT = "greedy"

@@ -25,7 +25,7 @@ from romme_env.game.logged_round import LoggedRound
 from romme_env.game.positions import read_position, set_up, write_position
 from romme_env.game.replaying import replay
 from romme_env.game.sampling import sample_rounds
-from romme_env.players.protocol import PlayerLike, Turn, as_player, ask
+from romme_env.players import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
 
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]

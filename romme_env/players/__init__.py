@@ -10,11 +10,11 @@ from romme_env.players.protocol import (
     StatefulPlayer,
     TrainedPlayer,
     Turn,
-    as_player,
     ask,
     fingerprint_of,
     name_of,
 )
+from romme_env.players.strategies.player import as_player
 
 __all__ = [
     "BOTS",

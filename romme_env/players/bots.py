@@ -121,6 +121,6 @@ def split_name(text: str) -> tuple[str, dict[str, str]]:
     for item in filter(str.strip, listed.replace(":", ",").split(",")):
         key, equals, value = map(str.strip, item.partition("="))
         if not equals or key in parameters:
-            raise InputError(f"{text!r}: write each parameter once, as name=value")
+            raise InputError(f"{text.lstrip(':')!r}: write each parameter once, as name=value")
         parameters[key] = value
     return name.strip().lower(), parameters

@@ -83,7 +83,7 @@ class _Policy:
         return [self.choose(*pair) for pair in zip(views.observations, masks, strict=True)]
 
 
-def as_player(player: PlayerLike) -> Player:
+def as_plain_player(player: PlayerLike | os.PathLike[str]) -> Player:
     """A bot's name, a `Player`, or a function of one observation and mask."""
     if isinstance(player, str) and player.partition(":")[0].strip().lower() in BOTS:
         return Bot(player)

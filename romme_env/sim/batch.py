@@ -20,7 +20,7 @@ from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
-from romme_env.players.protocol import PlayerLike, as_player
+from romme_env.players import PlayerLike, as_player
 from romme_env.players.strategies import StrategyLike, as_strategy
 from romme_env.sim.driver import table_of
 from romme_env.sim.episodes import Episodes

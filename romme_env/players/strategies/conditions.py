@@ -19,8 +19,9 @@ LARGEST_NUMBER = 10**9
 CONSTANTS = {"true": 1, "false": 0}
 
 _PARTS = "whole numbers, names, + - *, == != < <= > >=, and, or, not and brackets"
-_STRAY_SIGN = re.compile(r"[^\w\s()<>=!+*-]|(?<![<>=!])=(?!=)|!(?!=)")
+_STRAY_SIGN = re.compile(r"=[<>]|[^\w\s()<>=!+*-]|(?<![<>=!])=(?!=)|!(?!=)")
 _MEANT = {"=": "==", "&": "and", "|": "or", "!": "not", "≤": "<=", "≥": ">=", "≠": "!="}
+_MEANT |= {"=<": "<=", "=>": ">="}
 _OPERATIONS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,

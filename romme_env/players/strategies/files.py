@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from romme_env.core.errors import InputError, misplaced, quoted, unknown, validated
 from romme_env.core.files import check_version, naming, read_toml
@@ -29,7 +29,7 @@ class _File(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     version: int = FILE_VERSION
-    base: str | None = None
+    base: str | None = Field(None, min_length=1)
     parameters: dict[str, Any] = {}
     habit: Any = []
 
@@ -52,7 +52,9 @@ def load_strategy(name: str | os.PathLike[str]) -> Strategy:
         if label not in HABITS:
             raise InputError(f"{unknown('habit', text, HABITS)} (Or name a FILE.toml.)")
     with naming(label):
-        return _from_data(read_toml(path), label).with_parameters(split_name(f":{values}")[1])
+        return _from_data(read_toml(path), label).with_parameters(
+            split_name(f":{values.lstrip(':')}")[1]
+        )
 
 
 def as_strategy(habit: StrategyLike) -> Strategy:

@@ -5,6 +5,7 @@ the game would then do otherwise is spelt out: `play-best` card by card, and a t
 """
 
 import hashlib
+import os
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ import numpy as np
 from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
 from romme_env.core.errors import InputError
+from romme_env.core.files import naming
 from romme_env.core.notation import CARD_NAMES, counts_of, meld_cards, read_discard, read_table
 from romme_env.core.views import Views
 from romme_env.engine.actions import ACTIONS, DISCARD, END, NO_ACTION, PLAY, PLAY_BEST, TAKE
@@ -26,22 +28,29 @@ from romme_env.players.bots import Bot
 from romme_env.players.protocol import (
     AssessingPlayer,
     BelievingPlayer,
+    Player,
     PlayerLike,
     StatefulPlayer,
     TrainedPlayer,
     Turn,
-    as_player,
+    as_plain_player,
     ask,
     fingerprint_of,
     name_of,
 )
-from romme_env.players.strategies.files import StrategyLike, as_strategy
+from romme_env.players.strategies.files import (
+    StrategyLike,
+    as_strategy,
+    is_strategy_file,
+    load_strategy,
+)
 from romme_env.players.strategies.habits import Strategy
 from romme_env.players.strategies.narrowing import Narrowed, jokers_kept, narrow
 from romme_env.players.strategies.outlooks import Outlooks
 
 Choosing: TypeAlias = Callable[[Views, Array], Any]
 
+DEFAULT_BASE = "pretrained"
 MARKS_REMEMBERED = 50_000
 _STAND_IN = "counter"  # moves where a base ignores its mask
 # The same marks can make several tables, of which these restraints bar some.
@@ -62,6 +71,15 @@ def with_habits_of(player: object, choose: Choosing) -> Choosing:
     if isinstance(player, _Habitual) and isinstance(player.strategy, Strategy):
         return partial(HabitKeeper(player.strategy).act, choose)
     return choose
+
+
+def as_player(player: PlayerLike | os.PathLike[str]) -> Player:
+    """A bot's name, a strategy file whose base is a bot, a `Player`, or a function."""
+    if not (isinstance(player, str | os.PathLike) and is_strategy_file(os.fspath(player))):
+        return as_plain_player(player)
+    strategy = load_strategy(player)
+    with naming(f"{strategy.name}: base"):
+        return WithHabit(as_plain_player(strategy.base or DEFAULT_BASE), strategy)
 
 
 class WithHabit:

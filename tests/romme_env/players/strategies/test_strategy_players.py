@@ -14,6 +14,7 @@ from romme_env import (
     Game,
     Habit,
     IllegalAction,
+    InputError,
     PlayerError,
     Strategy,
     Turn,
@@ -294,3 +295,17 @@ def test_counts_tell_a_habit_that_acts_from_one_that_does_not(base):
     assert counts.changed.any(axis=0).tolist() == [True, False, False, True]
     assert (result.scores == free.scores[:, 0])[~counts.changed.any(axis=1)].all()
     assert not counter.take_counts(deals).turns.any()
+
+
+def test_a_file_on_a_bot_goes_wherever_a_bot_s_name_does(tmp_path):
+    file = tmp_path / "late.toml"
+    file.write_text('base = "greedy"\n[[habit]]\nnever = "open"\nwhen = "turn < 4"')
+    named, built = (
+        play_deals([one, "greedy"], [[0, 1]], 20).scores.tolist()
+        for one in (str(file), WithHabit("greedy", file))
+    )
+    assert named == built != play_deals(["greedy"], [[0, 0]], 20).scores.tolist()
+    assert gymnasium.make("Romme-v0", opponents=str(file)).reset(seed=1)[1]["action_mask"].any()
+    file.write_text('[[habit]]\nnever = "open"')
+    with pytest.raises(InputError, match=r"late\.toml: base: .*'pretrained'.*load_player"):
+        gymnasium.make("Romme-v0", opponents=str(file))
