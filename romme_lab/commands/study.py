@@ -197,7 +197,7 @@ def _list_facts(as_json: bool) -> None:
     for heading, meanings in parts.items():
         print(f"{heading}\n")
         for name, meaning in meanings.items():
-            print_paragraph(meaning, f"  {name:{max(map(len, FACTS)) + 2}}")
+            print_paragraph(meaning, f"  {name:{max(map(len, meanings)) + 2}}")
         print()
     print("Facts are read before the turn's first card is laid. One that says whether is 1 or 0.")
 

@@ -84,7 +84,9 @@ def drawn(sheet: Sheet, width: Width = WIDE) -> Figure:
     for index, (setting, metric) in enumerate(panels):
         axes, own = figure.add_subplot(grid[index]), labels[setting]
         is_first = metric == sheet.metrics[0]
-        ticks = [_folded(label, width.label) for label in own]
+        rows = grouped((claim.row for claim in settings[setting]), lambda row: row.label)
+        # A line of the plot has a star only if all its dots have.
+        ticks = [_folded(min(map(sheet.label, rows[label]), key=len), width.label) for label in own]
         axes.set_yticks(range(len(own)), ticks if is_first or across == 1 else [])
         axes.set_ylim(len(own) - 0.5, -0.5)
         if is_first:

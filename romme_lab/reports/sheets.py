@@ -110,9 +110,8 @@ class Section:
         if count > 1:
             notes.append(f"Intervals are widened so that all {count:,} comparisons hold together.")
         if any(row.confirmed for row in rows):
-            notes.append(
-                "Only the main figure of a variant on fresh deals is tested apart from those."
-            )
+            measure = METRICS[self.answer.headline[0]].title
+            notes.append(f"The verdict's {measure} is the main question, and is judged by itself.")
         if screened := {f"“{row.label}”": None for row in rows if row.confirmed is False}:
             notes.append(f"The figures of {listed(list(screened))} are from the screening.")
         if self.claims.starred:

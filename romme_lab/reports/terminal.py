@@ -30,7 +30,10 @@ def print_study(result: dict[str, Any]) -> None:
             print(f"\n{card.title}:")
             for line in card.lines:
                 print_paragraph(line, "    ")
-            for line in [*card.notes, *([f"It is saved as {card.file}."] if card.file else [])]:
+            for line in [
+                *card.notes,
+                *([f"This advice is saved as {card.file}."] if card.file else []),
+            ]:
                 print_paragraph(line, "  ")
         if section is parts[0]:
             for caution in report.cautions:

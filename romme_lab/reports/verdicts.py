@@ -53,6 +53,12 @@ def compared(claims: Claims, lead_in: str = "", caveats: Sequence[str] = ()) -> 
     )
 
 
+def measures_differ(claims: Claims) -> bool:
+    """Whether `compared` speaks of a measure beside the headline's."""
+    judged = claims.differences(claims.answer.headline[0])
+    return bool(judged and _disagreement(claims, judged))
+
+
 def other_measures(claims: Claims, row: Row) -> str:
     """As in "its own score changes by …, and its win rate by …"."""
     first, second = (
@@ -195,7 +201,8 @@ def _measure(claim: Claim) -> str:
 def _no_effect(claims: Claims, judged: list[Claim]) -> str:
     rows = [claim.row for claim in judged]
     tables = len({row.place for row in rows})
-    where = f"at any of the {tables} tables" if tables > 1 else place_of(claims, rows[0])
+    places = {1: place_of(claims, rows[0]), 2: "at either table"}
+    where = places.get(tables, f"at any of the {tables} tables")
     own = name_of(claims, rows[0].label) if len({row.label for row in rows}) == 1 else "any variant"
     return (
         f"no difference in {_measure(judged[0])} is shown between {own} and "
@@ -208,7 +215,9 @@ def _bound(judged: list[Claim]) -> str:
     if not reach:
         return f"on these deals the {METRICS[judged[0].metric].title} is exactly the same"
     step = 10 ** (math.floor(math.log10(reach)) - 1)
-    return f"any difference is at most {math.ceil(reach / step) * step:,g} {judged[0].unit}"
+    labels = {claim.row.label for claim in judged}
+    whose = f"for “{labels.pop()}”, " if len(labels) == 1 else ""
+    return f"{whose}any difference is at most {math.ceil(reach / step) * step:,g} {judged[0].unit}"
 
 
 def _unshown(claims: Claims, judged: list[Claim], effect: Effect) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from agents.evaluation.statistics import samples_needed
 from agents.evaluation.tally import Tally, interval
 from romme_env.core.arrays import Array
@@ -48,6 +50,7 @@ class Race:
     metric: str
     precision: float | None
     best: str | None = None
+    is_tied: bool = False  # whether another variant played the screening exactly as the best did
     stages: list[Stage] = field(default_factory=list)
 
     def cells(self) -> Iterator[Cell]:
@@ -75,6 +78,9 @@ class Race:
             extend(left, SCREENING, played, size)
             pairs = {label: self.pair(label, SCREENING, tallies) for label in self.variants}
             left, played = self._contenders({label: pairs[label] for label in left}), played + size
+            sums = [pair.own.sums[self.metric] for pair in pairs.values()]
+            leading = pairs[left[0]].own.sums[self.metric]
+            self.is_tied = sum(np.array_equal(one, leading) for one in sums) > 1
             spent = sum(pair.own.deals for pair in pairs.values())
             size = min(played, int(budget * self._wanted(pairs[left[0]]) - spent) // len(left))
             if size < FIRST_STAGE[self.base.table.episode] // 2:

@@ -17,7 +17,7 @@ from romme_env import InputError, Strategy
 from romme_env.core.files import naming
 from romme_env.core.options import OPTIONS
 from romme_lab.reports import verdicts
-from romme_lab.reports.claims import GAMES, Claims
+from romme_lab.reports.claims import GAMES, Claim, Claims, grouped
 from romme_lab.reports.metrics import scale_of
 from romme_lab.studies.cells import Cell, Contestant
 from romme_lab.studies.counting import OUTCOMES, count_every_seat
@@ -89,7 +89,7 @@ class StrategyQuestion(Question):
                 finding.differences = {name: plain(pair.difference(name)) for name in OUTCOMES}
                 finding.row.habits = _changes(race.variants[label], pair.own)
                 finding.row.confirmed = is_confirmed
-                finding.row.chosen = is_confirmed and len(race.variants) > 1
+                finding.row.chosen = is_confirmed and len(race.variants) > 1 and not race.is_tied
                 if is_confirmed:
                     finding.primary = race.metric
                 if is_confirmed and race.precision:
@@ -97,18 +97,22 @@ class StrategyQuestion(Question):
                 yield finding
 
     def verdict(self, claims: Claims) -> list[str]:
-        short = [row for row in claims.rows if (row.deals_needed or 0) > row.deals]
-        caveats = []
-        if short:
+        caveats = [_choice(claims)]
+        if short := [row for row in claims.rows if (row.deals_needed or 0) > row.deals]:
             unit = "deals" if self.episode == "round" else GAMES[self.episode]
-            needed = max(row.deals_needed or 0 for row in short)
-            caveats.append(f"a precision of ±{self.precision:g} needs about {needed:,} {unit}")
+            needed = float(f"{max(row.deals_needed or 0 for row in short):.2g}")
+            caveats.append(f"a precision of ±{self.precision:g} needs about {needed:,.0f} {unit}")
         if any(row.confirmed for row in claims.rows):  # the screening is too rough to quote
-            quoted = [row for row in claims.rows if row.confirmed is not False or row.is_idle]
+            quoted = [
+                row.model_copy(update={"chosen": None})
+                for row in claims.rows
+                if row.confirmed is not False or row.is_idle
+            ]
             claims = Claims(claims.answer.model_copy(update={"results": quoted}))
         lines = verdicts.compared(claims, caveats=caveats)
         confirmed = [row for row in claims.rows if row.confirmed and not row.is_idle]
-        if len(confirmed) == 1 and len(lines) < verdicts.MOST_SENTENCES:
+        has_room = len(lines) < verdicts.MOST_SENTENCES and not verdicts.measures_differ(claims)
+        if len(confirmed) == 1 and has_room:
             lines.append(verdicts.as_sentence(verdicts.other_measures(claims, confirmed[0])))
         return lines
 
@@ -151,10 +155,30 @@ class StrategyQuestion(Question):
         variants = {}
         for chosen in product(*swept.values()):
             given = dict(zip(swept, chosen, strict=True))
-            label = ", ".join(f"{name} = {value}" for name, value in given.items())
             with naming(self.strategy):
-                variants[label or Path(self.strategy).name] = strategy.with_parameters(given)
+                variant = strategy.with_parameters(given)
+            label = ", ".join(f"{name} = {variant.parameters[name]}" for name in given)
+            variants[label or Path(self.strategy).name] = variant
         return variants
+
+
+def _choice(claims: Claims) -> str:
+    """Which variant of a sweep is best."""
+    variants = [row for row in claims.rows if row.baseline and not row.is_idle]
+    tables, count = grouped(variants, lambda row: row.place), len({row.label for row in variants})
+    if count < 2 or not any(row.confirmed for row in variants):
+        return ""
+    stars = grouped(claims.starred, lambda row: row.label)
+    if not stars:
+        return "the screening could not tell the best of the variants"
+    if len(stars) > 1 or len(claims.starred) < len(tables):
+        names = verdicts.listed([f"“{label}”" for label in stars], "or")
+        return (
+            f"the best of the {count} variants on separate deals is {names}, depending on the table"
+        )
+    signs = {Claim(row, claims.answer.headline[0], True).sign for row in claims.starred}
+    did = "lost least" if signs == {-1} else "came out best"
+    return f"of the {count} variants, “{next(iter(stars))}” {did} on separate deals"
 
 
 def _finding(cell: Cell, tally: Tally, label: str, series: str, baseline: str | None) -> Finding:

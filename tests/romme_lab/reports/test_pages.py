@@ -40,7 +40,9 @@ def test_a_stored_result_still_gets_its_page(kind, words, page):
 def test_a_stored_study_gives_the_csv_that_was_stored_with_it(tmp_path):
     write_csv(stored("study"), tmp_path / "again.csv")
     earlier = read_csv(SAMPLES / "study-v1.csv")
-    assert read_csv(tmp_path / "again.csv")[: len(earlier)] == earlier
+    assert read_csv(tmp_path / "again.csv")[: len(earlier)] == [
+        row | {"complete": "True"} for row in earlier
+    ]
 
 
 @pytest.mark.parametrize(

@@ -78,10 +78,19 @@ def test_a_variant_that_never_acts_does_not_win_a_sweep_of_bad_ideas():
     assert [row.get("chosen") for row in rows] == [None, False, True]
 
 
+def test_no_variant_is_called_best_where_they_play_alike():
+    Path("kings.toml").write_text(WAIT + '[[habit]]\nnever = "discard"\nwhen = "card_rank == 13"')
+    answer = ask("kings.toml", sweep={"n": [0, 1, "01"]}, deals=100)
+    assert [row.get("chosen") for row in answer["results"]] == [None, False, False]
+    assert "could not tell the best" in answer["verdict"]
+
+
 def test_a_precision_out_of_reach_says_how_many_deals_it_needs():
     answer = ask(precision=0.1, deals=200)
     needed = answer["results"][1]["deals_needed"]
-    assert needed > 50_000 and f"needs about {needed:,} deals" in answer["verdict"]
+    assert (
+        needed > 50_000 and f"needs about {float(f'{needed:.2g}'):,.0f} deals" in answer["verdict"]
+    )
 
 
 def test_matches_are_judged_by_wins_and_a_rule_option_sweeps_the_rules():
