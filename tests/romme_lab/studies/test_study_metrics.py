@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from agents.evaluation.tally import Tally, interval, rate_interval
+from agents.spec import parse_player
 from romme_env import Game, Turn, load_rules, play_deals
 from romme_lab.reports.results import Figure, Row
 from romme_lab.studies.cells import Cell, Contestant, Table
@@ -14,7 +15,7 @@ from romme_lab.studies.questions.question import plain
 from romme_lab.studies.watching import _keeps, count_behaviour
 
 CLASSIC = load_rules("classic")
-GREEDY = Contestant("greedy")
+GREEDY = Contestant(parse_player("greedy"))
 
 
 def tally_of(**samples):
@@ -140,7 +141,7 @@ def test_a_flip_needs_opposite_verdicts():
 
 def behaviour(player, habit=None, rules=CLASSIC):
     table = Table(rules, rules.min_players)
-    cell = Cell(count_behaviour, table, Contestant(player, habit), GREEDY, 100, 0)
+    cell = Cell(count_behaviour, table, Contestant(parse_player(player), habit), GREEDY, 100, 0)
     return {name: sums.sum(0) for name, sums in count_behaviour(cell, range(60)).items()}
 
 
