@@ -19,7 +19,7 @@ GREEDY = Contestant(parse_player("greedy"))
 
 
 def tally_of(**samples):
-    return Tally().add(range(len(next(iter(samples.values())))), samples)
+    return Tally().plus(range(len(next(iter(samples.values())))), samples)
 
 
 def row_with(figures, **differences):
@@ -61,7 +61,7 @@ def test_a_rate_that_was_never_seen_is_still_possible():
 
 def test_chunks_add_up_to_the_whole():
     values = np.random.default_rng(2).integers(-50, 50, 300)
-    parts = Tally().add(range(110), {"x": values[:110]}).add(range(110, 300), {"x": values[110:]})
+    parts = Tally().plus(range(110), {"x": values[:110]}).plus(range(110, 300), {"x": values[110:]})
     assert np.array_equal(parts["x"], tally_of(x=values)["x"]) and parts["x"][0] == values.mean()
 
 
