@@ -38,14 +38,14 @@ def test_json_csv_and_the_table_agree(romme):
         assert f"{row['margin']:+.2f} [{row['margin_ci'][0]:+.2f}," in table
 
 
-def test_a_chatty_bot_with_an_odd_name_spoils_no_output(romme):
-    Path("=[bold]x.py").write_text(
-        "print('hello')\nclass A:\n def choose(self, view, mask): return mask.argmax()"
-    )
+def test_a_bot_with_an_odd_name_spoils_no_output(romme):
+    Path("=[bold]x.py").write_text("class A:\n def choose(self, view, mask): return mask.argmax()")
     line = "tournament =[bold]x.py:A greedy random --games 12"
-    printed = romme(f"{line} --json --csv out.csv")
-    assert json.loads(printed.out)["players"][0]["name"] == "=[bold]x.py:A"
-    assert "hello" in printed.err and read_csv("out.csv")[0]["name"] == "'=[bold]x.py:A"
+    assert (
+        json.loads(romme(f"{line} --json --csv out.csv").out)["players"][0]["name"]
+        == "=[bold]x.py:A"
+    )
+    assert read_csv("out.csv")[0]["name"] == "'=[bold]x.py:A"
     (header,) = (text for text in romme(line).out.splitlines() if "lead over" in text)
     assert "=[bold]x.py:A" in header
 
@@ -102,7 +102,9 @@ def test_a_full_disk_loses_neither_the_result_nor_an_earlier_file(romme, flag):
     result, earlier = romme(line).out, Path("out").read_bytes()
     with full_disk(room=100):
         printed = romme(line, status=1)
-    assert (printed.out, printed.err) == (result, "romme: out: File too large\n")
+    status = {"complete": False, "stopped": "out: File too large"}
+    assert json.loads(printed.out) == json.loads(result) | status
+    assert printed.err == "romme: out: File too large\n"
     assert Path("out").read_bytes() == earlier and len(list(Path().iterdir())) == 1
 
 

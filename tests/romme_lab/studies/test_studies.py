@@ -240,7 +240,7 @@ def test_every_shipped_question_is_ready_to_play(name, agent, monkeypatch):
     def stop(*_):
         raise Ready
 
-    monkeypatch.setattr("romme_lab.studies.running.fine_tune", stop)
+    monkeypatch.setattr("romme_lab.studies.running._answered", stop)
     needs_agent = any(one.asks_for("agent") for one in Plan.load(name).questions.values())
     with pytest.raises(Ready):
         study(name, agent=agent if needs_agent else None, with_fine_tuning=True, out="out")
