@@ -19,7 +19,7 @@ from typing import Any, Literal, TypeVar
 from agents import ranks
 from agents.processes import PROCESS_SIZE, WORKER_ENVIRONMENT, become_worker, starting_workers
 from agents.supervision import Clock, Files, Supervisor
-from romme_env import Game, InputError, PlayerError
+from romme_env import InputError, PlayerError
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.core.memory import free_memory
@@ -144,7 +144,6 @@ class Workers:
     def _start(self) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        Game()  # compiles the engine, or on a first run every worker would
         # It renews a worker that has grown, as each does that imports torch.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         fitting = free_memory() // PROCESS_SIZE // ranks.on_this_machine()

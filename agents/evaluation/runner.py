@@ -18,7 +18,7 @@ from agents.evaluation.tally import Samples, Tally
 from agents.signals import deferred_signals
 from agents.spec import PlayerSpec
 from agents.supervision import DEFAULT_MOVE_TIME, Supervisor, seeded_globals
-from romme_env import InputError, PlayerError
+from romme_env import Game, InputError, PlayerError
 from romme_env.core.errors import quoted
 
 Progress: TypeAlias = Callable[[int, int], None]  # the work done, and the work planned
@@ -163,6 +163,8 @@ def positive(name: str, value: Any, unit: str) -> float:
 
 
 def _check(player: PlayerSpec) -> None:
+    if player.needs_process:
+        Game()  # compiles the engine, or on a first run every worker would
     _built.add(player.name)
     player.build()
 

@@ -14,7 +14,7 @@ from agents import ranks
 from agents.evaluation.parallel import Workers
 from agents.evaluation.runner import Progress
 from agents.spec import parse_player
-from romme_env import InputError, Strategy
+from romme_env import Game, InputError, Strategy
 from romme_env.core.files import naming, write_whole
 from romme_env.core.rules import stored_options
 from romme_lab.studies.cells import Contestant, Table
@@ -111,6 +111,7 @@ def fine_tune(jobs: list[Job], workers: int, progress: Progress | None) -> None:
     missing = list(compress(jobs, ranks.once(lambda: [not job.is_stored for job in jobs])))
     if not missing:
         return
+    Game()  # compiles the engine, or on a first run every worker would
     pool = Workers(min(workers, len(missing)))
     runs = pool.in_order(Job.run, missing, "processes" if pool.count > 1 else "here")
     with closing(pool), closing(runs):
