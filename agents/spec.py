@@ -21,6 +21,7 @@ from romme_env.core.errors import unknown, validated
 from romme_env.core.files import naming
 from romme_env.players import BOTS, PlayerLike, as_player, fingerprint_of, name_of, split_name
 from romme_env.players.strategies import is_strategy_file
+from romme_env.players.strategies.player import DEFAULT_STRATEGY_BASE
 
 if TYPE_CHECKING:
     from agents.model.agent import SavedAgent
@@ -272,9 +273,9 @@ def _named(text: str, home: Path | None) -> PlayerSpec:
         return _search(text, home)
     if _kind(text) in LEVELS:
         strategy = level_strategy(text)
-        return LevelSpec(text, parse_player(strategy.base or PRETRAINED), strategy)
+        return LevelSpec(text, parse_player(strategy.base or DEFAULT_STRATEGY_BASE), strategy)
     if _kind(text) in HABITS:
-        return StrategySpec(text, parse_player(PRETRAINED), load_strategy(text))
+        return StrategySpec(text, parse_player(DEFAULT_STRATEGY_BASE), load_strategy(text))
     return _agent(text, _kind(text), text.partition(":")[2], home)
 
 
@@ -340,7 +341,9 @@ def _strategy(text: str, home: Path | None) -> StrategySpec:
     try:
         with naming(f"{path}: base"):
             folder = Path(path).parent
-            base = parse_player(strategy.base or PRETRAINED, None if folder == Path() else folder)
+            base = parse_player(
+                strategy.base or DEFAULT_STRATEGY_BASE, None if folder == Path() else folder
+            )
     finally:
         _strategy_files.reset(token)
     return StrategySpec(name, base, strategy)

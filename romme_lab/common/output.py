@@ -145,16 +145,12 @@ def own_folder(folder: str | os.PathLike[str] | None, ending: Ending) -> Iterato
 
 def check_outputs(*paths: Path | None) -> None:
     """Before the work, so that a bad path is refused at once."""
-    separate_files(*paths)
-    for path in filter(None, paths):
-        with naming(path), TemporaryFile(dir=plain_file(path).parent):
-            pass
-
-
-def separate_files(*paths: Path | None) -> None:
     given = [path.resolve() for path in paths if path]
     if len(set(given)) < len(given):
         raise InputError("the outputs need a file each")
+    for path in filter(None, paths):
+        with naming(path), TemporaryFile(dir=plain_file(path).parent):
+            pass
 
 
 def _cells(row: dict[str, Any]) -> dict[str, Any]:

@@ -54,8 +54,8 @@ def rules_title(result: dict[str, Any]) -> str:
     return f"{result['rules']} ({changes})" if changes else result["rules"]
 
 
-def entrant_label(row: dict[str, Any]) -> str:
-    return row["name"] if row["copies"] == 1 else f"{row['name']} (each of {row['copies']})"
+def entrant_label(name: str, copies: int) -> str:
+    return name if copies == 1 else f"{name} (each of {copies})"
 
 
 @contextmanager

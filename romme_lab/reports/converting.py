@@ -40,7 +40,7 @@ def _tournament(result: Data) -> Answer:
     players = [
         Row(
             **about,
-            label=entrant_label(one),
+            label=entrant_label(one["name"], one["copies"]),
             runs=len(one.get("runs", [one])),
             figures={name: _figure(one, key) for name, key in _KEYS.items() if key in one},
         )

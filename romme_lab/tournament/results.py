@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from agents.evaluation.statistics import Estimate
 from romme_lab.common.results import IF_SET, Measurement
-from romme_lab.common.terminal import print_table, rules_title
+from romme_lab.common.terminal import entrant_label, print_table, rules_title
 
 _STYLES = {"margin": "+.2f", "mean_score": ".2f", "win_rate": ".1%", "rating": "+.0f"}
 
@@ -67,7 +67,10 @@ def print_tournament(result: TournamentResult) -> None:
     print_table(
         ["player", *(name.replace("_", " ") for name in styles)],
         (
-            [_label(row), *(getattr(row, name).text(styles[name]) for name in styles)]
+            [
+                entrant_label(row.name, row.copies),
+                *(getattr(row, name).text(styles[name]) for name in styles),
+            ]
             for row in rows
         ),
     )
@@ -84,10 +87,6 @@ def print_tournament(result: TournamentResult) -> None:
         needed = result.games_needed or 0
         remedy = f"about {needed:,} {games} in all" if needed > result.games else "more runs"
         print(f"A precision of ±{result.precision:g} was not reached; it needs {remedy}.")
-
-
-def _label(row: PlayerRow) -> str:
-    return row.name if row.copies == 1 else f"{row.name} (each of {row.copies})"
 
 
 def _print_cross_table(names: list[str], pairs: list[PairRow]) -> None:

@@ -50,7 +50,7 @@ from romme_env.players.strategies.outlooks import Outlooks
 
 Choosing: TypeAlias = Callable[[Views, Array], Any]
 
-DEFAULT_BASE = "pretrained"
+DEFAULT_STRATEGY_BASE = "pretrained"
 MARKS_REMEMBERED = 50_000
 _STAND_IN = "counter"  # moves where a base ignores its mask
 # The same marks can make several tables, of which these restraints bar some.
@@ -79,7 +79,7 @@ def as_player(player: PlayerLike | os.PathLike[str]) -> Player:
         return as_plain_player(player)
     strategy = load_strategy(player)
     with naming(f"{strategy.name}: base"):
-        return WithHabit(as_plain_player(strategy.base or DEFAULT_BASE), strategy)
+        return WithHabit(as_plain_player(strategy.base or DEFAULT_STRATEGY_BASE), strategy)
 
 
 class WithHabit:
