@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from romme_env.engine.cards import ACES, ALL_RANKS, JOKER, RANKS, SUITS, suit_ranks
+from romme_env.engine.cards import ACES, JOKER, RANKS, SUITS, suit_ranks
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.options import Options
 
@@ -54,7 +54,7 @@ def neighbours_of(rules: Options, card: int) -> int:
 @compiled
 def paired(rules: Options, cards: int) -> int:
     """Among others, each of these cards that is the neighbour of another of them."""
-    return steps_away(rules, cards, 1) | steps_away(rules, cards, 2) | _shared_ranks(cards)
+    return steps_away(rules, cards, 1) | steps_away(rules, cards, 2) | shared_ranks(cards)[0]
 
 
 @compiled
@@ -68,27 +68,23 @@ def completing_runs(rules: Options, cards: int) -> int:
 @compiled
 def completing(rules: Options, cards: int) -> int:
     """The cards that would form a meld with two of these."""
-    return completing_runs(rules, cards) | (_shared_ranks(cards) & ~cards)
+    return completing_runs(rules, cards) | (shared_ranks(cards)[0] & ~cards)
 
 
 @compiled
-def _shared_ranks(cards: int) -> int:
-    """All cards of the ranks that these hold in two suits or more."""
-    once = twice = 0
+def shared_ranks(cards: int) -> tuple[int, int]:
+    """All cards of the ranks that these hold in two suits or more, and in three or more."""
+    once = twice = thrice = 0
     for suit in range(SUITS):
-        twice |= once & suit_ranks(cards, suit)
-        once |= suit_ranks(cards, suit)
-    return (twice & ALL_RANKS) * ACES
+        ranks = suit_ranks(cards, suit)
+        once, twice, thrice = once | ranks, twice | (once & ranks), thrice | (twice & ranks)
+    return twice * ACES, thrice * ACES
 
 
 @compiled
 def completing_any_pair(rules: Options, cards: int) -> int:
     """As `completing`, but also a card among these whose twin would make a set with two others."""
-    once = twice = thrice = 0
-    for suit in range(SUITS):
-        ranks = suit_ranks(cards, suit)
-        once, twice, thrice = once | ranks, twice | (once & ranks), thrice | (twice & ranks)
-    return completing(rules, cards) | thrice * ACES
+    return completing(rules, cards) | shared_ranks(cards)[1]
 
 
 @compiled

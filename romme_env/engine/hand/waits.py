@@ -17,7 +17,7 @@ from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, Int64, Record
 from romme_env.engine.hand import shapes
 from romme_env.engine.hand.distance import without
-from romme_env.engine.hand.patterns import completing_any_pair, paired
+from romme_env.engine.hand.patterns import above, below, partners, shared_ranks
 from romme_env.engine.hand.shapes import SHAPES
 from romme_env.engine.melds import within_joker_limit
 from romme_env.engine.options import FinalDiscard, Options
@@ -84,11 +84,14 @@ def find_waits(
         return FAR
     jokers += bits.count(once & work.swaps)
     once, twice = without(once, twice, work.swaps)
-    # A draw pays for a throw and for a wild card.
-    nearest = max(_lone_cards(rules, once, twice, work.lay_offs) - surplus - jokers + 1, 0) // 2
-    if nearest <= furthest:
-        _list_pieces(work, rules, once, twice, jokers + furthest)
-    for draws in range(nearest, furthest + 1):
+    is_listed = False
+    for draws in range(furthest + 1):
+        # A draw pays for a throw and for a wild card.
+        if _is_hopeless(rules, once, twice, work.lay_offs, draws + surplus, draws + jokers):
+            continue
+        if not is_listed:
+            _list_pieces(work, rules, once, twice, jokers + furthest)
+            is_listed = True
         root = work.open_ways[0]
         root.once, root.twice, root.lay_offs, root.ends = once, twice, work.lay_offs, 0
         root.throws_left, root.wild_left, root.owed_left = draws + surplus, draws + jokers, draws
@@ -169,17 +172,27 @@ def _search(work: Waits, rules: Options, jokers: int) -> bool:
 def _is_hopeless(
     rules: Options, once: int, twice: int, lay_offs: int, throws: int, wild: int
 ) -> bool:
-    if wild:
-        return _lone_cards(rules, once, twice, lay_offs) > throws + wild
-    loose = once & ~(completing_any_pair(rules, once) | lay_offs)
-    return bits.count(loose) > throws and not (rules.set_twins and twice)
+    """Each card needs a least share of a wild card, in quarters. Throws take the dearest ones.
 
-
-@compiled
-def _lone_cards(rules: Options, once: int, twice: int, lay_offs: int) -> int:
-    """Each card without a neighbour costs a throw, or at least one wild card."""
-    lone = once & ~(paired(rules, once) | lay_offs | (twice if rules.set_twins else 0))
-    return bits.count(lone) + bits.count(lone & twice)
+    Runs are taken to wrap, which can only lower the bound.
+    """
+    up, down = above(once), below(once)  # the cards that have a neighbour below, and above
+    up_2, down_2 = above(up), below(down)
+    up_3, down_3 = above(up_2), below(down_2)
+    pairs_of_rank, triples_of_rank = shared_ranks(once)
+    free = up & (up_2 | down) | down & down_2 | triples_of_rank | lay_offs
+    if rules.set_twins:
+        free |= twice | partners(twice)
+    around_gap = free | up_3 & (up | up_2) | down_3 & (down | down_2) | up & down_2 | up_2 & down
+    paired = around_gap | up | down | up_2 | down_2 | pairs_of_rank
+    bridged = paired | up_3 | down_3
+    # One wild card serves four cards at best (AB.CD), else two (AB.), one (A..B) or 2/3 (A...B).
+    # The classes are nested, so each adds to the share of the one before.
+    quarters = 0
+    for share, cheaper in ((1, free), (1, around_gap), (2, paired), (2, bridged)):
+        cards = bits.count(once & ~cheaper) + bits.count(twice & ~cheaper)
+        quarters += share * max(cards - throws, 0)
+    return quarters > 4 * wild
 
 
 @compiled
