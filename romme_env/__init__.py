@@ -17,7 +17,7 @@ from romme_env.core.rules import PRESETS, Rules, load_rules
 from romme_env.core.views import View, Views
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.observe.plain import OBSERVATION_SIZE
-from romme_env.envs import aec_env, sb3_env
+from romme_env.envs import aec_env, sb3_env, tianshou_env
 from romme_env.game.game import Game
 from romme_env.game.match import Match
 from romme_env.players.protocol import Bot, Player, Turn
@@ -69,4 +69,5 @@ __all__ = [
     "play_out",
     "rotations",
     "sb3_env",
+    "tianshou_env",
 ]

@@ -30,7 +30,7 @@ def test_a_stored_run_goes_on_with_twelve_rounds(tmp_path):
     run = Run.resume(folder, {"steps": 512})
     run.train()
     assert run.learner.steps == 512
-    assert load_player(folder).rulesets == [load_rules("drov", match_rounds=12)]
+    assert load_player(folder).experience.rulesets == [load_rules("drov", match_rounds=12)]
 
 
 @pytest.mark.parametrize("name", ["pretrained", "pretrained-v1", STORED], ids=["now", "v1", "own"])
@@ -41,5 +41,5 @@ def test_an_agent_does_not_warn_of_the_longer_match(name):
 
 def test_an_agent_still_warns_of_a_length_that_the_user_chose():
     rules = load_rules("drov", match_rounds=100)
-    with pytest.warns(UserWarning, match="trained on other rules"):
+    with pytest.warns(UserWarning, match="not trained on match_rounds = 100"):
         play_deals([load_player(STORED), "greedy"], [[0, 1, 1]], 1, rules)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 import torch
 
 from agents.model import checkpoints
+from agents.model.experience import Experience
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork, NetworkClass
 from agents.model.policy import likeliest
@@ -19,7 +19,6 @@ from agents.supervision import note_file
 from romme_env import InputError, Rules, Views
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
-from romme_env.core.random_rules import is_usual
 from romme_env.core.views import as_lone_rounds, packed_features
 from romme_env.players.strategies import HabitKeeper, StrategyLike, as_strategy
 from romme_env.sim.rewards import reward_scale
@@ -37,17 +36,16 @@ class Agent:
     def __init__(
         self,
         network: AnyNetwork,
-        rulesets: Sequence[Rules],
+        experience: Experience,
         name: str,
         habit: StrategyLike | None = None,
-        drew_rules: bool = False,
         sample: bool = False,
         standing: bool = True,
         has_beliefs: bool = False,
     ) -> None:
-        self.network, self.rulesets, self.name = network, list(rulesets), name
+        self.network, self.experience, self.name = network, experience, name
         self.strategy = None if habit is None else as_strategy(habit)
-        self._keeper, self._drew_rules = HabitKeeper(self.strategy), drew_rules
+        self._keeper = HabitKeeper(self.strategy)
         self._samples, self.heeds_standing = sample, standing
         self.has_beliefs = has_beliefs
         self._checked: Rules | None = None
@@ -61,14 +59,16 @@ class Agent:
         rows = np.flatnonzero(np.count_nonzero(masks, axis=1) > 1)
         if len(rows):
             views = views.select(rows)
-            actions[rows] = self.choose(self._features(views, np.asarray(masks)[rows]), views.noise)
+            chance = views.noise % _NOISE_STEPS / _NOISE_STEPS
+            actions[rows] = self.choose(self._features(views, np.asarray(masks)[rows]), chance)
         return actions
 
     @torch.inference_mode()
-    def choose(self, features: Features, noise: Array) -> Array:
+    def choose(self, features: Features, chance: Array) -> Array:
+        """`chance` has a number from [0, 1) for each decision, for an agent that samples."""
         policy = self.network.policy(features)
         if self._samples:
-            return policy.actions[policy.draw(noise % _NOISE_STEPS / _NOISE_STEPS)]
+            return policy.actions[policy.draw(chance)]
         return likeliest(policy.chances())
 
     @torch.inference_mode()
@@ -87,11 +87,7 @@ class Agent:
 
     def knows(self, rules: Rules) -> bool:
         """Whether it was trained on these rules, or on random ones like them."""
-        # Checkpoints hold other lengths of a match than today's presets, for the same rounds.
-        ignored = {"match_rounds"} - rules.overrides().keys()
-        listed = [known.model_dump(exclude=ignored) for known in self.rulesets]
-        is_listed = rules.model_dump(exclude=ignored) in listed
-        return is_listed or (self._drew_rules and is_usual(rules, self.rulesets))
+        return not self.experience.unmet(rules)
 
     def fingerprint(self) -> str | None:
         """Of its weights and settings. A user's network may play by more than those."""
@@ -112,10 +108,8 @@ class Agent:
     def _features(self, views: Views, masks: Array) -> Features:
         if views.rules is not self._checked:
             self._checked = rules = views.rules
-            if not self.knows(rules):
-                same_base = [known for known in self.rulesets if known.preset == rules.preset]
-                names = ", ".join(dict.fromkeys(one.preset for one in same_base or self.rulesets))
-                warnings.warn(f"{self.name} was trained on other rules ({names})", stacklevel=1)
+            if unmet := self.experience.unmet(rules):
+                warnings.warn(f"{self.name} was not trained on {', '.join(unmet)}", stacklevel=1)
         return packed_features(views if self.heeds_standing else as_lone_rounds(views), masks)
 
 
@@ -143,13 +137,12 @@ class SavedAgent:
         """A new agent, from the file as it was read."""
         weights, header = self._weights, self._header
         with checkpoints.blamed_on(self._file):
-            config, rulesets = header["config"], checkpoints.rulesets_of(header)
+            config = header["config"]
             return Agent(
                 checkpoints.network_of(weights, config.get("network"), network),
-                rulesets,
+                Experience.read(header),
                 name,
                 config["habit"],
-                drew_rules=config.get("random_rules", 0) > 0,
                 sample=sample,
                 standing=standing,
                 has_beliefs=config.get("belief_coef", 0) > 0,

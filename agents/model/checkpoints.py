@@ -13,9 +13,8 @@ from torch import Tensor
 from agents.model import migrations
 from agents.model.network import INPUTS, Network
 from agents.model.own_network import AnyNetwork, NetworkClass, OwnNetwork, name_of_network
-from romme_env import OBSERVATION_VERSION, InputError, Rules, load_rules
+from romme_env import OBSERVATION_VERSION, InputError
 from romme_env.core.files import check_version, naming, write_whole
-from romme_env.core.rules import with_options
 
 # Changes with the network's layers or the header. New inputs need no new version.
 FILE_VERSION = 2
@@ -27,7 +26,7 @@ def save(path: Path, tensors: dict[str, Tensor], header: dict[str, Any]) -> None
         raise FloatingPointError("the weights are not finite")
     versions = {"version": FILE_VERSION, "observation_version": OBSERVATION_VERSION}
     # A user's network may tie its weights, which safetensors refuses.
-    tensors = {key: tensor.contiguous().clone() for key, tensor in tensors.items()}
+    tensors = {key: tensor.cpu().contiguous().clone() for key, tensor in tensors.items()}
     write_whole(
         path,
         safetensors.torch.save(
@@ -99,7 +98,3 @@ def fitting(named: NetworkClass | None) -> Iterator[None]:
             raise
         reason = " ".join(str(error).split())
         raise InputError(f"its weights do not fit {name_of_network(named)}: {reason}") from None
-
-
-def rulesets_of(header: dict[str, Any]) -> list[Rules]:
-    return [with_options(load_rules(one["rules"]), one["options"]) for one in header["rulesets"]]

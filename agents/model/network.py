@@ -21,15 +21,16 @@ BELIEFS = (MAX_SEATS - 1) * (DISTANCES + JOKER_COUNTS)
 LOUDNESS = 2.0
 _CENTRE = rule_inputs(load_rules("classic"))[: len(INPUTS["rules"])]
 ILLEGAL = -1e9
+_POINTS = INPUTS["cards"].index("points")  # it is 0 only in the row of an absent card
 
 _CARD_ACTIONS = (actions.PLAY, actions.TAKE, actions.DISCARD)
-_PLAIN_ACTIONS = (
+PLAIN_ACTIONS = (
     *(actions.DRAW, actions.PICKUP, actions.KNOCK, actions.PASS),
     *(actions.SUPER_ROMME, actions.PLAY_BEST, actions.END),
 )
 # For each action: its card, or KINDS if it has none, and its place among that card's scores.
 _CARD_OF, _PLACE_OF = np.full(actions.ACTIONS, KINDS), np.zeros(actions.ACTIONS, np.int64)
-_PLACE_OF[list(_PLAIN_ACTIONS)] = range(len(_PLAIN_ACTIONS))
+_PLACE_OF[list(PLAIN_ACTIONS)] = range(len(PLAIN_ACTIONS))
 for _place, _first in enumerate(_CARD_ACTIONS):
     _CARD_OF[_first : _first + KINDS], _PLACE_OF[_first : _first + KINDS] = range(KINDS), _place
 
@@ -50,7 +51,7 @@ class Network(nn.Module):
         self.query = nn.Linear(wide, width)
         self.key = nn.Linear(width, width, bias=False)
         self.card_head = nn.Linear(width, len(_CARD_ACTIONS))
-        self.plain_head = nn.Linear(wide, len(_PLAIN_ACTIONS))
+        self.plain_head = nn.Linear(wide, len(PLAIN_ACTIONS))
         self.value_head = nn.Linear(wide, 1)
         self.belief_head = nn.Linear(wide, BELIEFS)
         self.critic = nn.Linear(wide, width)
@@ -58,9 +59,12 @@ class Network(nn.Module):
         self.critic_head = nn.Linear(width, 1)
         self.centre: Tensor
         self.register_buffer("centre", torch.tensor(_CENTRE), persistent=False)
+        self.places: Tensor  # of each action among all scores
+        places = torch.tensor(_CARD_OF * len(_CARD_ACTIONS) + _PLACE_OF)
+        self.register_buffer("places", places, persistent=False)
 
     @torch.no_grad()
-    def initialise(self, generator: torch.Generator) -> None:
+    def initialise(self, generator: torch.Generator | None) -> None:
         for name, parameter in self.named_parameters():
             # An option that training never met then adds no noise, and a new block changes nothing.
             if parameter.ndim == 1 or name.split(".")[-2] in ("rules", "film", "outer"):
@@ -69,7 +73,15 @@ class Network(nn.Module):
                 nn.init.orthogonal_(parameter, 0.01 if "head" in name else 1.0, generator)
         # Single marks are many, and random ones ruin a hand, so they start out rare.
         self.card_head.bias[:2] = -4.0
-        self.plain_head.bias[_PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
+        self.plain_head.bias[PLAIN_ACTIONS.index(actions.PLAY_BEST)] = 0.5
+
+    def hidden_matrices(self) -> list[str]:
+        """By name: all but the heads, and those that read the rules, which often never vary."""
+        return [
+            name
+            for name, weight in self.named_parameters()
+            if weight.ndim == 2 and "head" not in name and not name.startswith(("rules", "film"))
+        ]
 
     @torch.no_grad()
     def ignore(self, names: set[str]) -> None:
@@ -81,16 +93,18 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """Masked logits and values, from `observation="features"`. It is pure torch, for export."""
-        tokens, summary, rules, mask = (features[:, one.slice] for one in FEATURE_FIELDS.values())
+        rows = features.reshape(-1, features.shape[-1])
+        tokens, summary, rules, mask = (rows[:, one.slice] for one in FEATURE_FIELDS.values())
         tokens = tokens.reshape(-1, KINDS, self.cards.in_features)
-        is_there = (tokens.abs().sum(2, keepdim=True) > 0).float()
+        is_there = (tokens[..., _POINTS, None] != 0).float()
         cards = self.cards(tokens).relu() * is_there
         pooled = cards.sum(1) * is_there.sum(1).clamp(min=1).rsqrt()
         context = self._context(summary, pooled, *self._modulation(rules))
         by_card = self.card_head((self.query(context)[:, None] + self.key(cards)).relu())
         scores = torch.cat([by_card.flatten(1), self.plain_head(context)], 1)
-        logits = scores[:, (_CARD_OF * len(_CARD_ACTIONS) + _PLACE_OF).tolist()]
-        return logits.masked_fill(mask == 0, ILLEGAL), self.values(context)
+        logits = scores.index_select(1, self.places).masked_fill(mask == 0, ILLEGAL)
+        leading = features.shape[:-1]
+        return logits.reshape(*leading, actions.ACTIONS), self.values(context).reshape(leading)
 
     def policy(self, features: Features) -> Policy:
         """The same from packed features, with no work for absent cards and illegal actions."""
@@ -115,9 +129,9 @@ class Network(nn.Module):
 
         owners, legal = legal_in(features.masks)
         firsts = np.zeros((count, KINDS + 1), np.int32)  # where each card's scores begin
-        firsts[:, KINDS] = np.arange(count) * len(_PLAIN_ACTIONS)
+        firsts[:, KINDS] = np.arange(count) * len(PLAIN_ACTIONS)
         places = np.arange(len(holders)) * len(_CARD_ACTIONS)
-        firsts[holders, features.cards] = count * len(_PLAIN_ACTIONS) + places
+        firsts[holders, features.cards] = count * len(PLAIN_ACTIONS) + places
         logits = scores.index_select(0, tensor(firsts[owners, _CARD_OF[legal]] + _PLACE_OF[legal]))
         return Policy.of(owners, legal, logits, context)
 

@@ -18,13 +18,14 @@ from pydantic import (
 
 from agents.evaluation.parallel import MOST_WORKERS
 from agents.model.shipped import SHIPPED
-from agents.spec import NAMES, is_name, parse_player
+from agents.spec import NAMES, PRETRAINED, is_name, parse_player
 from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import FEATURE_NAMES, HABITS, InputError
 from romme_env.core.errors import misplaced, unknown, validated
 from romme_env.core.files import check_version, naming, read_toml, whole_if_it_is
 from romme_env.core.rounds import EPISODES, LARGEST_SEED
 from romme_env.core.rules import DEFAULT_PRESET
+from romme_env.players import BOTS
 from romme_env.players.strategies import Strategy, as_strategy, is_strategy_file
 from romme_env.sim.rewards import REWARDS
 
@@ -34,6 +35,19 @@ TARGET = "target"  # the frozen player of `romme exploit`, which is given as an 
 _ROLES = (SELF, SNAPSHOTS, TARGET)
 LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
+# What keys that are left unset take in a run with `init`. Those for a new network would ruin it.
+FINE_TUNING: dict[str, Any] = {
+    "opponents": {SELF: 0.7, SNAPSHOTS: 0.2, "expert": 0.1},
+    "minibatch_size": 4096,
+    "learning_rate": 1.5e-4,
+    "decay_steps": 10_000_000,
+    "gae_lambda": 0.8,
+    "ent_coef": 0.004,
+    "timing_ent_coef": 0.03,
+    "kl_coef": 0.05,
+    "average_over": 0.5,
+    "patient_share": 0.0,
+}
 _PATH_MARKS = {".", "/", "\\"}
 _CHOICES = {"episode": EPISODES, "reward": REWARDS}
 
@@ -46,6 +60,7 @@ class Also(BaseModel):
     rules: str
     players: list[int] = Field(min_length=1)
     weight: int = Field(1, ge=1, le=1000)
+    options: dict[str, Any] = {}  # overrides of the rules
 
 
 class Config(BaseModel):
@@ -88,6 +103,7 @@ class Config(BaseModel):
     rollout_steps: int = Field(32, ge=8, le=4096)
     epochs: int = Field(1, ge=1, le=1000)
     minibatch_size: int = Field(1024, ge=2)
+    optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: float = Field(2e-3, gt=0)
     decay_steps: int = Field(1_000_000, ge=1)
     gae_lambda: float = Field(0.85, ge=0, le=1)
@@ -108,6 +124,7 @@ class Config(BaseModel):
     snapshots_kept: int = Field(8, ge=1, le=1000)
     evaluate_every: int = Field(2_000_000, ge=1)
     evaluation_rounds: int = Field(400, ge=1, le=1_000_000)
+    evaluation_opponents: list[str] = Field([*BOTS, PRETRAINED], min_length=1)
 
     @property
     def batch_size(self) -> int:
@@ -180,6 +197,13 @@ class Config(BaseModel):
             raise ValueError("give at least one a weight above 0")
         return weights
 
+    @field_validator("evaluation_opponents")
+    @classmethod
+    def _are_named_players(cls, names: list[str]) -> list[str]:
+        for name in names:
+            _check_player(name, "opponent", NAMES)
+        return names
+
     @field_validator("teacher")
     @classmethod
     def _is_a_player(cls, name: str | None) -> str | None:
@@ -207,7 +231,9 @@ def _check_player(name: str, role: str, names: tuple[str, ...]) -> None:
 def load_config(path: str | os.PathLike[str] | None = None, /, **overrides: Any) -> Config:
     """The defaults, then a TOML file, then the overrides that are not None."""
     values = with_overrides({} if path is None else read_config(Path(path)), overrides)
-    return checked(values if values.keys() & LIMITS else values | {"minutes": DEFAULT_MINUTES})
+    if not values.keys() & LIMITS:
+        values["minutes"] = DEFAULT_MINUTES
+    return checked(FINE_TUNING | values if "init" in values else values)
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -234,6 +260,8 @@ def read_config(path: Path) -> dict[str, Any]:
         values["network"] = os.path.join(path.parent, values["network"])
     if "teacher" in values:
         values["teacher"] = beside(values["teacher"])
+    if "evaluation_opponents" in values:
+        values["evaluation_opponents"] = [*map(beside, values["evaluation_opponents"])]
     if "opponents" in values:
         values["opponents"] = {beside(name): one for name, one in values["opponents"].items()}
     return values

@@ -12,7 +12,6 @@ from agents.training.config import SELF, SNAPSHOTS, Config
 from agents.training.opponents import Opponents
 from romme_env import Rules
 from romme_env.core.rounds import people_in
-from romme_env.players import BOTS
 from romme_env.sim.duplicate import GAMES_AT_ONCE, ROBBING_SHARE
 
 # About so many rounds make a match that is played to a target.
@@ -21,19 +20,20 @@ _ROUNDS_TO_TARGET = 12
 _BEHAVIOUR = {"counter": "behaviour", SELF: "self_play"}
 
 
-def episodes_for(rounds: int, config: Config, rules: Rules) -> int:
-    """How many episodes are about as much play as so many rounds; fewer in a short run."""
+def episodes_for(rounds: int, config: Config, rules: Rules, shortest: float = 0) -> int:
+    """How many episodes are about as much play as so many rounds.
+
+    A short run gets fewer, but at least the share `shortest` of them.
+    """
     length = 1 if config.episode == "round" else rules.match_rounds or _ROUNDS_TO_TARGET
-    share = config.evaluation_share * (ROBBING_SHARE if rules.table == "rob" else 1)
+    share = max(config.evaluation_share, shortest) * (ROBBING_SHARE if rules.table == "rob" else 1)
     return math.ceil(rounds * share / length)
 
 
 def evaluate(agent: Agent, config: Config, opponents: Opponents) -> dict[str, float]:
     """Metrics by their TensorBoard tags. The deals are the same each time, to steady the curves."""
-    own, rules = parse_player(agent), agent.rulesets[0]
-    others = {name: parse_player(name) for name in BOTS} | dict(
-        zip(opponents.names, opponents.specs, strict=True)
-    )
+    own, rules = parse_player(agent), agent.experience.rulesets[0]
+    others = opponents.judges | dict(zip(opponents.names, opponents.specs, strict=True))
     setting = rules, people_in(rules, config.players, config.episode), config.seed
     duels = {
         name: Duel((own, other) if other else (own,), *setting, "evaluation", config.episode)
@@ -44,7 +44,7 @@ def evaluate(agent: Agent, config: Config, opponents: Opponents) -> dict[str, fl
     tasks = (
         (duel, deals)
         for duel in duels.values()
-        for deals in chunks(range(math.ceil(episodes / len(duel.seatings))), GAMES_AT_ONCE)
+        for deals in chunks(range(max(2, math.ceil(episodes / len(duel.seatings)))), GAMES_AT_ONCE)
     )
     evaluator = Evaluator(1, config.move_time)
     evaluator.play(list(duels.values()), tasks)
@@ -56,7 +56,9 @@ def evaluate(agent: Agent, config: Config, opponents: Opponents) -> dict[str, fl
         if name in _BEHAVIOUR:
             metrics |= {f"{_BEHAVIOUR[name]}/{key}": one for key, one in _behaviour(tally).items()}
         if name != SELF:
-            metrics |= {f"{key}/{name}": float(tally.mean(key)) for key in ("margin", "win_rate")}
+            for key in ("margin", "win_rate"):
+                ends = (f"{key}{end}/{name}" for end in ("", "_low", "_high"))
+                metrics |= dict(zip(ends, map(float, tally.estimate(key)), strict=True))
     return metrics
 
 

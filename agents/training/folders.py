@@ -11,6 +11,7 @@ from pathlib import Path
 import romme_env
 from agents.model import checkpoints
 from agents.model.agent import AGENT_FILE
+from agents.model.experience import Experience
 from agents.training.ppo import Learner
 from romme_env import InputError, Rules
 from romme_env.core import claims
@@ -48,6 +49,10 @@ def unused_folder(folder: Path) -> Path:
     return folder
 
 
+def checkpoint_at(folder: Path, steps: int) -> Path:
+    return folder / CHECKPOINTS / f"{steps:012}.safetensors"
+
+
 def stamp_of(folder: Path) -> tuple[int, int] | None:
     """It changes with each save."""
     return claims.stamp(folder / STATE_FILE)
@@ -66,12 +71,12 @@ def claimed(folder: Path, stamp: tuple[int, int] | None) -> Iterator[None]:
         yield
 
 
-def save(folder: Path, learner: Learner, rulesets: list[Rules], seconds: float) -> None:
+def save(folder: Path, learner: Learner, experience: Experience, seconds: float) -> None:
     steps, weights = learner.steps, learner.average.state_dict()
     versions = {"romme-env": romme_env.__version__, "python": platform.python_version()}
     header = {
         "config": learner.config.model_dump(),
-        "rulesets": [{"rules": rules.preset, "options": rules.model_dump()} for rules in rulesets],
+        **experience.as_data(),
         "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
         "steps": steps,
     }
@@ -84,7 +89,7 @@ def save(folder: Path, learner: Learner, rulesets: list[Rules], seconds: float) 
         (folder / CHECKPOINTS).mkdir(exist_ok=True)
         if is_first:
             checkpoints.save(folder / STATE_FILE, learner.state(), timed)
-        checkpoints.save(folder / CHECKPOINTS / f"{steps:012}.safetensors", weights, header)
+        checkpoints.save(checkpoint_at(folder, steps), weights, header)
         checkpoints.save(folder / AGENT_FILE, weights, header)
         if not is_first:
             checkpoints.save(folder / STATE_FILE, learner.state(), timed)

@@ -10,6 +10,7 @@ from romme_env.core.arrays import Array
 
 # The lead over an opponent is a mean over about so many of the latest rounds.
 ROUNDS_REMEMBERED = 5000
+LARGEST_LEAD = 5.0  # in one round; random rules can pay a hundred times the usual
 
 
 class Opponents:
@@ -22,8 +23,11 @@ class Opponents:
         # None stands for one of the trainer's own networks.
         known = {name: parse_player(name) for name in config.other_players} | {TARGET: target}
         self.specs = [known.get(name) for name in self.names]
+        self.judges = {name: parse_player(name) for name in config.evaluation_opponents}
+        for spec in self.judges.values():
+            spec.read_files()  # refuses a missing one before the run has a folder
         self._weights, self._hardness = np.array([*config.opponents.values()]), config.hardness
-        players = [spec and spec.build() for spec in self.specs]
+        self._players = players = [spec and spec.build() for spec in self.specs]
         # The trainer asks these itself, once for all tables.
         self.agents = {
             entry: player
@@ -36,11 +40,8 @@ class Opponents:
         self.leads = np.zeros(len(self.names))  # the learner's mean reward
 
     def roster(self) -> list[Player | None]:
-        """For a new table. None leaves an entry's decisions to the trainer."""
-        return [
-            None if spec is None or entry in self.agents else spec.build()
-            for entry, spec in enumerate(self.specs)
-        ]
+        """For the batch. None leaves an entry's decisions to the trainer."""
+        return [None if entry in self.agents else one for entry, one in enumerate(self._players)]
 
     def shares(self) -> Array:
         """Prioritised self-play: the further ahead of an opponent, the rarer the meeting."""
@@ -49,5 +50,5 @@ class Opponents:
     def note(self, entries: Array, rewards: Array) -> None:
         """Of finished rounds."""
         rounds = np.bincount(entries, minlength=len(self.names))
-        totals = np.bincount(entries, rewards, len(self.names))
+        totals = np.bincount(entries, rewards.clip(-LARGEST_LEAD, LARGEST_LEAD), len(self.names))
         self.leads += (totals - rounds * self.leads) / np.maximum(rounds, ROUNDS_REMEMBERED)

@@ -1,6 +1,5 @@
 """Masked PPO against a mix of itself, its past and other players."""
 
-from collections import defaultdict
 from copy import deepcopy
 
 import numpy as np
@@ -8,23 +7,25 @@ import torch
 from torch import Tensor, nn
 
 from agents import ranks
+from agents.model.agent import Agent
 from agents.model.devices import on_device
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork
 from agents.model.policy import Policy
-from agents.spec import PlayerSpec
+from agents.spec import PlayerSpec, parse_player
 from agents.supervision import Supervisor, seeded_globals
 from agents.training.config import Config, inputs_like
 from agents.training.opponents import Opponents
+from agents.training.optimizers import Optimizers
 from agents.training.rollouts import Collector, Rollout
 from agents.training.tables import Tables
-from agents.training.teaching import NO_TARGET, Teacher
-from romme_env import Rules
+from romme_env import Player, Rules
 from romme_env.core.arrays import Array
-from romme_env.core.features import Features
+from romme_env.core.features import ABSENT, Features
 
 # The KL penalty needs a second network's pass, so it is estimated on this share of a minibatch.
 KL_SHARE = 0.25
+_MOMENT = "optimizer."  # how the keys of a state begin that are no weights
 
 
 class Learner:
@@ -46,7 +47,7 @@ class Learner:
         # without having to know when the run ends.
         self.average = deepcopy(self.network)
         self.snapshots = [deepcopy(self.network)]
-        self.optimizer = torch.optim.Adam(self.network.parameters(), eps=1e-5, fused=True)
+        self._optimizers = Optimizers(self.network, config.optimizer)
         self._gradient = _shared_gradient(self.network)
         # With the steps in the seed, a resumed run meets new deals.
         self._generator = np.random.default_rng([config.seed, steps, ranks.rank()])
@@ -55,12 +56,11 @@ class Learner:
         games = len(range(ranks.rank() % self._workers, config.num_games, self._workers))
         self.opponents = Opponents(config, target)
         self._tables = Tables(config, rulesets, self.opponents, games, self._generator)
-        is_taught = steps < config.teacher_steps
-        self._teacher = (
-            Teacher(config.teacher, config.device) if config.teacher and is_taught else None
-        )
-        for agent in self.opponents.agents.values():
-            agent.network.to(config.device)
+        teacher = config.teacher if steps < config.teacher_steps else None
+        self._teacher = None if teacher is None else parse_player(teacher).build()
+        for player in (*self.opponents.agents.values(), self._teacher):
+            if isinstance(player, Agent):
+                player.network.to(config.device)
 
     def iterate(self) -> dict[str, float]:
         """One rollout and the learning from it. Returns the metrics to plot."""
@@ -69,8 +69,7 @@ class Learner:
         rollout = ranks.alone(lambda: self._collect(self._teacher if kickstarting else None))
         usable = np.flatnonzero(rollout.is_usable)
 
-        learning_rate = config.learning_rate / (1 + self.steps / config.decay_steps) ** 0.5
-        self.optimizer.param_groups[0]["lr"] = learning_rate
+        learning_rate = self._learning_rate
         # All ranks take the same number of steps, each of at least two decisions.
         sizes = ranks.gather(len(usable))
         wanted = round(self._workers * np.mean(sizes) / config.minibatch_size)
@@ -94,27 +93,21 @@ class Learner:
 
     def state(self) -> dict[str, Tensor]:
         """With the config and the steps, all that it takes to go on."""
-        moments = {
-            f"optimizer.{moment}.{name}": tensor
-            for name, parameter in self.network.named_parameters()
-            for moment, tensor in self.optimizer.state.get(parameter, {}).items()
-        }
+        moments = {_MOMENT + key: tensor for key, tensor in self._optimizers.moments().items()}
         return self._networks().state_dict() | moments
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        indices = {name: index for index, (name, _) in enumerate(self.network.named_parameters())}
-        moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
-        weights = {}
-        for key, tensor in state.items():
-            if key.startswith("optimizer."):
-                _, moment, name = key.split(".", 2)
-                moments[indices[name]][moment] = tensor
-            else:
-                weights[key] = tensor
+        weights = {key: tensor for key, tensor in state.items() if not key.startswith(_MOMENT)}
         kept = {key.split(".")[1] for key in weights if key.startswith("snapshots.")}
         self.snapshots = [deepcopy(self.average) for _ in kept]
         self._networks().load_state_dict(weights)
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        self._optimizers.restore(
+            {key.removeprefix(_MOMENT): one for key, one in state.items() if key not in weights}
+        )
+
+    @property
+    def _learning_rate(self) -> float:
+        return float(self.config.learning_rate / (1 + self.steps / self.config.decay_steps) ** 0.5)
 
     def _networks(self) -> nn.Module:
         snapshots = nn.ModuleList(self.snapshots)
@@ -122,7 +115,7 @@ class Learner:
             {"network": self.network, "average": self.average, "snapshots": snapshots}
         )
 
-    def _collect(self, teacher: Teacher | None) -> Rollout:
+    def _collect(self, teacher: Player | None) -> Rollout:
         config, generator = self.config, self._generator
         snapshot = self.snapshots[generator.integers(len(self.snapshots))]
         patient = config.patient_share * max(0, 1 - self.steps / config.patient_steps)
@@ -133,17 +126,18 @@ class Learner:
             seeded_globals(int(generator.integers(2**32))),
             Supervisor(config.move_time).watching(),
         ):
-            return collector.collect(self._tables.draw())
+            return collector.collect(self._tables)
 
     def _descend(self, rollout: Rollout, rows: Array, kickstarting: float) -> dict[str, float]:
         config, network, features = self.config, self.network, rollout.features[rows]
-        gains = rollout.advantages[rows]
-        old_log_probs, advantages, returns = (
+        gains = rollout.advantages[rows] / rollout.stakes[rows]
+        old_log_probs, advantages, returns, stakes = (
             on_device(array, config.device)
             for array in (
                 rollout.log_probs[rows],
                 (gains - gains.mean()) / (gains.std() + 1e-8),
                 rollout.returns[rows],
+                rollout.stakes[rows],
             )
         )
         policy = network.policy(features)
@@ -152,10 +146,11 @@ class Learner:
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
         values = network.values(policy.context)
         informed = network.informed_values(policy.context, values, rollout.privileged[rows])
+        errors = (torch.stack([values, informed]) - returns) / stakes
 
         terms = {
             "policy_loss": -torch.minimum(ratio * advantages, clipped * advantages).mean(),
-            "value_loss": 0.5 * (torch.stack([values, informed]) - returns).square().mean(),
+            "value_loss": 0.5 * errors.square().mean(),
             "entropy": -policy.log_probs.exp().dot(policy.log_probs) / len(rows),
         }
         loss = (
@@ -188,7 +183,7 @@ class Learner:
             raise FloatingPointError("the gradient is not finite")
         if norm > config.max_grad_norm:
             self._gradient *= config.max_grad_norm / norm
-        self.optimizer.step()
+        self._optimizers.step(self._learning_rate)
         return dict(zip(terms, metrics, strict=True))
 
     def _kl_to_average(self, policy: Policy, features: Features) -> Tensor:
@@ -203,7 +198,7 @@ class Learner:
         assert isinstance(self.network, Network)
         classes = on_device(hidden, self.config.device).long()
         distances, jokers = (
-            nn.functional.nll_loss(belief, classes[:, index], ignore_index=NO_TARGET)
+            nn.functional.nll_loss(belief, classes[:, index], ignore_index=ABSENT)
             for index, belief in enumerate(self.network.beliefs(policy.context))
         )
         return distances + jokers

@@ -1,24 +1,26 @@
 """Playing for experience, and the advantages of each seat's own decisions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
+from scipy import constants
 
+from agents.model.agent import Agent
 from agents.model.own_network import AnyNetwork
+from agents.model.policy import legal_in
 from agents.training.config import SNAPSHOTS, Config
 from agents.training.opponents import Opponents
-from agents.training.teaching import NO_TARGET, Teacher
-from romme_env import ACTIONS, FEATURE_NAMES
+from agents.training.tables import Tables
+from romme_env import FEATURE_NAMES, Batch, Player
 from romme_env.core.actions import DISCARD, PLAY
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
-from romme_env.core.features import PRIVILEGED_NAMES, Features
-from romme_env.sim.episodes import Episodes
-from romme_env.sim.lockstep import Lockstep
-from romme_env.sim.rewards import WinChance
+from romme_env.core.features import ABSENT, Features, HiddenHands
+from romme_env.sim.steps import Step
 
-NOBODY = -1
+NOBODY = NO_TARGET = -1
 _REASONS_TO_OPEN = [
     FEATURE_NAMES["summary"].index(name)
     for name in ("counters.opened[0]", "hand.loose_at_most[1]", "end.shortest_at_most[2]")
@@ -40,6 +42,17 @@ class Rollout:
     returns: Array
     is_usable: Array  # whether the advantage is known
 
+    @cached_property
+    def stakes(self) -> Array:
+        """For each decision, how many times more than usual its table's advantages vary, or 1.
+
+        Losses are divided by it. A joker that counts 1,000 would otherwise drown all other tables.
+        """
+        tables = self.features.rulesets
+        sizes = np.bincount(tables, self.is_usable).clip(1)
+        spreads = np.sqrt(np.bincount(tables, self.advantages**2) / sizes)[tables]
+        return np.maximum(spreads / (np.median(spreads) + 1e-8), 1).astype(np.float32)
+
 
 @dataclass(frozen=True)
 class Collector:
@@ -55,64 +68,71 @@ class Collector:
     network: AnyNetwork
     snapshot: AnyNetwork
     patient: float = 0.0
-    teacher: Teacher | None = None
+    teacher: Player | None = None
 
     @torch.inference_mode()
-    def collect(self, tables: list[Episodes]) -> Rollout:
-        games = Lockstep(tables)
-        shape = (self.config.rollout_steps, games.size)
+    def collect(self, tables: Tables) -> Rollout:
+        batch = tables.batch
+        batch.reweigh(self.opponents.shares())
+        step, shape = tables.begin_rollout(), (self.config.rollout_steps, batch.num_games)
         deciders, values = np.full(shape, NOBODY), np.zeros(shape, np.float32)
-        rewards, done = np.zeros((*shape, games.most_players), np.float32), np.zeros(shape, bool)
-        is_patient = np.concatenate(
-            [one.all < round(self.patient * len(one.all)) for one in tables]
-        )
-        # This reward already holds what a round does to the rest of its match.
-        ends_with_round = np.concatenate(
-            [np.full(len(one.all), isinstance(one.reward, WinChance)) for one in tables]
-        )
+        rewards, done = np.zeros((*shape, batch.players), np.float32), np.zeros(shape, bool)
+        # By the golden ratio, so that any run of games, and so each table, gets its share.
+        is_patient = np.arange(batch.num_games) * constants.golden % 1 < self.patient
         steps = []
         for time in range(shape[0]):
-            actions, own = self._others_actions(games)
-            features = games.features(own)
+            actions, own = self._others_actions(batch, step)
+            features = batch.features(own)
             if self.patient:
                 features.masks[is_patient[own] & would_open_early(features), PLAY:DISCARD] = 0
-            privileged, hidden = self._hidden(games, own)
+            privileged, hidden = self._hidden(batch.hidden_hands(own))
             actions[own], ranks, log_probs, values[time, own] = self._sample(features, privileged)
-            deciders[time, own] = games.to_move[own]
-            targets = (
-                self.teacher.targets(games, own, features)
-                if self.teacher
-                else np.full(len(own), NO_TARGET)
-            )
+            deciders[time, own] = step.to_move[own]
+            targets = self._targets(batch, own, features)
             steps.append((features, privileged, hidden, actions[own], ranks, log_probs, targets))
 
-            entries, learners = games.opponents.copy(), games.learners.copy()
-            rewards[time], scored, done[time] = games.step(actions)
-            done[time, scored] |= ends_with_round[scored]
-            self.opponents.note(entries[scored], rewards[time, scored, learners[scored]])
+            before, step = step, tables.step(actions)
+            # The reward of a match that is played to win holds what a round does to all the rest.
+            rewards[time] = step.rewards
+            done[time] = step.done | (step.round_ended & tables.plays_to_win)
+            (scored,) = step.round_ended.nonzero()
+            self.opponents.note(
+                before.opponents[scored], step.rewards[scored, before.learners[scored]]
+            )
 
         gains, is_known = advantages(deciders, values, rewards, done, self.config.gae_lambda)
         seen, *arrays = zip(*steps, strict=True)
         outcomes = (one[deciders != NOBODY] for one in (gains, gains + values, is_known))
         return Rollout(Features.join(list(seen)), *map(np.concatenate, arrays), *outcomes)
 
-    def _others_actions(self, games: Lockstep) -> tuple[Array, Array]:
-        """Forced moves and those of other networks, and the rows that are left for the learner."""
-        owners, legal = np.divmod(np.flatnonzero(games.masks.view(bool)), ACTIONS)
-        actions = np.empty(games.size, np.int64)
+    def _others_actions(self, batch: Batch, step: Step) -> tuple[Array, Array]:
+        """Forced moves and those of other networks, and the games that are left for the learner."""
+        owners, legal = legal_in(step.masks)
+        actions = np.empty(batch.num_games, np.int64)
         actions[owners] = legal
         is_left = np.bincount(owners) > 1
-        entries = np.where(is_left & (games.to_move != games.learners), games.opponents, NOBODY)
+        entries = np.where(is_left & (step.to_move != step.learners), step.opponents, NOBODY)
         for entry, name in enumerate(self.opponents.names):
             agent = self.opponents.agents.get(entry)
             if (agent or name == SNAPSHOTS) and len(rows := np.flatnonzero(entries == entry)):
-                features, is_left[rows] = games.features(rows), False
+                features, is_left[rows] = batch.features(rows), False
+                chance = self.generator.random(len(rows))
                 if agent:
-                    actions[rows] = agent.choose(features, games.noise(rows))
+                    actions[rows] = agent.choose(features, chance)
                 else:
                     policy = self.snapshot.policy(features)
-                    actions[rows] = policy.actions[policy.draw(self.generator.random(len(rows)))]
+                    actions[rows] = policy.actions[policy.draw(chance)]
         return actions, np.flatnonzero(is_left)
+
+    def _targets(self, batch: Batch, games: Array, features: Features) -> Array:
+        """None where the features' masks forbid the teacher's move, or it gives a whole turn."""
+        if self.teacher is None:
+            return np.full(len(games), NO_TARGET)
+        if isinstance(self.teacher, Agent):
+            return self.teacher.choose(features, self.generator.random(len(games)))
+        # In all games, so that a stateful teacher misses no start of a round.
+        shown = batch.ask(self.teacher)[games]
+        return np.where(features.masks[np.arange(len(games)), shown], shown, NO_TARGET)
 
     def _sample(self, features: Features, privileged: Array) -> tuple[Array, Array, Array, Array]:
         network = self.network
@@ -126,16 +146,11 @@ class Collector:
         ranks = places - policy.starts()[:-1]
         return policy.actions[places], ranks, log_probs.numpy()[places], values.numpy()
 
-    def _hidden(self, games: Lockstep, rows: Array) -> tuple[Array, Array]:
-        privileged = np.empty((len(rows), len(PRIVILEGED_NAMES)), np.float32)
-        classes, start = np.full((len(rows), 2, MAX_SEATS - 1), NO_TARGET, np.int8), 0
-        for hands in games.hidden_hands(rows):
-            count, seats, _ = hands.counts.shape
-            part, start = slice(start, start + count), start + count
-            privileged[part] = hands.privileged_features()
-            if self.config.belief_coef:
-                classes[part, :, : seats - 1] = hands.belief_classes()
-        return privileged, classes
+    def _hidden(self, hands: HiddenHands) -> tuple[Array, Array]:
+        classes = np.full((len(hands.seats), 2, MAX_SEATS - 1), ABSENT, np.int8)
+        if self.config.belief_coef:
+            classes[..., : hands.counts.shape[1] - 1] = hands.belief_classes()
+        return hands.privileged_features(), classes
 
 
 def would_open_early(features: Features) -> Array:

@@ -15,6 +15,7 @@ import torch
 from agents import ranks, workers
 from agents.model import checkpoints
 from agents.model.agent import Agent, load_agent
+from agents.model.experience import Experience
 from agents.model.network import Network
 from agents.model.own_network import AnyNetwork, OwnNetwork
 from agents.signals import deferred_signals
@@ -29,7 +30,15 @@ from agents.training.sizing import fitted
 from romme_env import Game, InputError, Rules, load_rules
 from romme_env.core.files import naming
 
-_FREE_ON_RESUMING = ("minutes", "steps", "device", "workers", "network", "move_time")
+_FREE_ON_RESUMING = (
+    "minutes",
+    "steps",
+    "device",
+    "workers",
+    "network",
+    "move_time",
+    "evaluation_opponents",
+)
 
 
 class Finished(InputError):
@@ -48,9 +57,8 @@ class Run:
             learner,
             learner.config,
         )
-        self.agent = Agent(
-            learner.average, rulesets, str(folder), self.config.habit, self.config.random_rules > 0
-        )
+        experience = Experience(rulesets, "whole" if self.config.random_rules else None)
+        self.agent = Agent(learner.average, experience, str(folder), self.config.habit)
         self.seconds = seconds
         self.evaluation: dict[str, float] = {}  # the newest
         self._stamp: tuple[int, int] | None = None  # of the folder, as this run knows it
@@ -64,7 +72,7 @@ class Run:
         on_all_cores: bool = False,
     ) -> Self:
         rules = load_rules(config.rules)
-        rulesets = [rules, *(load_rules(one.rules) for one in config.also)]
+        rulesets = [rules, *(load_rules(one.rules, **one.options) for one in config.also)]
         network = _first_network(config)
         resolved = {"players": rules.min_players if config.players is None else config.players}
         if isinstance(network, Network):
@@ -93,8 +101,9 @@ class Run:
             raise InputError(f"{os.fspath(folder)} is no run to resume: it holds no {STATE_FILE}")
         stamp = folders.stamp_of(Path(folder))
         with checkpoints.reading(path) as (state, header):
-            saved, steps, seconds = checked(header["config"]), header["steps"], header["seconds"]
-            rulesets = checkpoints.rulesets_of(header)
+            saved = checked({"optimizer": "adam"} | header["config"])  # older runs name none
+            steps, seconds = header["steps"], header["seconds"]
+            rulesets = Experience.read(header).rulesets
         with naming(folder):
             checkpoints.check_named(header["config"].get("network"), changes.get("network"))
         config = checked(with_overrides(saved.model_dump(), changes))
@@ -106,8 +115,9 @@ class Run:
                 )
         if config.minutes and changes.get("minutes"):
             config = config.model_copy(update={"minutes": config.minutes + seconds / 60})
-        for name in config.other_players:
-            is_named = name in changes.get("opponents", ()) or name == changes.get("teacher")
+        named = [*changes.get("opponents", ()), *changes.get("evaluation_opponents", ())]
+        for name in (*config.other_players, *config.evaluation_opponents):
+            is_named = name in named or name == changes.get("teacher")
             with naming(f"{os.fspath(folder)} needs its opponents and its teacher"):
                 runs_code = parse_player(name).runs_code
             if runs_code and not is_named:
@@ -130,10 +140,19 @@ class Run:
     @property
     def player(self) -> PlayerSpec:
         """The saved agent, as a tournament takes it."""
+        return self._player_at(self.folder)
+
+    @property
+    def start_player(self) -> PlayerSpec | None:
+        """The agent that a run with `init` began as."""
+        first = folders.checkpoint_at(self.folder, 0)
+        return self._player_at(first) if self.config.init and ranks.once(first.exists) else None
+
+    def _player_at(self, path: Path) -> PlayerSpec:
         network = self.config.network
         if isinstance(network, type):
-            return AgentSpec(str(self.folder), self.folder, network=network)
-        return parse_player(f"{self.folder}:network={network}" if network else self.folder)
+            return AgentSpec(str(path), path, network=network)
+        return parse_player(f"{path}:network={network}" if network else path)
 
     @property
     def progress(self) -> float:
@@ -202,7 +221,7 @@ class Run:
         plot(self.learner.steps, self.evaluation)
 
     def _save(self) -> None:
-        folders.save(self.folder, self.learner, self.agent.rulesets, self.seconds)
+        folders.save(self.folder, self.learner, self.agent.experience, self.seconds)
         self._stamp = folders.stamp_of(self.folder)
 
     @contextmanager
@@ -218,7 +237,12 @@ class Run:
         Game()  # compiles the engine, or on a first run every worker would
         state = {key: tensor.cpu() for key, tensor in learner.state().items()}
         job = partial(
-            _work_along, config, self.agent.rulesets, learner.steps, state, learner.target
+            _work_along,
+            config,
+            self.agent.experience.rulesets,
+            learner.steps,
+            state,
+            learner.target,
         )
         return workers.joined_by(job, config.workers)
 

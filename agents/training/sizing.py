@@ -11,7 +11,7 @@ from romme_env.core.memory import check_memory, free_memory
 LARGEST_BATCH = 4_000_000  # decisions, which are all in memory at once
 GAMES_FOR_A_WORKER = 64  # with fewer, a further worker would mostly wait for the others
 # In bytes. A decision's features stand twice while a rollout is joined.
-DECISION_SIZE, GAME_SIZE = 7000, 7000
+DECISION_SIZE, GAME_SIZE = 7000, 14_000
 
 
 def fitted(config: Config, on_all_cores: bool) -> Config:
@@ -27,9 +27,7 @@ def fitted(config: Config, on_all_cores: bool) -> Config:
             f"tables_at_once × num_games × rollout_steps = {config.batch_size:,} decisions for one "
             f"update, but the limit is {LARGEST_BATCH:,}"
         )
-    tables = 1 + sum(len(one.players) for one in config.also) + config.tables_at_once
-    tables += config.tables_at_once * (bool(config.random_rules) + bool(config.match_share))
-    size = config.batch_size * DECISION_SIZE + tables * config.num_games * GAME_SIZE
+    size = config.batch_size * DECISION_SIZE + config.tables_at_once * config.num_games * GAME_SIZE
     if on_all_cores and config.workers is None and config.device == "cpu" and ranks.count() == 1:
         workers, further = _most_workers(config, free_memory() - size), 0
     else:

@@ -1,27 +1,22 @@
-"""The tables that an update plays at: those that the config lists, and others drawn around them."""
+"""The tables that training plays at: those that the config lists, and others drawn around them."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
-from enum import IntEnum
 
 import numpy as np
 
 from agents.training.config import Config
 from agents.training.opponents import Opponents
-from romme_env import Rules
-from romme_env.core.random_rules import changed, varied
+from romme_env import Batch, Rules
+from romme_env.core.arrays import Array
+from romme_env.core.random_rules import changed, seating_sizes, varied
 from romme_env.core.rounds import LARGEST_SEED, people_in
-from romme_env.sim.episodes import Episodes
-from romme_env.sim.rewards import Reward, WinChance
-
-
-class Kind(IntEnum):
-    LISTED = 0
-    RANDOM = 1
-    MATCH = 2
-
+from romme_env.sim.rewards import WinChance
+from romme_env.sim.steps import Step
 
 # The mean steps until a drawn table gives way to another: several rounds, or a long match.
-LIFETIMES = {Kind.RANDOM: 400, Kind.MATCH: 1600}
+RANDOM_LIFETIME, MATCH_LIFETIME = 400, 1600
 # Only near its end does a match differ from its rounds, so most are short.
 MATCH_ROUNDS = (1, 2, 3, 5, 10, 20)
 RESIZED = 0.3  # the share of tables under random rules whose size is drawn too
@@ -34,7 +29,10 @@ def listed_tables(config: Config, rulesets: list[Rules]) -> list[tuple[Rules, in
 
 
 class Tables:
-    """A table's games go on where they stood whenever it is drawn again."""
+    """One `Batch`, whose games are shared out among the tables.
+
+    A table keeps its games. If each episode drew its table, long rounds would crowd out the rest.
+    """
 
     def __init__(
         self,
@@ -44,69 +42,70 @@ class Tables:
         games: int,
         generator: np.random.Generator,
     ) -> None:
-        self._config, self._opponents, self._games, self._generator = (
-            config,
-            opponents,
-            games,
-            generator,
-        )
+        self._config, self._generator = config, generator
         self._listed = listed_tables(config, rulesets)
         for rules, players in self._listed:
             rules.seats(players)  # refuses a wrong size before any is drawn
-        self._kept: dict[tuple[int, int], Episodes] = {}
-
-    def draw(self) -> list[Episodes]:
-        config, generator, wanted = self._config, self._generator, self._config.tables_at_once
-        matches = generator.binomial(wanted, config.match_share)
-        random = generator.binomial(wanted - matches, config.random_rules)
-        copies = -(-wanted // len(self._listed))
-        pools = {
-            Kind.LISTED: (copies * len(self._listed), wanted - matches - random),
-            Kind.RANDOM: (wanted, random),
-            Kind.MATCH: (wanted, matches),
-        }
-        tables = [
-            self._table(kind, place)
-            for kind, (size, count) in pools.items()
-            for place in generator.permutation(size)[:count].tolist()
-        ]
-        for table in tables:
-            table.shares = self._opponents.shares()
-        return tables
-
-    def _table(self, kind: Kind, place: int) -> Episodes:
-        steps = self._config.rollout_steps
-        has_expired = kind != Kind.LISTED and self._generator.random() < steps / LIFETIMES[kind]
-        if has_expired or (kind, place) not in self._kept:
-            if kind == Kind.LISTED:
-                rules, players = self._listed[place % len(self._listed)]
-            else:
-                rules, players = self._drawn(kind)
-            self._kept[kind, place] = self._dealt(rules, players, kind == Kind.MATCH)
-        return self._kept[kind, place]
-
-    def _drawn(self, kind: Kind) -> tuple[Rules, int | None]:
-        config, generator = self._config, self._generator
-        rules, players = self._listed[generator.integers(len(self._listed))]
-        if kind == Kind.RANDOM or generator.random() < config.random_rules:
-            rules = varied(rules, generator, generator.choice(config.random_changes))
-            if generator.random() < RESIZED:
-                players = int(generator.integers(rules.min_players, rules.max_players + 1))
-        if kind == Kind.MATCH and not rules.match_target:
-            rules = changed(rules, match_rounds=int(generator.choice(MATCH_ROUNDS)))
-        return rules, players
-
-    def _dealt(self, rules: Rules, players: int | None, plays_to_win: bool) -> Episodes:
-        config, episode = self._config, "match" if plays_to_win else self._config.episode
-        people = people_in(rules, players, episode)
-        reward = (
-            WinChance(rules, people)
-            if plays_to_win
-            else Reward(config.reward, rules, people, episode)
+        self.batch = Batch(
+            *self._listed[0],
+            games * config.tables_at_once,
+            seed=int(generator.integers(LARGEST_SEED)),
+            episode=config.episode,
+            reward=config.reward,
+            opponents=opponents.roster(),
+            weights=opponents.shares(),
+            habit=config.strategy,
+            observation=None,
         )
-        roster, habits = self._opponents.roster(), config.strategy
-        table = Episodes(rules, players, self._games, episode, reward, roster, habits, "training")
-        table.shares = self._opponents.shares()
-        table.reseed(int(self._generator.integers(LARGEST_SEED)))
-        table.deal(table.all)
-        return table
+        self.plays_to_win = np.zeros(self.batch.num_games, bool)
+        self._step: Step | None = None
+        self._drawn: list[Array] = []  # the games of each table that is drawn anew now and then
+
+    def begin_rollout(self) -> Step:
+        """The decisions that are due, after some of the drawn tables have given way to others."""
+        if self._step is None:
+            return self._share_out()
+        for games in self._drawn:
+            lifetime = MATCH_LIFETIME if self.plays_to_win[games[0]] else RANDOM_LIFETIME
+            if self._generator.random() < self._config.rollout_steps / lifetime:
+                self._step = self._draw(games)
+        return self._step
+
+    def step(self, actions: Array) -> Step:
+        self._step = self.batch.step(actions)
+        return self._step
+
+    def _share_out(self) -> Step:
+        config, batch, listed = self._config, self.batch, Counter(self._listed)
+        matches, random = config.match_share, (1 - config.match_share) * config.random_rules
+        shares = [(1 - matches - random) * count / len(self._listed) for count in listed.values()]
+        for share in (random, matches):
+            count = math.ceil(share * config.tables_at_once)
+            shares += [share / count for _ in range(count)]
+        # A random offset makes the rounding fair to a table that is due less than one game.
+        ends = np.cumsum(shares) * batch.num_games + self._generator.random()
+        parts = np.split(np.arange(batch.num_games), ends[:-1].astype(int))
+        for games in parts[len(parts) - count :]:
+            self.plays_to_win[games] = True
+
+        step = batch.reset()
+        for games, table in zip(parts[1:], list(listed)[1:], strict=False):
+            step = batch.assign(games, *table)
+        self._drawn = [games for games in parts[len(listed) :] if len(games)]
+        for games in self._drawn:
+            step = self._draw(games)
+        return step
+
+    def _draw(self, games: Array) -> Step:
+        config, generator, is_match = self._config, self._generator, self.plays_to_win[games[0]]
+        rules, players = self._listed[generator.integers(len(self._listed))]
+        if not is_match or generator.random() < config.random_rules:
+            rules = varied(rules, generator, generator.choice(config.random_changes))
+            if players not in seating_sizes(rules) or generator.random() < RESIZED:
+                players = int(generator.choice(seating_sizes(rules)))
+        if not is_match:
+            return self.batch.assign(games, rules, players)
+        if not rules.match_target:
+            rules = changed(rules, match_rounds=int(generator.choice(MATCH_ROUNDS)))
+        reward = WinChance(rules, people_in(rules, players, "match"))
+        return self.batch.assign(games, rules, players, episode="match", reward=reward)

@@ -64,7 +64,7 @@ class Players:
 
 
 def draw_trial(number: int, generator: np.random.Generator) -> Trial:
-    rules = random_rules(generator)
+    rules = random_rules(generator, usual=True)
     players = int(generator.integers(rules.min_players, rules.max_players + 1))
     return Trial(PLAYERS[number % len(PLAYERS)], rules, players, int(generator.integers(1 << 31)))
 

@@ -23,7 +23,7 @@ CHANGES: list[tuple[str, dict[str, Any], int]] = [
 def measure(scale: float) -> Table:
     rows = []
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".* was trained on other")
+        warnings.filterwarnings("ignore", ".* was not trained on")
         for preset, options, players in CHANGES:
             rules = load_rules(preset, **options)
             changes = [f"`{key} = {str(value).lower()}`" for key, value in options.items()]

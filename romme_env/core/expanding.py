@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import InputError, one_of, quoted
-from romme_env.core.features import Decisions, Features, previews_of
+from romme_env.core.features import Decisions, Features
+from romme_env.core.mixes import RuleMix
 from romme_env.core.observations import (
     COMPACT,
     FEATURES,
@@ -14,15 +15,13 @@ from romme_env.core.observations import (
     as_records,
     kind_of,
     observation_field,
-    rule_inputs,
 )
 from romme_env.core.rules import Rules, load_rules, with_options
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.jit import load_engine
-from romme_env.engine.compiler.record import Array, taken
+from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe.compact import COMPACT_VERSION, Compact
-from romme_env.engine.observe.features.best_turn import Preview
 from romme_env.engine.observe.plain import PLAIN_RULES, Observation
 from romme_env.engine.observe.seat_view import View
 from romme_env.engine.options import OPTIONS, Options
@@ -67,19 +66,14 @@ def _expand(rows: Array, as_features: bool) -> Array:
         raise InputError(_DAMAGED)
     stored = records["rules"].view((np.void, Options.dtype.itemsize))
     distinct, rulesets = np.unique(stored, return_inverse=True)
-    all_rules = [_rules_of(one.tobytes()) for one in distinct]
-    inputs = np.array([rule_inputs(rules) for rules in all_rules])
+    mix = RuleMix([_rules_of(one.tobytes()) for one in distinct])
     if as_features:
-        previews = Preview.zeros(len(rows))
-        for index, rules in enumerate(all_rules):
-            is_own = rulesets == index
-            previews[is_own] = previews_of(rules, taken(views, is_own), masks[is_own])
-        decisions = Decisions(views, masks, previews, rulesets, inputs)
+        decisions = Decisions.of(mix, rulesets, views, masks)
         return Features.of(decisions).spread(FEATURES.blank(len(rows)))
     plain = PLAIN.blank(len(rows))
-    calls.observe(views, inputs[0], as_records(plain, Observation))
-    if len(inputs) > 1:
-        observation_field(plain, "rules")[:] = inputs[rulesets, :PLAIN_RULES]
+    calls.observe(views, mix.inputs[0], as_records(plain, Observation))
+    if len(distinct) > 1:
+        observation_field(plain, "rules")[:] = mix.inputs[rulesets, :PLAIN_RULES]
     return plain
 
 

@@ -5,11 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from romme_env.core.observations import FEATURE_NAMES, as_records, observation_field, rule_inputs
+from romme_env.core.mixes import RuleMix
+from romme_env.core.observations import FEATURE_NAMES, as_records, observation_field
+from romme_env.core.rounds import as_bytes
 from romme_env.core.rules import Rules
 from romme_env.core.workspaces import workspace
 from romme_env.engine.calls import preview_all
-from romme_env.engine.compiler.record import Array
+from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.features import calls
 from romme_env.engine.observe.features.best_turn import Preview
 from romme_env.engine.observe.features.survey import Survey
@@ -24,6 +26,7 @@ PRIVILEGED_NAMES = tuple(
 # A belief names the cards that a hand must still exchange, and its jokers, among so many classes.
 # The last of each also holds all larger numbers.
 DISTANCES, JOKER_COUNTS = 6, 3
+ABSENT = -1
 
 
 class Decisions(NamedTuple):
@@ -36,15 +39,17 @@ class Decisions(NamedTuple):
     rules: Array  # (rulesets, rule inputs)
 
     @classmethod
+    def of(cls, mix: RuleMix, which: Array, views: Array, masks: Array) -> Self:
+        previews = Preview.zeros(len(views))
+        for rules, rows in mix.by_workspace(which):
+            some = taken(previews, rows)
+            preview_all(workspace(rules), taken(views, rows), masks[rows], some)
+            as_bytes(previews)[rows] = as_bytes(some)
+        return cls(views, masks, previews, which, mix.inputs)
+
+    @classmethod
     def under(cls, rules: Rules, views: Array, masks: Array) -> Self:
-        previews, rulesets = previews_of(rules, views, masks), np.zeros(len(views), np.int64)
-        return cls(views, masks, previews, rulesets, rule_inputs(rules)[None])
-
-
-def previews_of(rules: Rules, views: Array, masks: Array, previews: Array | None = None) -> Array:
-    previews = Preview.zeros(len(views)) if previews is None else previews
-    preview_all(workspace(rules), views, masks, previews)
-    return previews
+        return cls.of(RuleMix([rules]), np.zeros(len(views), np.int64), views, masks)
 
 
 @dataclass(frozen=True)
@@ -119,23 +124,29 @@ class Features:
 class HiddenHands(NamedTuple):
     """What the observers of some views may not know. Seats count clockwise from the observer."""
 
-    features: Array  # by row, seat and `HIDDEN_NAMES`
+    features: Array  # by row, seat and `HIDDEN_NAMES`; zeros for a seat that the table lacks
     counts: Array  # by row and seat: the distance from going out, and the jokers
+    seats: Array  # by row
 
     def privileged_features(self) -> Array:
         """For a critic, as `PRIVILEGED_NAMES` lists them."""
         own, *others = self.features.swapaxes(0, 1)
-        return np.hstack([own, others[0], sum(others) / len(others), np.maximum.reduce(others)])
+        seats, most = self.seats[:, None], others[0]
+        for seat, hand in enumerate(others[1:], 2):
+            most = np.where(seat < seats, np.maximum(most, hand), most)
+        return np.hstack([own, others[0], sum(others) / (seats - 1), most])
 
     def belief_classes(self) -> Array:
-        """By row, distance or jokers, and opponent."""
-        return self.counts[:, 1:].clip(0, (DISTANCES - 1, JOKER_COUNTS - 1)).swapaxes(1, 2)
+        """By row, distance or jokers, and opponent. One whom the table lacks has `ABSENT`."""
+        classes = self.counts[:, 1:].clip(0, (DISTANCES - 1, JOKER_COUNTS - 1)).swapaxes(1, 2)
+        opponents = np.arange(1, self.counts.shape[1])
+        return np.where(opponents < self.seats[:, None, None], classes, ABSENT)
 
 
 def hidden_hands(views: Array, games: Array, rows: Array) -> HiddenHands:
-    """Each game has a view, and all have as many seats."""
-    shape = len(rows), games["seats"][0]
-    hands = np.empty((*shape, len(HIDDEN_NAMES)), np.float32)
-    counts, records = np.empty((*shape, 2), np.int64), np.ndarray(shape, Privileged.dtype, hands)
+    """There is a view for each game."""
+    shape = len(rows), games["seats"].max()
+    hands = np.zeros((*shape, len(HIDDEN_NAMES)), np.float32)
+    counts, records = np.zeros((*shape, 2), np.int64), np.ndarray(shape, Privileged.dtype, hands)
     calls.reveal(Survey.zeros(), views, games, rows, records, counts)
-    return HiddenHands(hands, counts)
+    return HiddenHands(hands, counts, games["seats"][rows])

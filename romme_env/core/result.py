@@ -49,26 +49,40 @@ class Result:
         return cls(*(np.stack([getattr(one, name) for one in results], axis) for name in names))
 
 
-def margins(scores: Array) -> Array:
-    others = (scores.sum(-1, keepdims=True) - scores) / (scores.shape[-1] - 1)
-    return scores - others
+@dataclass(frozen=True)
+class PaddedResult(Result):
+    """Of tables of several sizes. A player whom a table lacks has zeros, and never opened."""
+
+    players: Array
+
+    @property
+    def margins(self) -> Array:
+        sizes = np.asarray(self.players)[..., None]
+        return margins(self.scores, sizes) * (np.arange(self.scores.shape[-1]) < sizes)
 
 
-def result_of(games: Array, chosen: Array, people: int, seats: int) -> Result:
-    standing = games["standing"]
-    rounds = standing["rounds"][chosen]
-    everyone = np.arange(people)
+def margins(scores: Array, players: Array | None = None) -> Array:
+    others = (scores.shape[-1] if players is None else players) - 1
+    return scores - (scores.sum(-1, keepdims=True) - scores) / others
+
+
+def result_of(games: Array, chosen: Array, places: int) -> Result:
+    """With so many places on the axis of players."""
+    standing, rows, everyone = games["standing"], chosen[:, None], np.arange(places)
+    rounds, people = standing["rounds"][chosen], standing["people"][rows].astype(np.int64)
     seat_of = (everyone - rounds[:, None]) % people
-    rows = chosen[:, None]
-    opened_in = games["opened_in"][rows, seat_of]
-    return Result(
-        scores=standing["totals"][chosen, :people],
+    is_there = everyone < people
+    has_seat = is_there & (seat_of < games["seats"][rows])
+    opened_in = np.where(has_seat, games["opened_in"][rows, seat_of], NEVER)
+    result = Result(
+        scores=standing["totals"][chosen, :places],
         won=(standing["winners"][rows] >> everyone) & 1 == 1,
-        hand_points=games["hand_points"][rows, seat_of],
-        opening_turn=np.where(opened_in == NEVER, NEVER, opened_in // seats),
-        jokers_dealt=games["jokers_dealt"][rows, seat_of],
-        jokers_held=games["hands"][rows, seat_of, JOKER],
+        hand_points=games["hand_points"][rows, seat_of] * has_seat,
+        opening_turn=np.where(opened_in == NEVER, NEVER, opened_in // games["seats"][rows]),
+        jokers_dealt=games["jokers_dealt"][rows, seat_of] * has_seat,
+        jokers_held=games["hands"][rows, seat_of, JOKER] * has_seat,
         turns=games["turn"][chosen],
         ending=games["ending"][chosen],
         rounds=rounds + 1,
     )
+    return result if is_there.all() else PaddedResult(**vars(result), players=people[:, 0])

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import one_of, whole_number
-from romme_env.core.features import Decisions, Features
-from romme_env.core.observations import COMPACT, PLAIN, Kind, as_records
-from romme_env.core.recycling import ObservationPool
+from romme_env.core.observations import PLAIN, Kind, as_records
 from romme_env.core.rules import Rules, engine_options, right_of_dealer
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
@@ -73,9 +71,9 @@ def copy_rounds(games: Array) -> Array:
     return np.ndarray(len(games), Round.dtype, games.view(np.uint8).copy())
 
 
-def as_bytes(games: Array) -> Array:
-    """The same memory, a row for each round."""
-    return games.view(np.uint8).reshape(len(games), -1)
+def as_bytes(records: Array) -> Array:
+    """The same memory, a row for each record. NumPy would copy records field by field."""
+    return records.view(np.uint8).reshape(len(records), records.itemsize)
 
 
 def as_lone_rounds(games: Array) -> Array:
@@ -113,19 +111,15 @@ def observe(
     chosen: Array,
     seats: Array,
     kind: Kind = PLAIN,
-    pool: ObservationPool | None = None,
+    rows: Array | None = None,
 ) -> Array:
-    rows = pool.blank() if pool else kind.blank(len(chosen))
+    """Plain or compact observations. `rows` is memory to write to."""
+    rows = kind.blank(len(chosen)) if rows is None else rows
     if kind == PLAIN:
-        outputs = _NO_VIEWS, as_records(rows, Observation), _NO_COMPACT
-    elif kind == COMPACT:
-        outputs = _NO_VIEWS, _NO_PLAIN, as_records(rows, Compact)
+        outputs = as_records(rows, Observation), _NO_COMPACT
     else:
-        masks = np.empty((len(chosen), ACTIONS), np.int8)
-        calls.own_masks(games, chosen, seats, masks)
-        views = look(rules, games, chosen, seats)
-        return Features.of(Decisions.under(rules, views, masks)).spread(rows)
-    calls.look(workspace(rules), games, chosen, seats, *outputs)
+        outputs = _NO_PLAIN, as_records(rows, Compact)
+    calls.look(workspace(rules), games, chosen, seats, _NO_VIEWS, *outputs)
     return rows
 
 

@@ -1,4 +1,4 @@
-"""`Batch` behind the interfaces of Gymnasium, PettingZoo and Stable-Baselines3.
+"""`Batch` behind the interfaces of Gymnasium, PettingZoo, Stable-Baselines3 and Tianshou.
 
 Each adapter, and the library that it needs, is imported on first use.
 """
@@ -12,12 +12,15 @@ from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 if TYPE_CHECKING:
     from romme_env.envs.aec import RommeAECEnv
     from romme_env.envs.sb3 import RommeVecEnv
+    from romme_env.envs.tianshou import TianshouEnv
 
-gymnasium.register(
-    "Romme-v0",
-    entry_point="romme_env.envs.single:RommeEnv",
-    vector_entry_point="romme_env.envs.vector:RommeVectorEnv",
-)
+for _name, _observation in (("Romme-v0", "plain"), ("Romme-v1", "features")):
+    gymnasium.register(
+        _name,
+        entry_point="romme_env.envs.single:RommeEnv",
+        vector_entry_point="romme_env.envs.vector:RommeVectorEnv",
+        kwargs={"observation": _observation},
+    )
 
 
 def aec_env(
@@ -34,3 +37,10 @@ def sb3_env(num_envs: int = 1, **options: Any) -> "RommeVecEnv":
     from romme_env.envs.sb3 import RommeVecEnv
 
     return RommeVecEnv(num_envs, **options)
+
+
+def tianshou_env(num_envs: int = 1, *, seed: int | None = None, **options: Any) -> "TianshouEnv":
+    """The compiled batch of `Romme-v1`, as Tianshou's `Collector` takes it."""
+    from romme_env.envs.tianshou import TianshouEnv
+
+    return TianshouEnv(num_envs, seed, **options)

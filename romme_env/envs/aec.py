@@ -1,6 +1,6 @@
 """Rommé for PettingZoo: the caller decides for every player."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -9,11 +9,12 @@ from pettingzoo import AECEnv
 from romme_env.core.errors import IllegalAction, InputError, unknown
 from romme_env.core.observations import PLAIN
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
+from romme_env.core.views import Views
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import KINDS, MAX_JOKERS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES, Tables
-from romme_env.sim.batch import Step
+from romme_env.sim.steps import Step
 
 STATE_SIZE = PLAIN.size + (MAX_SEATS + 1) * KINDS
 _STATE_BOUNDS = PLAIN.bounds[0], max(PLAIN.bounds[1], MAX_JOKERS)
@@ -34,6 +35,8 @@ class RommeAECEnv(AECEnv):
     ) -> None:
         super().__init__()
         self._tables = tables = Tables(1, None, rules, players, **options)
+        if isinstance(players, list | tuple | range):
+            raise InputError("PettingZoo needs the same agents in each episode, so give one size")
         self.render_mode = tables.render_mode
         self.possible_agents = [f"player_{number}" for number in range(tables.batch.players)]
         self.agents: list[str] = []
@@ -79,8 +82,7 @@ class RommeAECEnv(AECEnv):
         player, tables = self.possible_agents.index(agent), self._tables
         mask, end = tables.masks[0], tables.ends.get(0)
         if end is not None:
-            observation = end.observations[player]
-            history = None if end.histories is None else end.histories[player]
+            observation, history = end.sight(player)
         elif agent == self.agent_selection:
             observation = self._step.observations[0]
             history = None if self._step.histories is None else self._step.histories[0]
@@ -100,7 +102,7 @@ class RommeAECEnv(AECEnv):
 
     def state(self) -> Array:
         """The mover's plain observation, and then the hidden state. Zeros after the end."""
-        seen = self._tables.batch.views().observations[0] * (not self._tables.ends)
+        seen = cast(Views, self._tables.batch.views()).observations[0] * (not self._tables.ends)
         return np.append(seen, self.hidden_state())
 
     def render(self) -> Any:

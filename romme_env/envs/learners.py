@@ -11,7 +11,7 @@ from romme_env.engine.actions import ACTIONS, PASS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs.tables import End, Tables
 from romme_env.players import as_player
-from romme_env.sim.batch import Step
+from romme_env.sim.steps import Step
 
 DEFAULT_OPPONENT = "greedy"
 NO_OUTCOME = {"score": np.nan, "margin": np.nan, "won": False}
@@ -56,8 +56,7 @@ def observation_space(tables: Tables) -> spaces.Space[Any]:
 
 
 def last_sight(end: End) -> Sight:
-    history = None if end.histories is None else end.histories[end.learner].copy()
-    return Sight(end.observations[end.learner].copy(), history)
+    return Sight(*end.sight(end.learner))
 
 
 def learners_rewards(step: Step, ends: dict[int, End]) -> Array:

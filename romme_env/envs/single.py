@@ -1,4 +1,4 @@
-"""`Romme-v0`: one learner against opponents."""
+"""`Romme-v1` and `Romme-v0`: one learner against opponents."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, NO_OUTCOME, Sight
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
-from romme_env.sim.batch import Step
+from romme_env.sim.steps import Step
 
 
 class _Forfeit(dict[str, Any]):

@@ -1,6 +1,8 @@
 """What all environments share: a `Batch` in which an illegal action can forfeit the episode."""
 
 import warnings
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +18,9 @@ from romme_env.engine.cards import KINDS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.players.strategies import StrategyLike
 from romme_env.render.text import render_text
-from romme_env.sim.batch import Batch, Final, Step, checked_actions
+from romme_env.sim.batch import Batch, checked_actions
 from romme_env.sim.rewards import RewardLike
+from romme_env.sim.steps import Final, Step
 
 OPTIONS = (
     "rules",
@@ -45,17 +48,54 @@ class UnknownArgument(InputError, TypeError):
     """TorchRL probes for arguments, and goes by Python's own type and words."""
 
 
-class End(NamedTuple):
-    """The last moment of an episode whose game has been dealt anew."""
+class Ends:
+    """Episodes that ended in one step, with or without a result, and were dealt anew."""
 
-    observations: Array  # by player
-    histories: Array | None
-    view: View
-    learner: int
-    figures: tuple[list[Any], ...]  # OUTCOMES by player, or none after a forfeit
+    def __init__(self, final: Final, is_scored: bool) -> None:
+        self.final, self._is_scored = final, is_scored
+        self.learners = final.learners.tolist()
+
+    @cached_property
+    def sights(self) -> tuple[Array, Array | None]:
+        """The learners' observations and histories."""
+        return self.final.observe(self.final.learners), self.final.recall(self.final.learners)
+
+    @cached_property
+    def figures(self) -> list[list[Any]]:
+        """`OUTCOMES`, each by episode and player."""
+        if not self._is_scored:
+            return []
+        result = self.final.result
+        return [one.tolist() for one in (result.scores, result.margins, result.won)]
+
+    def by_game(self) -> dict[int, "End"]:
+        return {game: End(self, place) for place, game in enumerate(self.final.games.tolist())}
+
+
+class End(NamedTuple):
+    """The last moment of one of those episodes."""
+
+    among: Ends
+    place: int
+
+    @property
+    def learner(self) -> int:
+        return self.among.learners[self.place]
+
+    def sight(self, player: int) -> tuple[Array, Array | None]:
+        """That player's observation and history, as new arrays."""
+        final = self.among.final
+        if player == self.learner:
+            seen, told = self.among.sights
+        else:
+            players = np.full(len(final.games), player)
+            seen, told = final.observe(players), final.recall(players)
+        return seen[self.place].copy(), None if told is None else told[self.place].copy()
 
     def outcome(self, player: int) -> dict[str, Any]:
-        return {name: row[player] for name, row in zip(OUTCOMES, self.figures, strict=False)}
+        """Empty after a forfeit."""
+        figures = zip(OUTCOMES, self.among.figures, strict=False)
+        return {name: rows[self.place][player] for name, rows in figures}
 
 
 class Tables:
@@ -64,8 +104,8 @@ class Tables:
         count: int,
         opponents: Any,
         /,
-        rules: RulesLike = DEFAULT_PRESET,
-        players: int | None = None,
+        rules: RulesLike | Sequence[RulesLike] = DEFAULT_PRESET,
+        players: int | Sequence[int] | None = None,
         *,
         reward: RewardLike = "margin",
         episode: str = "round",
@@ -82,6 +122,7 @@ class Tables:
         one_of("on_illegal", on_illegal, ON_ILLEGAL)
         if render_mode is not None:
             one_of("render_mode", render_mode, RENDER_MODES)
+        self.kind = kind_of(observation)
         self.batch = Batch(
             rules,
             players,
@@ -93,7 +134,6 @@ class Tables:
             habit=habit,
             observation=observation,
         )
-        self.kind = kind_of(observation)
         self.history, self.render_mode = int(history), render_mode
         self.ends: dict[int, End] = {}  # by game, from the latest step
         self._forfeits = on_illegal == "forfeit"
@@ -182,45 +222,18 @@ class Tables:
 
     def _keep(self, step: Step, ends: dict[int, End]) -> Step:
         self._masks, self._to_move = step.masks.copy(), step.to_move.copy()
-        self.ends = ends if step.final is None else ends | _ends_of(step.final)
+        self.ends = (
+            ends if step.final is None else ends | Ends(step.final, is_scored=True).by_game()
+        )
         return step
 
     def _abandon(self, games: Array) -> dict[int, End]:
-        batch, views = self.batch, self.batch.views()
-        seen = np.stack([batch.observe(player)[games] for player in range(batch.players)], 1)
-        told = [batch.histories(player) for player in range(batch.players)]
-        tokens = [part for part in told if part is not None]
-        batch.restart(games)
-        return {
-            game: End(
-                seen[place],
-                np.stack([part[game] for part in tokens]) if tokens else None,
-                views[game],
-                int(self._to_move[game]),
-                (),
-            )
-            for place, game in enumerate(games.tolist())
-        }
-
-
-def _ends_of(final: Final) -> dict[int, End]:
-    result, learners = final.result, final.learners.tolist()
-    figures = list(
-        zip(result.scores.tolist(), result.margins.tolist(), result.won.tolist(), strict=True)
-    )
-    return {
-        game: End(
-            final.observations[place],
-            None if final.histories is None else final.histories[place],
-            final.views[place],
-            learners[place],
-            figures[place],
-        )
-        for place, game in enumerate(final.games.tolist())
-    }
+        final = self.batch.snapshot(games)
+        self.batch.restart(games)
+        return Ends(final, is_scored=False).by_game()
 
 
 def _last_sight(end: End) -> View | str:
-    if end.observations[end.learner].any():
-        return end.view
+    if end.sight(end.learner)[0].any():
+        return end.among.final.views[end.place]
     return f"The match is over. Player {end.learner} sat out its last round."

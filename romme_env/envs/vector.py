@@ -1,4 +1,4 @@
-"""The compiled batch of `Romme-v0`, as `gymnasium.make_vec` makes it."""
+"""The compiled batch of `Romme-v1` and `Romme-v0`, as `gymnasium.make_vec` makes it."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,7 +15,7 @@ from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
 from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
 from romme_env.envs.tables import OUTCOMES, RENDER_FPS, RENDER_MODES, End
-from romme_env.sim.batch import Final, Step
+from romme_env.sim.steps import Final, Step
 
 _MODES = [mode.value for mode in AutoresetMode]
 
@@ -138,9 +138,9 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
         }
         infos |= {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
         for game, end in self._ends.items():
-            step.observations[game] = end.observations[end.learner]
-            if step.histories is not None and end.histories is not None:
-                step.histories[game] = end.histories[end.learner]
+            step.observations[game], history = end.sight(end.learner)
+            if step.histories is not None:
+                step.histories[game] = history
             infos["player"][game] = end.learner
         outcomes = {} if step.final is None else self._outcomes(step.final)
         if self.autoreset_mode != AutoresetMode.SAME_STEP:

@@ -1,7 +1,6 @@
 """Many games stepped together, for self-play trainers and the environments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -9,108 +8,85 @@ import numpy as np
 from romme_env.core import rounds
 from romme_env.core.actions import checked_action
 from romme_env.core.errors import IllegalAction, InputError, quoted, whole_number
+from romme_env.core.features import Decisions, Features, HiddenHands, hidden_hands
 from romme_env.core.memory import check_memory
-from romme_env.core.observations import Kind, kind_of
+from romme_env.core.mixes import groups
+from romme_env.core.observations import PLAIN, Kind, kind_of
 from romme_env.core.recycling import ObservationPool
-from romme_env.core.result import Result
-from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
-from romme_env.core.views import Views
-from romme_env.engine import calls
-from romme_env.engine.actions import ACTIONS, DISCARD, PASS, SUPER_ROMME
+from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
+from romme_env.core.views import View, Views
+from romme_env.engine.actions import ACTIONS, DISCARD, NO_ACTION, PASS, SUPER_ROMME
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Round
 from romme_env.game.game import Game
-from romme_env.players import PlayerLike, as_player
+from romme_env.players import PlayerLike, Turn, as_player
 from romme_env.players.strategies import StrategyLike, as_strategy
-from romme_env.sim.driver import table_of
-from romme_env.sim.episodes import Episodes
-from romme_env.sim.journal import Journal
+from romme_env.sim.driver import are_legal
+from romme_env.sim.episodes import Episodes, Payment
 from romme_env.sim.rewards import Reward, RewardLike
+from romme_env.sim.setups import Setup, combinations, table_of
+from romme_env.sim.steps import Final, Step, views_of
 
 MOST_GAMES = 1_000_000
 JOURNAL_BYTES = 512  # for a long round
 _MAY_END_TURN = (np.arange(ACTIONS) >= DISCARD) | (np.arange(ACTIONS) == SUPER_ROMME)
 
 
-@dataclass(frozen=True)
-class Final:
-    """The episodes that ended in a step, before their games were dealt anew."""
-
-    games: Array  # (k,) their indices
-    observations: Array  # (k, players, size of an observation)
-    histories: Array | None  # (k, players, history, 3)
-    result: Result
-    learners: Array
-    opponents: Array
-    views: Views  # the learners'
-    _journal: Journal = field(repr=False)
-
-    def record(self, place: int) -> dict[str, Any]:
-        """The record of the round or match that `games[place]` has played."""
-        return self._journal.record(whole_number("place", place, 0, len(self.games) - 1))
-
-
-@dataclass(frozen=True)
-class Step:
-    """The next decision of every game, and what the last actions brought. All arrays are new."""
-
-    observations: Array  # (games, size of an observation), of the player to move
-    masks: Array  # (games, 166)
-    histories: Array | None  # (games, history, 3), if the batch was asked for them
-    to_move: Array  # (games,)
-    learners: Array  # (games,) the player that the caller is sure to play
-    opponents: Array  # (games,) which entry of `opponents` the other players are
-    rewards: Array  # (games, players), idle ones included
-    turn_ended: Array  # (games,) the last action ended a turn
-    done: Array  # (games,) the episode ended; the first six fields belong to the next one
-    final: Final | None
-
-
 class Batch:
     """Games that start again as they end. The caller decides for every player by default.
+
+    Given a list of `rules`, each episode draws one of them. Given a list of `players`, it then
+    draws one of the sizes that its rules allow. Axes of players have room for the largest table.
 
     With `opponents`, each episode draws a learner's place and, by `weights`, one entry that fills
     the other places. An entry of None leaves those to the caller too. A `habit`, such as a
     strategy file, narrows the masks of all players that the caller decides for.
+
+    With `observation=None` a step has no observations, for a caller who asks `features` or `views`
+    for only some of the games.
     """
 
     def __init__(
         self,
-        rules: RulesLike = DEFAULT_PRESET,
-        players: int | None = None,
+        rules: RulesLike | Sequence[RulesLike] = DEFAULT_PRESET,
+        players: int | Sequence[int] | None = None,
         num_games: int = 256,
         *,
         seed: int | None = None,
         episode: str = "round",
         reward: RewardLike = "margin",
         opponents: PlayerLike | Sequence[PlayerLike | None] | None = None,
-        weights: Sequence[float] | None = None,
+        weights: Sequence[float] | Array | None = None,
         history: int = 0,
         habit: StrategyLike | None = None,
         stream: str = "training",
-        observation: str = "plain",
+        observation: str | None = "plain",
     ) -> None:
-        self.rules, self._kind = load_rules(rules), kind_of(observation)
+        tables = combinations(rules, players)
+        self._kind = None if observation is None else kind_of(observation)
         self.num_games = whole_number("the number of games", num_games, 1, MOST_GAMES)
         self._history = whole_number("history", history, 0, EVENTS_KEPT)
         size = self.num_games * bytes_per_game(self._kind, self._history)
-        check_memory(size, f"{self.num_games:,} games with {observation} observations")
+        check_memory(size, f"{self.num_games:,} games with {observation or 'no'} observations")
         entries: list[Any] = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         roster = [None if entry is None else as_player(entry) for entry in entries]
-        self.players = rounds.people_in(self.rules, players, episode)
-        shares, pays = (
-            _shares(weights, len(entries)),
-            Reward(reward, self.rules, self.players, episode),
-        )
-        strategy = None if habit is None else as_strategy(habit)
+        setups = [Setup.of(*table, episode) for sizes in tables for table in sizes]
+        self.rules, self._episode, self._reward = setups[0].rules, episode, reward
         self._episodes = Episodes(
-            self.rules, players, self.num_games, episode, pays, roster, strategy, stream
+            setups,
+            [Reward(reward, setup.rules, setup.people, episode) for setup in setups],
+            [1 / len(sizes) for sizes in tables for _ in sizes],
+            self.num_games,
+            roster,
+            None if habit is None else as_strategy(habit),
+            stream,
         )
-        self._episodes.shares = shares
+        self.reweigh(np.ones(len(roster)) if weights is None else weights)
         self._episodes.reseed(rounds.checked_seed(seed))
         self._driver, self._all = self._episodes.driver, self._episodes.all
-        self._pool = ObservationPool(self.num_games, self._kind)
-        self._is_dealt = False
+        self._pool = self._kind and ObservationPool(self.num_games, self._kind)
+        self._decisions: Decisions | None = None
+        self._are_decisions_current = self._is_dealt = False
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **options: Any) -> Self:
@@ -125,9 +101,14 @@ class Batch:
         return batch
 
     @property
+    def players(self) -> int:
+        """At the largest table."""
+        return self._driver.places
+
+    @property
     def worst_reward(self) -> float:
         """A lower bound on the reward of one round."""
-        return self._episodes.reward.worst()
+        return min(reward.worst() for reward in self._episodes.rewards)
 
     def reset(self, seed: int | None = None) -> Step:
         """Deals every game anew. Without a seed, the sequence of deals goes on."""
@@ -141,9 +122,32 @@ class Batch:
         chosen = np.unique(self._indices(games))
         self._is_dealt = False
         self._episodes.deal(chosen)
-        nothing = np.zeros(self.num_games, bool)
+        turn_ended, *ended = np.zeros((3, self.num_games), bool)
         rewards = np.zeros((self.num_games, self.players), np.float32)
-        return self._step(rewards, nothing, nothing.copy(), None)
+        return self._step(Payment(rewards, *ended), turn_ended, None)
+
+    def assign(
+        self,
+        games: Sequence[int] | Array,
+        rules: RulesLike,
+        players: int | None = None,
+        *,
+        episode: str | None = None,
+        reward: RewardLike | Reward | None = None,
+    ) -> Step:
+        """Restarts these games, and lets them play only at this table from now on."""
+        chosen = np.unique(self._indices(games))
+        setup = Setup.of(load_rules(rules), players, episode or self._episode)
+        if self._episodes.origins:
+            raise InputError("a batch that was made from games keeps their rules")
+        if not isinstance(reward, Reward):
+            reward = Reward(reward or self._reward, setup.rules, setup.people, setup.episode)
+        self._episodes.assign(chosen, setup, reward)
+        return self.restart(chosen)
+
+    def reweigh(self, weights: Sequence[float] | Array) -> None:
+        """New `weights` of the opponents, for the episodes that are dealt from now on."""
+        self._episodes.shares = _shares(weights, len(self._episodes.shares))
 
     def step(self, actions: Any, only: Array | None = None) -> Step:
         """One action for each game; the flags in `only` let the other games wait.
@@ -163,49 +167,87 @@ class Batch:
         # If an opponent or the reward function raises, the games are in no state to go on.
         self._is_dealt = False
         driver.advance(live, actions)
-        rewards, _, done = self._episodes.pay(only)
-        (finished,) = done.nonzero()
-        final = self._finish(finished) if len(finished) else None
-        return self._step(rewards, turn_ended, done, final)
+        payment, final = self._episodes.pay(only), None
+        if len(finished := payment.done.nonzero()[0]):
+            final = self._final(finished)
+            self._episodes.deal(finished)
+        return self._step(payment, turn_ended, final)
 
     def forfeit_rewards(self) -> Array:
         """For each game, a reward for giving up that playing on cannot fall below."""
-        return self._episodes.reward.for_forfeits(self._episodes.paid_rounds[self._indices(None)])
+        episodes, prices = self._episodes, np.empty(len(self._indices(None)))
+        for index, rows in groups(self._driver.setup_of):
+            prices[rows] = episodes.rewards[index].for_forfeits(episodes.paid_rounds[rows])
+        return prices
 
-    def views(self) -> Views:
-        """The views of the players to move, for a `Player`."""
-        games = self._indices(None)
-        return self._driver.views(games, self._seated(games, self._episodes.to_move()))
+    def views(self, games: Sequence[int] | Array | None = None) -> Views | list[View]:
+        """The views of the players to move. Where the games' rules differ, it is a list."""
+        chosen = self._indices(games)
+        return views_of(self._driver, chosen, self._episodes.to_move()[chosen])
+
+    def ask(self, player: PlayerLike) -> Array:
+        """The action that this player would take in each game, or -1 where it gives a `Turn`."""
+        driver, asked = self._driver, as_player(player)
+        live = np.flatnonzero(~driver.is_over(self._indices(None)))
+        actions = np.full(self.num_games, PASS)
+        for _, rows in driver.by_rules(live) if len(live) else ():
+            games = live[rows]
+            answers = driver.answers(asked, games)
+            if not are_legal(answers, driver.games["mask"][games]):
+                answers = [
+                    NO_ACTION if isinstance(one, Turn) else driver.checked_answer(asked, game, one)
+                    for game, one in zip(games.tolist(), answers, strict=True)
+                ]
+            actions[games] = answers
+        return actions
+
+    def features(self, games: Sequence[int] | Array | None = None) -> Features:
+        """Those of the players to move, packed without the rows of absent cards."""
+        return Features.of(self._current_decisions(), self._indices(games))
+
+    def hidden_hands(self, games: Sequence[int] | Array | None = None) -> HiddenHands:
+        """For critics: how near each hand is to going out, and what the stock holds for it."""
+        views = self._current_decisions().views
+        return hidden_hands(views, self._driver.games, self._indices(games))
 
     def observe(self, players: Any) -> Array:
         """What one player of each game, idle or not, may know."""
-        games = self._indices(None)
-        return self._observe(games, self._driver.seat_of(games, self._people(players)))
+        return self._driver.observe(self._all, self._seats_of(players), self._kind or PLAIN)
 
     def histories(self, players: Any) -> Array | None:
         """The padded events that one player of each game saw, if the batch keeps them."""
-        return self._recall(self._indices(None), self._people(players))
+        seats = self._seats_of(players)
+        return self._driver.histories(self._all, seats, self._history, self._kind or PLAIN)
 
     def hidden_states(self) -> Array:
         """For critics: what the players to move may not know. See `Game.hidden_state`."""
-        games = self._indices(None)
-        seats = self._driver.seat_of(games, self._seated(games, self._episodes.to_move()))
-        return rounds.hidden_states(self._driver.games, games, seats)
+        driver, games = self._driver, self._indices(None)
+        seats = driver.seat_of(games, self._episodes.to_move()) % driver.seats
+        return rounds.hidden_states(driver.games, games, seats)
 
     def game(self, index: int) -> Game:
         """A copy of one game's current round, with all its actions: it is played again."""
         return self._driver.journal.replay(int(self._indices([index])[0]))[-1]
+
+    def rules_of(self, index: int) -> Rules:
+        """The rules of one game's current episode."""
+        return self._driver.rules_of(int(self._indices([index])[0]))
+
+    def snapshot(self, games: Sequence[int] | Array) -> Final:
+        """These games as they stand, in the form of `Step.final`. They have no result yet."""
+        return self._final(self._indices(games))
 
     def _indices(self, games: Any) -> Array:
         if not self._is_dealt:
             raise InputError("call reset() first")
         return self._all if games is None else _within("a game", games, self.num_games)
 
-    def _people(self, players: Any) -> Array:
+    def _seats_of(self, players: Any) -> Array:
+        games = self._indices(None)
         people = _within("a player", _as_array(players).ravel(), self.players)
         if len(people) not in (1, self.num_games):
             raise InputError(f"expected one player, or one for each of {self.num_games} games")
-        return np.broadcast_to(people, self.num_games)
+        return self._driver.seat_of(games, people)
 
     def _legal(self, chosen: Array, actions: Array) -> tuple[Array, Array]:
         """The games that are still in play, and their actions."""
@@ -223,69 +265,48 @@ class Batch:
             raise IllegalAction(f"{where}{reason}")
         return chosen[~is_over], actions[~is_over]
 
-    def _finish(self, games: Array) -> Final:
-        result = self._driver.result(games)
-        each, people = np.repeat(games, self.players), np.tile(np.arange(self.players), len(games))
-        shape = (len(games), self.players)
-        observations = self._observe(each, self._driver.seat_of(each, people)).reshape(
-            *shape, self._kind.size
-        )
-        histories = self._recall(each, people)
-        if histories is not None:
-            histories = histories.reshape(*shape, self._history, 3)
-        learners, opponents = self._episodes.learners[games], self._episodes.opponents[games]
-        views = self._driver.views(games, self._seated(games, learners))
-        journal = self._driver.journal.excerpt(games)
-        self._episodes.deal(games)
-        return Final(games, observations, histories, result, learners, opponents, views, journal)
+    def _current_decisions(self) -> Decisions:
+        if self._decisions is None or not self._are_decisions_current:
+            driver, games = self._driver, self._indices(None)
+            masks, _, seats = self._episodes.decisions()
+            memory = self._decisions and self._decisions.views
+            self._decisions = driver.decisions(games, seats % driver.seats, masks, memory)
+            self._are_decisions_current = True
+        return self._decisions
 
-    def _step(self, rewards: Array, turn_ended: Array, done: Array, final: Final | None) -> Step:
+    def _final(self, games: Array) -> Final:
+        learners, opponents = self._episodes.learners[games], self._episodes.opponents[games]
+        states = self._driver.excerpt(games)
+        return Final(games, learners, opponents, states, self._kind, self._history)
+
+    def _step(self, payment: Payment, turn_ended: Array, final: Final | None) -> Step:
+        driver, kind = self._driver, self._kind
         masks, to_move, seats = self._episodes.decisions()
-        observations = self._observe(self._all, seats, self._pool)
-        self._is_dealt = True
+        if kind is None:
+            observations = np.empty((self.num_games, 0), np.float32)
+        else:
+            observations = driver.observe(self._all, seats, kind, self._pool)
+        self._is_dealt, self._are_decisions_current = True, False
         return Step(
             observations=observations,
             masks=masks,
-            histories=self._recall(self._all, to_move),
+            histories=driver.histories(self._all, seats, self._history, kind or PLAIN),
             to_move=to_move,
             learners=self._episodes.learners.copy(),
             opponents=self._episodes.opponents.copy(),
-            rewards=rewards,
+            players=driver.people.astype(np.int64),
+            rewards=payment.rewards,
             turn_ended=turn_ended,
-            done=done,
+            round_ended=payment.round_ended,
+            done=payment.done,
             final=final,
         )
 
-    def _seated(self, games: Array, people: Array) -> Array:
-        """Replaces a dealer who sits out, which only a finished match can put to move."""
-        sits_out = self._driver.seat_of(games, people) == self._driver.seats
-        return np.where(sits_out, (people + 1) % self.players, people)
 
-    def _observe(self, games: Array, seats: Array, pool: ObservationPool | None = None) -> Array:
-        """A dealer who sits out sees zeros."""
-        driver = self._driver
-        sits_out = seats == driver.seats
-        observations = rounds.observe(
-            self.rules, driver.games, games, np.where(sits_out, 0, seats), self._kind, pool
-        )
-        if driver.people > driver.seats:
-            observations[sits_out] = 0
-        return observations
-
-    def _recall(self, games: Array, people: Array) -> Array | None:
-        if not self._history:
-            return None
-        driver = self._driver
-        seats = driver.seat_of(games, people)
-        tokens = np.zeros((len(games), self._history, 3), np.int8)
-        calls.recall(driver.games, games, seats % driver.seats, tokens)
-        tokens[seats == driver.seats] = 0
-        return tokens.astype(self._kind.history_dtype, copy=False)
-
-
-def bytes_per_game(kind: Kind, history: int) -> int:
+def bytes_per_game(kind: Kind | None, history: int) -> int:
     """With the step that is being made, and the two before it that a caller may still hold."""
-    step = kind.nbytes + ACTIONS + history * 3 * np.dtype(kind.history_dtype).itemsize
+    events = history * 3 * np.dtype((kind or PLAIN).history_dtype).itemsize
+    step = (kind.nbytes if kind else 0) + ACTIONS + events
     return Round.dtype.itemsize + JOURNAL_BYTES + 3 * step
 
 
@@ -322,8 +343,8 @@ def _within(what: str, numbers: Any, count: int) -> Array:
     return array.astype(np.int64)
 
 
-def _shares(weights: Sequence[float] | None, entries: int) -> Array:
-    array = np.ones(entries) if weights is None else _as_array(weights)
+def _shares(weights: Sequence[float] | Array, entries: int) -> Array:
+    array = _as_array(weights)
     if (
         array.shape != (entries,)
         or array.dtype.kind not in "iuf"

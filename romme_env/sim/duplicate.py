@@ -14,6 +14,7 @@ from romme_env.engine.compiler.record import Array
 from romme_env.game.dealing import Deal
 from romme_env.players import PlayerLike, as_player
 from romme_env.sim.driver import Driver, PlayerError
+from romme_env.sim.setups import Setup
 
 GAMES_AT_ONCE = 2048
 MOST_EPISODES = 50_000_000
@@ -61,9 +62,10 @@ def play_deals(
     step = max(1, GAMES_AT_ONCE // replays)
     # A dealer who sits out has no place in a lone round, but counts for the rules.
     table_size = table_sizes(rules).get(places, places) if episode == "round" else places
-    driver = Driver(rules, table_size, episode, min(step, len(deals)) * replays, roster)
-    if driver.people != places:
-        raise InputError(f"the dealer sits out, so a round has {driver.people} places to fill")
+    setup = Setup.of(rules, table_size, episode)
+    if setup.people != places:
+        raise InputError(f"the dealer sits out, so a round has {setup.people} places to fill")
+    driver = Driver([setup], min(step, len(deals)) * replays, roster)
 
     parts = [
         _play(driver, source, deals[at : at + step], seated[at : at + step], records or {})
@@ -77,10 +79,10 @@ def dealt_hands(
     deals: range, rules: Rules, players: int | None, *, seed: int, stream: str
 ) -> Array:
     """The hands that `play_deals` begins with, as counts by deal, seat and card."""
-    driver = Driver(rules, players, "round", len(deals), [None])
+    driver = Driver([Setup.of(rules, players, "round")], len(deals), [None])
     games, numbers = np.arange(len(deals)), np.array(deals, np.int64)
     driver.start(games, rounds.stream_number(stream), seed, numbers, driver.seated)
-    return driver.games["hands"][:, : driver.seats].astype(np.int64)
+    return driver.games["hands"][:, : driver.seats[0]].astype(np.int64)
 
 
 def _checked(seatings: Sequence[Sequence[int]] | Array, entries: int, deals: int) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 
 from romme_env.core import rounds
 from romme_env.core.arrays import Array
-from romme_env.core.rules import Rules
 from romme_env.engine.actions import ACTIONS
 from romme_env.game.dealing import Deal, deal
 from romme_env.game.game import Game, tokens_of
@@ -16,6 +15,7 @@ from romme_env.game.match import match_record
 from romme_env.players import Bot, Player, Turn
 from romme_env.players.strategies import Strategy
 from romme_env.sim.habits import hold_to
+from romme_env.sim.setups import Setup
 
 _ENTRY = np.dtype(
     [("stream", np.int64), ("seed", np.int64), ("deal", np.int64), ("length", np.int64)]
@@ -25,8 +25,8 @@ _FIRST_ROOM = 64
 
 @dataclass
 class Journal:
-    rules: Rules
-    undealt: Array  # one round, with the standing that an episode begins with
+    setups: list[Setup]
+    setup_of: Array  # by game
     roster: Sequence[Player | None]
     strategy: Strategy | None  # the caller's
     seated: Array  # by game and person
@@ -38,15 +38,14 @@ class Journal:
     @classmethod
     def blank(
         cls,
-        rules: Rules,
-        undealt: Array,
+        setups: Sequence[Setup],
         roster: Sequence[Player | None],
         strategy: Strategy | None,
         seated: Array,
     ) -> Self:
-        entries = np.zeros(len(seated), _ENTRY)
+        setup_of, entries = np.zeros(len(seated), np.int64), np.zeros(len(seated), _ENTRY)
         actions = np.empty((len(seated), _FIRST_ROOM), np.uint8)
-        return cls(rules, undealt, roster, strategy, seated, entries, actions)
+        return cls(list(setups), setup_of, roster, strategy, seated, entries, actions)
 
     def begin(self, games: Array, stream: int = 0, seed: int = 0, deals: Any = 0) -> None:
         for name, value in zip(_ENTRY.names or (), (stream, seed, deals, 0), strict=True):
@@ -70,6 +69,7 @@ class Journal:
         entries = self.entries[games]
         return replace(
             self,
+            setup_of=self.setup_of[games],
             seated=self.seated[games],
             entries=entries,
             actions=self.actions[games, : entries["length"].max(initial=0)],
@@ -81,12 +81,12 @@ class Journal:
         """The episode's rounds, up to the first answer that is missing."""
         answers, game, played = self._answers(index), self._first_round(index), list[Game]()
         while True:
-            seated = np.roll(self.seated[index], -len(played))
+            seated = np.roll(self.seated[index, : self._setup(index).people], -len(played))
             played.append(game)
             while not game.is_over:
                 player = self.roster[seated[game.to_move]]
                 if player is None and self.strategy is not None:
-                    hold_to(self.strategy, self.rules, game._state, rounds.FIRST)
+                    hold_to(self.strategy, game.rules, game._state, rounds.FIRST)
                 if not _answer(game, player, answers):
                     return played
             if game._state["standing"]["is_over"][0]:
@@ -96,27 +96,31 @@ class Journal:
             game = self._dealt(index, state)
 
     def record(self, index: int) -> dict[str, Any]:
-        played = self.replay(index)
-        if not self.undealt["standing"]["is_match"][0]:
+        played, setup = self.replay(index), self._setup(index)
+        if setup.episode == "round":
             return played[0].record()
-        return match_record(self.seated.shape[1], self._deal(index), played)
+        return match_record(setup.people, self._deal(index), played)
 
     def tokens(self, index: int, seat: int) -> Array:
         return tokens_of(self.replay(index)[-1], seat)
 
     def _first_round(self, index: int) -> Game:
         origin = self.origins.get(index)
-        state = rounds.copy_rounds(self.undealt if origin is None else origin._state)
+        state = rounds.copy_rounds(self._setup(index).undealt if origin is None else origin._state)
         if origin is None:
             return self._dealt(index, state)
         game = origin.copy()
         game._state = rounds.as_lone_rounds(state)
-        rounds.step_first(self.rules, game._state)
+        rounds.step_first(game.rules, game._state)
         return game
 
     def _dealt(self, index: int, state: Array) -> Game:
-        deal(self.rules, state, self._deal(index))
-        return Game._around(self.rules, state)
+        rules = self._setup(index).rules
+        deal(rules, state, self._deal(index))
+        return Game._around(rules, state)
+
+    def _setup(self, index: int) -> Setup:
+        return self.setups[self.setup_of[index]]
 
     def _deal(self, index: int) -> Deal:
         stream, seed, number, _ = self.entries[index].item()

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from agents.training.runs import Run
     from romme_lab.tournament.results import TournamentResult
 
-# The rounds that the finished agent plays against each of these bots.
-FINAL_ROUNDS = {"greedy": 10_000, "counter": 10_000}
+# The finished agent plays so many rounds against each of these, and against its start.
+FINAL_ROUNDS, FINAL_OPPONENTS, START = 10_000, ("greedy", "counter", "pretrained"), "start"
 FEWEST_GAMES = 12
 BAR_STEPS = 1000
 
@@ -50,7 +50,11 @@ def train(
     ] = None,
     episode: EpisodeOverride = None,
     init: Annotated[
-        Path | None, Option(metavar="RUN", help="Start from this run's or checkpoint's weights.")
+        str | None,
+        Option(
+            metavar="RUN|pretrained",
+            help="Fine-tune these weights. Keys that you leave unset take gentler values.",
+        ),
     ] = None,
     resume: Annotated[
         bool, Option("--resume", help="Go on with the run in --out, or in place of CONFIG.")
@@ -66,7 +70,7 @@ def train(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train an agent by self-play, then play it against the bots on unseen deals."""
+    """Train an agent by self-play, then play it against other players on unseen deals."""
     from agents.training.config import load_config, read_settings, with_overrides
     from agents.training.runs import Run
     from romme_lab.common.output import provenance, to_json
@@ -90,7 +94,7 @@ def train(
     )
     print(f"Training into {run.folder}; `tensorboard --logdir` shows its curves.", file=sys.stderr)
     try:
-        with training_bar(run, FINAL_ROUNDS) as report:
+        with training_bar(run, run.config.evaluation_opponents) as report:
             run.train(report)
     except KeyboardInterrupt:
         print(f"Stopped. To go on: romme train --resume {quote(str(run.folder))}", file=sys.stderr)
@@ -102,6 +106,8 @@ def train(
         about = provenance("training", run.rules, run.config.seed) | {"complete": not ending.cause}
         totals = {"out": str(run.folder), "steps": steps, "seconds": run.seconds}
         played = {bot: result.as_data() for bot, result in tournaments.items()}
+        if START in tournaments:
+            totals["got_worse"] = _better_one(tournaments[START]) == 1
         print(to_json(about | totals | {"tournaments": played}))
     else:
         speed = steps / run.seconds
@@ -109,6 +115,8 @@ def train(
         for result in tournaments.values():
             print()
             print_tournament(result)
+        if START in tournaments and tournaments[START].players:
+            print(f"\n{_verdict(run, tournaments[START])}")
     conclude(ending)
 
 
@@ -131,21 +139,45 @@ def _final_tournaments(run: "Run") -> dict[str, "TournamentResult"]:
     from romme_lab.tournament.running import play_tournament
 
     config, player, results = run.config, run.player, {}
-    for bot, rounds in FINAL_ROUNDS.items():
-        with progress_bar(f"Playing {bot}", "games") as progress:
-            results[bot] = play_tournament(
-                [player, bot],
+    games = episodes_for(FINAL_ROUNDS, config, run.rules)
+    opponents: dict[str, tuple[Any, int]] = {
+        name: (name, games) for name in FINAL_OPPONENTS if name != config.init
+    }
+    if start := run.start_player:
+        # Even a short run can do harm, and a small sample would hide it.
+        opponents[START] = start, episodes_for(FINAL_ROUNDS, config, run.rules, shortest=0.4)
+    for name, (opponent, games) in opponents.items():
+        with progress_bar(f"Playing {name}", "games") as progress:
+            results[name] = play_tournament(
+                [player, opponent],
                 run.rules,
                 players=config.players,
-                games=max(FEWEST_GAMES, episodes_for(rounds, config, run.rules)),
+                games=max(FEWEST_GAMES, games),
                 seed=config.seed,
                 episode=config.episode,
                 move_time=config.move_time,
                 progress=progress,
             )
-        if results[bot].ending.stop:
+        if results[name].ending.stop:
             break
     return results
+
+
+def _better_one(result: "TournamentResult") -> int | None:
+    return result.pairs[0].better if result.pairs else None
+
+
+def _verdict(run: "Run", result: "TournamentResult") -> str:
+    start, better = run.config.init, _better_one(result)
+    lead = result.pairs[0].lead.text("+.2f", f"points a {result.episode}", in_words=True)
+    if better is None:
+        return f"Training made no clear difference: the lead over its start, {start}, is {lead}."
+    if better == 0:
+        return f"Training made it better: the lead over its start, {start}, is {lead}."
+    return (
+        f"Training made it worse: the lead over its start, {start}, is {lead}. "
+        f"Keep using {start}, or train again with a lower learning_rate."
+    )
 
 
 @contextmanager

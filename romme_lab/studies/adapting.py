@@ -26,13 +26,6 @@ DEALS = 3000  # for a run's gain, and for its habits
 TOLERANCES = {"hand_romme_rate": 0.03, "opening_turn": 0.3}
 SELF_PLAY: dict[str, Any] = {
     "opponents": {"self": 1.0},
-    "num_games": 512,
-    "minibatch_size": 2048,
-    "learning_rate": 4e-4,
-    "ent_coef": 0.006,
-    "kl_coef": 0.05,
-    "average_over": 0.25,
-    "patient_share": 0.0,
     "snapshots_kept": 1,
     "evaluation_rounds": 1,
 }

@@ -51,7 +51,7 @@ class CellRunner:
         cells, tallies = list(dict.fromkeys(chain(*groups))), self._evaluator.tallies
         new = [cell for cell in cells if cell not in tallies]
         with self._evaluator.ending.playing(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".* was trained on other rules")  # the report says it
+            warnings.filterwarnings("ignore", ".* was not trained on")  # the report says it
             # A rank that has stopped may be the only one, and must not talk to the others.
             if self._evaluator.ending.stop:
                 return {cell: tallies.get(cell) or Tally() for cell in cells}

@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 
 from agents.evaluation.duels import Duel
@@ -14,4 +16,4 @@ def _short_evaluations(request, monkeypatch):
 
     if not request.node.get_closest_marker("evaluates"):
         monkeypatch.setattr(evaluation, "Duel", briefly)
-        request.node.add_marker(pytest.mark.filterwarnings("ignore:.*trained on other rules"))
+        warnings.filterwarnings("ignore", ".* was not trained on turn_limit = 4$")

@@ -14,7 +14,7 @@ WEIGHT = 12  # of the cards in play, where a joker counts more: it is what slows
 
 
 def random_rules(rng):
-    return drawn_rules(np.random.default_rng(rng.getrandbits(63)))
+    return drawn_rules(np.random.default_rng(rng.getrandbits(63)), usual=True)
 
 
 def table_sizes(rules):

@@ -18,6 +18,7 @@ from romme_env.core.random_rules import random_rules
 from romme_env.core.rounds import stream_number
 from romme_env.engine.observe.plain import LIMIT
 from romme_env.sim.driver import Driver
+from romme_env.sim.setups import Setup
 from tests.support.invariants import check, check_scores
 from tests.support.playing import RANDOM, ROSTER, TABLES
 
@@ -59,8 +60,8 @@ def _share(rules, players):
 
 def _play(rules, players, deals, seed, rng):
     # In a watched round every seat is left to the caller, so it stops at its first decision.
-    driver = Driver(rules, players, "round", len(deals), [None, RANDOM, *ROSTER])
-    shape = (len(deals), driver.people)
+    driver = Driver([Setup.of(rules, players, "round")], len(deals), [None, RANDOM, *ROSTER])
+    shape = len(deals), driver.places
     bots = rng.integers(2, len(driver.roster), size=shape)
     seated = np.where(rng.random(shape) < RANDOM_SHARE, 1, bots)
     is_watched = rng.random((len(deals), 1)) < 1 / WATCHED

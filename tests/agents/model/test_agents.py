@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from agents import load_player
+from agents.model.experience import Experience
 from agents.model.network import Network
 from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
@@ -120,7 +121,7 @@ def test_an_agent_without_the_standing_plays_a_match_as_lone_rounds(network):
 
 def test_the_pretrained_agent_is_small_and_knows_every_preset():
     assert SHIPPED["pretrained"].stat().st_size < 5_000_000
-    assert {rules.preset for rules in load_player("pretrained").rulesets} == set(PRESETS)
+    assert {rules.preset for rules in load_player("pretrained").experience.rulesets} == set(PRESETS)
 
 
 @pytest.mark.parametrize(
@@ -152,10 +153,25 @@ def test_a_version_1_checkpoint_still_outscores_greedy():
     assert margins.mean() - 2 * margins.std() / np.sqrt(len(margins)) > 5
 
 
-def test_an_agent_plays_other_rules_and_says_so():
-    with pytest.warns(UserWarning, match=r"trained on other rules \(classic\)"):
+def test_an_agent_plays_other_rules_and_names_the_options_that_are_new_to_it():
+    with pytest.warns(UserWarning, match="not trained on .*scoring = drov"):
         result = play_deals([load_player(SAMPLE), "greedy"], [[0, 1, 1]], 4, "drov")
     assert result.scores.shape == (4, 1, 3)
+    with pytest.warns(UserWarning, match="not trained on hand_size = 3, turn_limit = 4$"):
+        play_deals([load_player(SAMPLE)], [[0, 0]], 4, load_rules(turn_limit=4, hand_size=3))
+
+
+@pytest.mark.parametrize(
+    ("options", "unmet"),
+    [
+        ({"joker_penalty": 35, "wrap": True}, []),
+        ({"joker_penalty": 500, "wrap": True}, ["joker_penalty = 500"]),
+        ({"turn_limit": 2}, ["turn_limit = 2"]),
+    ],
+)
+def test_an_agent_of_usual_random_rules_names_the_numbers_beyond_them(options, unmet):
+    header = {"config": {"random_rules": 0.2}, "rulesets": [{"rules": "ass", "options": {}}]}
+    assert Experience.read(header).unmet(load_rules(**options)) == unmet
 
 
 def test_the_export_to_onnx_makes_the_same_moves(tmp_path):

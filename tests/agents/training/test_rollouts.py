@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from agents import load_player
 from agents.model.network import Network
 from agents.training.config import load_config
 from agents.training.opponents import Opponents
-from agents.training.rollouts import NOBODY, Collector, advantages, would_open_early
+from agents.training.rollouts import NO_TARGET, NOBODY, Collector, advantages, would_open_early
 from agents.training.tables import Tables
-from agents.training.teaching import NO_TARGET, Teacher
 from romme_env import Game, action_id, load_rules
 from tests.support.features import features_of
 
@@ -14,10 +14,11 @@ from tests.support.features import features_of
 def collected(network, patient=0.0, teacher=None, **settings):
     config = load_config(num_games=16, rollout_steps=16, **settings)
     generator, opponents = np.random.default_rng(0), Opponents(config)
-    tables = Tables(config, [load_rules()], opponents, config.num_games, generator)
-    teacher = teacher and Teacher(teacher, "cpu")
+    rulesets = [load_rules(), *(load_rules(one.rules, **one.options) for one in config.also)]
+    tables = Tables(config, rulesets, opponents, config.num_games, generator)
+    teacher = teacher and load_player(teacher)
     collector = Collector(config, generator, opponents, network, Network(8), patient, teacher)
-    return collector.collect(tables.draw())
+    return collector.collect(tables)
 
 
 def test_advantages_follow_each_players_own_decisions():
@@ -81,3 +82,11 @@ def test_the_belief_is_told_of_as_many_hands_as_there_are():
     hidden = collected(Network(8), belief_coef=1.0, players=3).hidden
     assert (hidden[..., :2] >= 0).all() and (hidden[..., 2:] == NO_TARGET).all()
     assert set(hidden[:, 1, :2].ravel()) == {0, 1, 2}
+
+
+def test_a_table_of_huge_penalties_weighs_no_more_than_the_others():
+    dear = {"rules": "classic", "players": [2], "options": {"joker_penalty": 1000, "turn_limit": 2}}
+    usual = {"rules": "classic", "players": [2], "options": {"turn_limit": 2}, "weight": 3}
+    rollout = collected(Network(8), also=[usual, dear], tables_at_once=5)
+    is_dear = rollout.features.rulesets == rollout.features.rulesets.max()
+    assert rollout.stakes[is_dear].min() > 10 and rollout.stakes[~is_dear].max() < 2

@@ -17,13 +17,14 @@ from agents.training.tables import listed_tables
 from romme_env import PRESETS, InputError, load_rules
 from romme_env.core import actions
 from romme_env.core.files import read_json
+from romme_env.players import BOTS
 from romme_lab.cli import main
 from tests.support.full_disk import full_disk
 from tests.support.outputs import read_csv
 from tests.support.paths import ROOT, SAMPLES
 from tests.support.training import TINY, about, curves, same, weights
 
-EXAMPLES = ("quick", "pretraining", "fine-tune", "matches")
+EXAMPLES = ("quick", "pretrained", "fine-tune", "matches")
 
 
 @pytest.fixture(autouse=True)
@@ -65,12 +66,12 @@ def test_every_preset_trains(preset):
         key.split(".")[0] for key, tensor in weights(folder).items() if tensor.equal(start[key])
     }
     assert idle == ({"belief_head", "film"} if preset == "classic" else {"belief_head"})
-    assert load_player(folder).rulesets == [load_rules(preset)]
+    assert load_player(folder).experience.rulesets == [load_rules(preset)]
 
 
 def test_one_network_trains_on_several_rulesets():
     folder = tiny(also=[{"rules": "drov", "players": [3]}], tables_at_once=2)
-    assert load_player(folder).rulesets == [load_rules("classic"), load_rules("drov")]
+    assert load_player(folder).experience.rulesets == [load_rules("classic"), load_rules("drov")]
     assert not same(weights(folder), weights(tiny(tables_at_once=2)))
 
 
@@ -78,7 +79,7 @@ def test_matches_train_with_a_dealer_who_sits_out():
     Path("short.toml").write_text('extends = "drov"\nmatch_rounds = 2')
     folder = tiny(rules="short.toml", players=4, episode="match", reward="win")
     Path("short.toml").unlink()
-    assert load_player(folder).rulesets == [load_rules("drov", match_rounds=2)]
+    assert load_player(folder).experience.rulesets == [load_rules("drov", match_rounds=2)]
     assert curves(folder)["training/policy_loss"][-1].step == 512
 
 
@@ -92,8 +93,8 @@ def test_a_run_keeps_its_settings_and_curves():
     assert set(curves(folder)) >= {
         *(
             f"{what}/{bot}"
-            for what in ("margin", "win_rate")
-            for bot in ("random", "greedy", "counter")
+            for what in ("margin", "margin_low", "margin_high", "win_rate", "win_rate_low")
+            for bot in ("random", "greedy", "counter", "pretrained")
         ),
         *(f"training/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")),
         *(f"behaviour/{name}" for name in ("opening_rate", "jokers_held", "hand_romme_rate")),
@@ -128,6 +129,9 @@ def test_a_used_folder_is_never_overwritten():
         ({"init": "nowhere"}, "nowhere is no training run"),
         ({"init": SAMPLES / "agent-v1.safetensors"}, "width = 8"),
         ({"opponents": {"self": 1, "seed": 3}}, "'seed' stands within 'opponents'; move it"),
+        ({"evaluation_opponents": ["gredy"]}, "did you mean 'greedy'"),
+        ({"evaluation_opponents": ["runs/gone"]}, "no run's folder"),
+        ({"also": [{"rules": "ass", "players": [2], "options": {"jokrs": 2}}]}, "mean 'jokers'"),
         ({"device": "cuda"}, "no CUDA GPU"),
     ],
 )
@@ -176,7 +180,8 @@ def test_a_signal_saves_and_resuming_restores_everything(number, request):
 
     resumed = Run.resume(run.folder, {})
     assert (resumed.learner.steps, len(resumed.learner.snapshots)) == (768, 4)
-    assert resumed.learner.state()["optimizer.step.cards.weight"] == 3
+    assert resumed.learner.state()["optimizer.step.cards.bias"] == 3
+    assert resumed.learner.state()["optimizer.exp_avg.cards.weight"].any()
     assert same(resumed.learner.state(), run.learner.state())
     resumed.train()
     steps = [point.step for point in curves(run.folder)["training/entropy"]]
@@ -287,13 +292,44 @@ def test_numpy_numbers_are_settings():
     assert config == load_config(steps=9, also=[{"rules": "ass", "players": [3]}])
 
 
-def test_each_stage_of_the_shipped_agent_starts_from_the_one_before():
-    tiny, before = TINY | {"steps": 256, "workers": 1, "width": 80}, "pretrained-v1"
-    for stage in ("pretraining", *(f"pretraining-{number}" for number in (2, 3, 4)), "pretrained"):
-        config = ROOT / f"configs/{stage}.toml"
-        assert Path(load_config(config).init).name == before
-        before = train(config, out=stage, init=before, **tiny).name
-    assert about(before)["config"]["blocks"] == 4
+def test_the_recipe_of_the_shipped_agent_needs_no_stored_weights():
+    recipe = ROOT / "configs/pretrained.toml"
+    config = load_config(recipe)
+    assert (config.init, config.teacher) == (None, None)
+    assert set(config.other_players) <= set(BOTS)
+    small = {"num_games": 2, "rollout_steps": 8, "steps": 1, "workers": 1}
+    assert about(train(recipe, **small))["steps"] == 2 * 8 * config.tables_at_once
+
+
+def test_init_makes_unset_keys_gentle_and_leaves_set_ones():
+    Path("mine.toml").write_text('init = "pretrained"\nent_coef = 0.5')
+    fresh, tuned = load_config(), load_config("mine.toml", kl_coef=0.0)
+    assert tuned.learning_rate < fresh.learning_rate / 10 and tuned.patient_share == 0
+    assert (tuned.ent_coef, tuned.kl_coef) == (0.5, 0)
+    assert load_config(init="pretrained").learning_rate == tuned.learning_rate
+
+
+@pytest.mark.parametrize(("rate", "words"), [(1e-9, "no clear difference"), (0.05, "it worse")])
+def test_fine_tuning_ends_with_a_verdict_on_its_start(rate, words, capsys, monkeypatch):
+    monkeypatch.setattr("romme_lab.commands.train.FINAL_ROUNDS", 200)
+    Path("short.toml").write_text('extends = "classic"\nturn_limit = 30')
+    settings = f"num_games=16 rollout_steps=16 minibatch_size=64 learning_rate={rate}".split()
+    command = ["train", "--init", "pretrained", "--rules", "short.toml", "--workers", "1"]
+    command += ["--steps", "256", *(f"--set={one}" for one in settings)]
+    assert romme(*command) == 0
+    last_line = capsys.readouterr().out.splitlines()[-1]
+    assert words in last_line and "its start, pretrained," in last_line
+    assert romme(*command, "--json") == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["got_worse"] == (rate > 0.01) and result["tournaments"]["start"]["games"] == 80
+
+
+def test_the_curves_have_the_chosen_opponents_with_intervals():
+    chosen = {"opponents": {"self": 1}, "evaluation_opponents": ["level-2"]}
+    found = curves(tiny(**chosen, evaluation_rounds=40_000))
+    assert [tag for tag in found if tag.startswith("margin/")] == ["margin/level-2"]
+    low, mean, high = (found[f"margin{end}/level-2"][-1].value for end in ("_low", "", "_high"))
+    assert low < mean < high
 
 
 def test_a_tables_weight_lists_it_so_many_times():

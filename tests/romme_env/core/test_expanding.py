@@ -55,7 +55,7 @@ def test_expanding_gives_the_other_kinds_bit_for_bit_in_matches(preset):
 
 @pytest.mark.parametrize("seed", range(30))
 def test_expanding_gives_the_other_kinds_bit_for_bit_under_random_rules(seed):
-    rules = random_rules(np.random.default_rng(seed))
+    rules = random_rules(np.random.default_rng(seed), usual=True)
     # Large hands make the stock run out, and so be shuffled or turned over.
     rules = changed(rules, hand_size=92 // rules.max_players) if seed % 2 else rules
     for seen in in_step(rules, 80):

@@ -15,7 +15,7 @@ def step_at_random(game, generator):
 
 def test_games_under_other_rules_do_not_disturb_a_game():
     generator = np.random.default_rng(0)
-    rulesets = [random_rules(generator) for _ in range(24)]
+    rulesets = [random_rules(generator, usual=True) for _ in range(24)]
     assert sum(rules.table != "fixed" for rules in rulesets) > 4
 
     def start():

@@ -228,10 +228,10 @@ def test_fine_tuned_agents_stand_beside_the_forced_one(agent):
     assert {(run["config"]["habit"], run["config"]["seed"], run["steps"]) for run in runs} == {
         (habit, seed, 256) for habit in (None, "delay_opening") for seed in (0, 1)
     }
-    assert load_player(rows[3]["subject"].split("+")[0]).rulesets[0].turn_limit == 8
+    assert load_player(rows[3]["subject"].split("+")[0]).experience.rulesets[0].turn_limit == 8
 
 
-@pytest.mark.filterwarnings("ignore:.*trained on other rules")
+@pytest.mark.filterwarnings("ignore:.*was not trained on")
 @pytest.mark.parametrize("name", [*STUDIES, *sorted(ROOT.glob("configs/studies/*.toml"))], ids=str)
 def test_every_shipped_question_is_ready_to_play(name, agent, monkeypatch):
     class Ready(Exception):
