@@ -48,9 +48,9 @@ class CardPolicy(MaskableActorCriticPolicy):
         # The network has its own heads.
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
-        self.optimizer = self.optimizer_class(self.parameters(), **settings)  # type: ignore[call-arg]
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
-    def _predict(  # type: ignore[override]
+    def _predict(
         self, observation: Any, deterministic: bool = False, action_masks: Any = None
     ) -> Tensor:
         """A deterministic move is the one that the saved agent would make."""

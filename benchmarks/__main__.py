@@ -29,14 +29,14 @@ SPEED = (
 SEARCH = ("search", "improvement", "playouts", "arrangement")
 STRENGTH = (
     *("baselines", "levels", "strength", "stalling", "adaptation"),
-    *("house-rules", "specialists", "suite"),
+    *("random-rules", "specialists", "suite"),
 )
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
 PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
     **dict.fromkeys(SEARCH, "search.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
-    "learning": "training.md",
+    **dict.fromkeys(("learning", "optimizers"), "training.md"),
 }
 
 

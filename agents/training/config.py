@@ -37,14 +37,9 @@ LIMITS = {"minutes", "steps"}
 DEFAULT_MINUTES = 3.0
 # What keys that are left unset take in a run with `init`. Those for a new network would ruin it.
 FINE_TUNING: dict[str, Any] = {
-    "opponents": {SELF: 0.7, SNAPSHOTS: 0.2, "expert": 0.1},
     "minibatch_size": 4096,
     "learning_rate": 1.5e-4,
     "decay_steps": 10_000_000,
-    "gae_lambda": 0.8,
-    "ent_coef": 0.004,
-    "timing_ent_coef": 0.03,
-    "kl_coef": 0.05,
     "average_over": 0.5,
     "patient_share": 0.0,
 }
@@ -78,11 +73,10 @@ class Config(BaseModel):
     reward: str = "margin"
     habit: str | dict[str, Any] | None = None  # one of `HABITS`, or what a strategy file holds
     opponents: dict[str, Annotated[float, Field(ge=0)]] = {
-        SELF: 0.3,
-        SNAPSHOTS: 0.1,
-        "greedy": 0.3,
-        "counter": 0.2,
-        "counter:wait_for_hand_romme=true": 0.1,
+        SELF: 0.68,
+        "expert": 0.14,
+        "counter": 0.1,
+        "greedy": 0.08,
     }
     hardness: float = Field(0.0, ge=0, le=100)
 
@@ -106,12 +100,12 @@ class Config(BaseModel):
     optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: float = Field(2e-3, gt=0)
     decay_steps: int = Field(1_000_000, ge=1)
-    gae_lambda: float = Field(0.85, ge=0, le=1)
+    gae_lambda: float = Field(0.8, ge=0, le=1)
     clip_coef: float = Field(0.2, gt=0)
-    ent_coef: float = Field(0.01, ge=0)
-    timing_ent_coef: float = Field(0.0, ge=0)
+    ent_coef: float = Field(0.004, ge=0)
+    timing_ent_coef: float = Field(0.03, ge=0)
     vf_coef: float = Field(1.0, ge=0)
-    kl_coef: float = Field(0.0, ge=0)
+    kl_coef: float = Field(0.05, ge=0)
     belief_coef: float = Field(0.0, ge=0)
     max_grad_norm: float = Field(1.0, gt=0)
     average_over: float = Field(0.08, gt=0, le=1)

@@ -27,7 +27,7 @@ class Opponents:
         for spec in self.judges.values():
             spec.read_files()  # refuses a missing one before the run has a folder
         self._weights, self._hardness = np.array([*config.opponents.values()]), config.hardness
-        self._players = players = [spec and spec.build() for spec in self.specs]
+        self._players = players = [None if spec is None else spec.build() for spec in self.specs]
         # The trainer asks these itself, once for all tables.
         self.agents = {
             entry: player

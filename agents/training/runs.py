@@ -39,6 +39,8 @@ _FREE_ON_RESUMING = (
     "move_time",
     "evaluation_opponents",
 )
+# How runs trained that were stored before these keys existed.
+_BEFORE_THEIR_KEYS = {"optimizer": "adam", "timing_ent_coef": 0.0, "kl_coef": 0.0}
 
 
 class Finished(InputError):
@@ -101,7 +103,7 @@ class Run:
             raise InputError(f"{os.fspath(folder)} is no run to resume: it holds no {STATE_FILE}")
         stamp = folders.stamp_of(Path(folder))
         with checkpoints.reading(path) as (state, header):
-            saved = checked({"optimizer": "adam"} | header["config"])  # older runs name none
+            saved = checked(_BEFORE_THEIR_KEYS | header["config"])
             steps, seconds = header["steps"], header["seconds"]
             rulesets = Experience.read(header).rulesets
         with naming(folder):

@@ -20,6 +20,7 @@ RANDOM_LIFETIME, MATCH_LIFETIME = 400, 1600
 # Only near its end does a match differ from its rounds, so most are short.
 MATCH_ROUNDS = (1, 2, 3, 5, 10, 20)
 RESIZED = 0.3  # the share of tables under random rules whose size is drawn too
+LARGE_HAND = 20  # a step with more cards can take a hundred times as long, so one game must do
 
 
 def listed_tables(config: Config, rulesets: list[Rules]) -> list[tuple[Rules, int | None]]:
@@ -103,6 +104,9 @@ class Tables:
             rules = varied(rules, generator, generator.choice(config.random_changes))
             if players not in seating_sizes(rules) or generator.random() < RESIZED:
                 players = int(generator.choice(seating_sizes(rules)))
+        if rules.hand_size > LARGE_HAND and len(games) > 1:
+            self._draw(games[1:])
+            games = games[:1]
         if not is_match:
             return self.batch.assign(games, rules, players)
         if not rules.match_target:

@@ -9,15 +9,16 @@ import torch
 from sb3_contrib import MaskablePPO
 
 from agents.evaluation.statistics import Estimate, mean_of
+from agents.sb3 import CardPolicy
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
 from benchmarks.support.page import Table, rounded
 from benchmarks.support.recipes import recipe
-from romme_env import Player, Views, play_deals
+from romme_env import Player, Views, play_deals, sb3_env
 from romme_env.core.arrays import Array
 
-SEEDS = (1, 2, 3)
+SEEDS = (1, 2, 3, 4, 5)
 MOST_SECONDS = 300
 FIRST_LOOK, NEXT_LOOK = 4, 1.12  # in seconds, and as a factor
 GLANCE_DEALS, PROOF_DEALS = 150, 1500
@@ -54,8 +55,9 @@ def ours(seed: int) -> Trainer:
     return Trainer(run.agent, iterate)
 
 
-def theirs(seed: int, games: int = 256) -> Trainer:
-    model = recipe("environment.md", "maskable_ppo")(games, seed)
+def theirs(seed: int, games: int = 64) -> Trainer:
+    envs, settings = sb3_env(games, observation="features"), recipe("libraries.md", "settings")
+    model = MaskablePPO(CardPolicy, envs, seed=seed, **settings)
     return Trainer(_Policy(model), lambda: model.learn(1, reset_num_timesteps=False).num_timesteps)
 
 

@@ -57,7 +57,7 @@ def vector_env(
     seed: int, games: int = GAMES, observation: str = "plain"
 ) -> Iterator[tuple[int, int]]:
     envs = gymnasium.make_vec(
-        "Romme-v0", num_envs=games, opponents="random", observation=observation
+        "Romme-v1", num_envs=games, opponents="random", observation=observation
     )
     generator, infos = np.random.default_rng(seed), envs.reset(seed=seed)[1]
     finished = ended = 0

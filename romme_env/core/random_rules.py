@@ -52,7 +52,7 @@ def _drawn(option: Option, generator: np.random.Generator, usual: bool) -> Value
     """A number is usual, near the usual ones, or anywhere in its range on a logarithmic scale."""
     way = generator.integers(3) if option.within and option.usual and not usual else 0
     if option.usual and way == 0:
-        return option.usual[generator.integers(len(option.usual))]
+        return option.usual[int(generator.integers(len(option.usual)))]
     assert option.within
     least, most = option.within
     if way == 1:

@@ -1,6 +1,6 @@
 """Rommé for PettingZoo: the caller decides for every player."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,7 +9,6 @@ from pettingzoo import AECEnv
 from romme_env.core.errors import IllegalAction, InputError, unknown
 from romme_env.core.observations import PLAIN
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
-from romme_env.core.views import Views
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import KINDS, MAX_JOKERS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
@@ -102,7 +101,7 @@ class RommeAECEnv(AECEnv):
 
     def state(self) -> Array:
         """The mover's plain observation, and then the hidden state. Zeros after the end."""
-        seen = cast(Views, self._tables.batch.views()).observations[0] * (not self._tables.ends)
+        seen = self._tables.batch.views().observations[0] * (not self._tables.ends)
         return np.append(seen, self.hidden_state())
 
     def render(self) -> Any:

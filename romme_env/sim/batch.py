@@ -14,7 +14,6 @@ from romme_env.core.mixes import groups
 from romme_env.core.observations import PLAIN, Kind, kind_of
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
-from romme_env.core.views import View, Views
 from romme_env.engine.actions import ACTIONS, DISCARD, NO_ACTION, PASS, SUPER_ROMME
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.state import EVENTS_KEPT, Round
@@ -180,8 +179,8 @@ class Batch:
             prices[rows] = episodes.rewards[index].for_forfeits(episodes.paid_rounds[rows])
         return prices
 
-    def views(self, games: Sequence[int] | Array | None = None) -> Views | list[View]:
-        """The views of the players to move. Where the games' rules differ, it is a list."""
+    def views(self, games: Sequence[int] | Array | None = None) -> Any:
+        """The `Views` of the players to move. Where the games' rules differ, a list of `View`."""
         chosen = self._indices(games)
         return views_of(self._driver, chosen, self._episodes.to_move()[chosen])
 

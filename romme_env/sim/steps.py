@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from romme_env.core.errors import whole_number
+from romme_env.core.errors import InputError, whole_number
 from romme_env.core.observations import PLAIN, Kind
 from romme_env.core.result import Result
 from romme_env.core.rules import Rules
@@ -38,7 +38,7 @@ class Final:
 
     @cached_property
     def rules(self) -> list[Rules]:
-        return [self._states.rules_of(place) for place in self._all]
+        return [self._states.rules_of(place) for place in range(len(self.games))]
 
     @cached_property
     def observations(self) -> Array:
@@ -52,7 +52,7 @@ class Final:
         return np.stack(told, 1) if self._history else None
 
     @cached_property
-    def views(self) -> Views | list[View]:
+    def views(self) -> Any:
         """The learners'. Where the rules differ, it is a list."""
         return views_of(self._states, self._all, self.learners)
 
@@ -92,6 +92,16 @@ class Step:
     final: Final | None
 
 
+class MixedViews(list[View]):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or not (name == "rules" or hasattr(Views, name)):
+            raise AttributeError(name)
+        raise InputError(
+            "these games have different rules, and a Player takes the views of one ruleset; "
+            "call batch.ask(player), or batch.views(games) for some of the games"
+        )
+
+
 def views_of(states: States, games: Array, people: Array) -> Any:
     """`Views` if the games share their rules, and else a list with a `View` for each."""
     # Only a finished match can put a dealer who sits out to move. The next player stands in.
@@ -102,4 +112,4 @@ def views_of(states: States, games: Array, people: Array) -> Any:
         if isinstance(rows, slice):
             return states.views(games, people)
         views[rows] = list(states.views(games[rows], people[rows]))
-    return views.tolist()
+    return MixedViews(views)

@@ -20,7 +20,7 @@ from benchmarks.speed import (
     workloads,
 )
 from benchmarks.speed.crowding import crowded_position
-from benchmarks.strength import arrangement, duels, search, specialists
+from benchmarks.strength import arrangement, duels, random_rules, search, specialists
 from benchmarks.strength.tables import regroupings
 from benchmarks.strength.worth import true_gain
 from benchmarks.support import page
@@ -59,6 +59,14 @@ def test_crowded_positions_are_legal_and_hold_every_joker():
 def test_a_part_fills_its_table(part):
     table = part.measure(TINY)
     assert table.rows and all(len(row) == len(table.headers) and all(row) for row in table.rows)
+
+
+def test_the_hunt_for_bad_rules_finds_a_player_who_loses(monkeypatch):
+    short = [random_rules.Trial(load_rules(turn_limit=limit), 2) for limit in (10, 20)]
+    monkeypatch.setattr(random_rules, "trials", lambda *_: short)
+    table = random_rules.measure(0.05, "random")
+    assert "significantly behind in 2 of them" in table.note and "turn_limit" in table.rows[0][0]
+    assert "significantly behind in 0 of them" in random_rules.measure(0.05, "greedy").note
 
 
 def test_a_sweep_is_set_beside_its_tournaments(monkeypatch, tmp_path):
@@ -129,7 +137,7 @@ def test_the_race_claims_no_more_than_it_saw():
     from benchmarks.speed import race
 
     untrained = race.run(lambda seed: race.theirs(seed, games=2), 0, 0, scale=0.01)
-    assert (untrained.has_won, untrained.decisions) == (False, 64)
+    assert (untrained.has_won, untrained.decisions) == (False, 128)
     assert race.run(lambda seed: race.Trainer(Bot("expert"), lambda: 0), 0, 0, 0.3).has_won
 
 

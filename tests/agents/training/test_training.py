@@ -219,6 +219,7 @@ def test_a_version_1_run_resumes():
         ]
         assert torch.cat(columns, 1).equal(stored[key])
     assert state["optimizer.step.privileged.weight"] == stored["optimizer.16.step"] > 0
+    assert (run.config.optimizer, run.config.kl_coef, run.config.timing_ent_coef) == ("adam", 0, 0)
     run.train()
     assert about("old")["steps"] == 768
 

@@ -7,7 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from romme_env import Batch, Game, InputError, Match, aec_env, expand, load_rules
+from agents import load_player
+from romme_env import Batch, Bot, Game, InputError, Match, aec_env, expand, load_rules
 from romme_env.core.random_rules import random_rules, seating_sizes
 from romme_env.core.views import packed_features
 from romme_env.sim.rewards import reward_scale
@@ -144,6 +145,15 @@ def test_rules_from_the_whole_ranges_play_together():
 def test_a_mix_that_cannot_be_played_is_refused(rules, players, message):
     with pytest.raises(InputError, match=message):
         Batch(rules, players, 1)
+
+
+def test_a_player_is_refused_the_views_of_different_rules():
+    batch = Batch(MIX, 3, 16, seed=1)
+    masks = batch.reset().masks
+    for player in (Bot("greedy"), load_player("pretrained-v1")):
+        with pytest.raises(InputError, match="have different rules"):
+            player.act(batch.views(), masks)
+        assert player.act(batch.views([3]), masks[[3]]) == batch.ask(player)[3]
 
 
 def test_the_environments_take_a_mix():
