@@ -1,4 +1,4 @@
-"""How near the default training comes to `pretrained` in equal time, under each optimizer."""
+"""How far the default training gets in equal time, under each optimizer."""
 
 import time
 from tempfile import TemporaryDirectory
@@ -23,7 +23,7 @@ def cell(optimizer: str, seed: int, scale: float) -> tuple[str, int]:
     began = time.process_time()
     while not run.learner.steps or time.process_time() - began < SECONDS * scale:
         run.learner.iterate()
-    margin = duel(run.agent, "pretrained", run.rules, 2, max(4, ROUNDS * scale)).margin
+    margin = duel(run.agent, "pretrained-v1", run.rules, 2, max(4, ROUNDS * scale)).margin
     return margin.text("+.1f"), run.learner.steps
 
 
@@ -35,7 +35,7 @@ def measure(scale: float) -> Table:
         rows.append([f"`{name}`", *margins, rounded(sum(steps) / len(steps))])
     headers = ["optimizer", *(f"seed {seed}" for seed in SEEDS), "mean steps"]
     note = (
-        f"Margins over `pretrained` in {ROUNDS * scale:,.0f} rounds of two-player `classic`, "
+        f"Margins over `pretrained-v1` in {ROUNDS * scale:,.0f} rounds of two-player `classic`, "
         f"after {SECONDS * scale:g} s of one core."
     )
     return Table(headers, rows, ("torch",), note)

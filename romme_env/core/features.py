@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from romme_env.core.mixes import RuleMix
-from romme_env.core.observations import FEATURE_NAMES, as_records, observation_field
+from romme_env.core.observations import FEATURE_NAMES, as_records
 from romme_env.core.rounds import as_bytes
 from romme_env.core.rules import Rules
 from romme_env.core.workspaces import workspace
 from romme_env.engine.calls import preview_all
+from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.features import calls
 from romme_env.engine.observe.features.best_turn import Preview
@@ -112,12 +113,9 @@ class Features:
 
     def spread(self, observations: Array) -> Array:
         """Writes them in the fixed shape of `observation="features"`."""
-        cards = observation_field(observations, "cards")
-        cards[:] = 0
-        cards[np.repeat(np.arange(len(self)), self.counts), self.cards] = self.tokens
-        observation_field(observations, "summary")[:] = self.summaries
-        observation_field(observations, "rules")[:] = self.rules[self.rulesets]
-        observation_field(observations, "action_mask")[:] = self.masks
+        load_engine()
+        rest = self.summaries, self.rules, self.rulesets, self.masks
+        calls.spread(self.counts, self.cards, self.tokens, *rest, observations)
         return observations
 
 

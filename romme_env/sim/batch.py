@@ -85,7 +85,7 @@ class Batch:
         self._driver, self._all = self._episodes.driver, self._episodes.all
         self._pool = self._kind and ObservationPool(self.num_games, self._kind)
         self._decisions: Decisions | None = None
-        self._are_decisions_current = self._is_dealt = False
+        self._is_dealt = False
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **options: Any) -> Self:
@@ -211,6 +211,7 @@ class Batch:
 
     def observe(self, players: Any) -> Array:
         """What one player of each game, idle or not, may know."""
+        self._decisions = None  # their memory is shared
         return self._driver.observe(self._all, self._seats_of(players), self._kind or PLAIN)
 
     def histories(self, players: Any) -> Array | None:
@@ -265,12 +266,10 @@ class Batch:
         return chosen[~is_over], actions[~is_over]
 
     def _current_decisions(self) -> Decisions:
-        if self._decisions is None or not self._are_decisions_current:
+        if self._decisions is None:
             driver, games = self._driver, self._indices(None)
             masks, _, seats = self._episodes.decisions()
-            memory = self._decisions and self._decisions.views
-            self._decisions = driver.decisions(games, seats % driver.seats, masks, memory)
-            self._are_decisions_current = True
+            self._decisions = driver.decisions(games, seats % driver.seats, masks)
         return self._decisions
 
     def _final(self, games: Array) -> Final:
@@ -285,7 +284,7 @@ class Batch:
             observations = np.empty((self.num_games, 0), np.float32)
         else:
             observations = driver.observe(self._all, seats, kind, self._pool)
-        self._is_dealt, self._are_decisions_current = True, False
+        self._is_dealt, self._decisions = True, None
         return Step(
             observations=observations,
             masks=masks,

@@ -76,7 +76,8 @@ class Driver(States):
         setups = self.journal.setups
         # New objects, since excerpts go on reading the old ones.
         self.journal.setups = [*setups[:index], setup, *setups[index + 1 :]]
-        self.mix = RuleMix([one.rules for one in self.journal.setups])
+        mix = RuleMix([one.rules for one in self.journal.setups])
+        super().__init__(self.games, self.journal, mix)
         self._prepare_setups()
 
     def move(self, chosen: Array, setups: Array) -> None:

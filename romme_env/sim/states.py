@@ -23,6 +23,8 @@ from romme_env.engine.state import EVENTS_KEPT
 from romme_env.game.game import Game, sample_games
 from romme_env.sim.journal import Journal
 
+_DERIVED = ("people", "seats", "_views")
+
 
 class States:
     """`chosen` are the indices of some games, and `people` name one player in each of those."""
@@ -30,20 +32,19 @@ class States:
     def __init__(self, games: Array, journal: Journal, mix: RuleMix) -> None:
         self.games, self.journal, self.mix = games, journal, mix
         self.setup_of = journal.setup_of  # each game's index into `journal.setups` and the mix
+        self._views = View.zeros(0)  # kept, since fresh pages would cost more than filling them
         # Views into the games, which follow every deal.
         self.people, self.seats = games["standing"]["people"], games["seats"]
+        # The length of an axis of players: the people at the largest table.
+        self.places = max(setup.people for setup in journal.setups)
+        self._all_have_seats = all(setup.seats == self.places for setup in journal.setups)
 
     def __getstate__(self) -> dict[str, object]:
-        return {key: one for key, one in vars(self).items() if key not in ("people", "seats")}
+        return {key: one for key, one in vars(self).items() if key not in _DERIVED}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         States.__init__(self, self.games, self.journal, self.mix)
-
-    @property
-    def places(self) -> int:
-        """The length of an axis of players: the people at the largest table."""
-        return max(setup.people for setup in self.journal.setups)
 
     def excerpt(self, chosen: Array) -> "States":
         """A copy of these games, numbered from 0."""
@@ -79,11 +80,11 @@ class States:
         slots, seen = chosen * MAX_SEATS + people, self._recall(chosen, seats)
         return Views(rules, records, slots, seen, sample_games)
 
-    def decisions(
-        self, chosen: Array, seats: Array, masks: Array, views: Array | None = None
-    ) -> Decisions:
-        """What features are made of. `views` is memory to write to."""
-        views, which = View.zeros(len(chosen)) if views is None else views, self.setup_of[chosen]
+    def decisions(self, chosen: Array, seats: Array, masks: Array) -> Decisions:
+        """What features are made of. The next call overwrites it."""
+        if len(self._views) < len(chosen):
+            self._views = View.zeros(len(chosen))
+        views, which = self._views[: len(chosen)], self.setup_of[chosen]
         for rules, rows in self.mix.by_workspace(which):
             if isinstance(rows, slice):
                 rounds.look(rules, self.games, chosen, seats, views)
@@ -96,8 +97,11 @@ class States:
         self, chosen: Array, seats: Array, kind: Kind, pool: ObservationPool | None = None
     ) -> Array:
         """One who has no seat sees zeros."""
-        sits_out = seats >= self.seats[chosen]
-        seats, seen = seats * ~sits_out, pool.blank() if pool else kind.blank(len(chosen))
+        if not self._all_have_seats and (sits_out := seats >= self.seats[chosen]).any():
+            seen = self.observe(chosen, seats * ~sits_out, kind, pool)
+            seen[sits_out] = 0
+            return seen
+        seen = pool.blank() if pool else kind.blank(len(chosen))
         if kind == FEATURES:
             masks = np.empty((len(chosen), ACTIONS), np.int8)
             calls.own_masks(self.games, chosen, seats, masks)
@@ -108,8 +112,6 @@ class States:
                     rounds.observe(rules, self.games, chosen, seats, kind, seen)
                 else:
                     seen[rows] = rounds.observe(rules, self.games, chosen[rows], seats[rows], kind)
-        if np.count_nonzero(sits_out):
-            seen[sits_out] = 0
         return seen
 
     def histories(self, chosen: Array, seats: Array, count: int, kind: Kind) -> Array | None:

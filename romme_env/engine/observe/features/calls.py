@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from romme_env.engine.cards import KINDS
 from romme_env.engine.compiler import bits
-from romme_env.engine.compiler.jit import array_of, entry_point
+from romme_env.engine.compiler.jit import array_of, compiled, entry_point
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe.features.best_turn import (
     Preview,
@@ -28,6 +29,7 @@ TOKENS = array_of(Token.dtype)
 SUMMARIES = array_of(Summary.dtype)
 MASKS = array_of(np.int8, 2)
 NUMBERS = array_of(np.int64)
+ROWS = array_of(np.float32, 2)
 
 
 @entry_point(VIEWS, MASKS, NUMBERS, NUMBERS)
@@ -77,6 +79,38 @@ def describe(
             view, survey, summary.best.cards_laid != 0, summary.best.opens != 0, summary.stakes
         )
         describe_standing(view, summary.match)
+
+
+@entry_point(NUMBERS, NUMBERS, ROWS, ROWS, ROWS, NUMBERS, MASKS, ROWS)
+def spread(
+    counts: Array,
+    cards: Array,
+    tokens: Array,
+    summaries: Array,
+    rules: Array,
+    rulesets: Array,
+    masks: Array,
+    observations: Array,
+) -> None:
+    """Packed features into rows of fixed shape. In one pass, as they outgrow every cache."""
+    width, token = tokens.shape[1], 0
+    for row in range(len(counts)):
+        seen = observations[row]
+        for place in range(KINDS * width):
+            seen[place] = 0
+        for _ in range(counts[row]):
+            _copy(tokens[token], seen[cards[token] * width :])
+            token += 1
+        rest = seen[KINDS * width :]
+        _copy(summaries[row], rest)
+        _copy(rules[rulesets[row]], rest[summaries.shape[1] :])
+        _copy(masks[row], rest[summaries.shape[1] + rules.shape[1] :])
+
+
+@compiled
+def _copy(source: Array, target: Array) -> None:
+    for place in range(len(source)):
+        target[place] = source[place]
 
 
 @entry_point(
