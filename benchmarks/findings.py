@@ -14,7 +14,7 @@ from benchmarks.support import page
 from benchmarks.support.page import Table
 from romme_env import PRESETS, InputError
 from romme_env.core.errors import unknown
-from romme_lab.reports.claims import Claim
+from romme_lab.reports.claims import Claim, Claims
 from romme_lab.reports.metrics import METRICS
 from romme_lab.reports.plots import plot
 from romme_lab.reports.results import Answer, Row
@@ -104,7 +104,7 @@ class Part:
             words += [
                 f"--{option} {one}" for one in (value if isinstance(value, list) else [value])
             ]
-        return question, f"`{' '.join(words)}`: {sample(question.results)}."
+        return question, f"`{' '.join(words)}`: {sample(Claims(question).all)}."
 
 
 def margin(**only: Any) -> Callable[[Answer], Rows]:

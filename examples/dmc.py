@@ -4,7 +4,8 @@
     romme benchmark examples/dmc.py:Player,weights=dmc.safetensors
 
 A network learns the worth of each action, by regression on the margin with which the round ended.
-It plays the action of the highest worth, and now and then a random one.
+The player takes the action of the highest worth. Training explores by a softmax over the worths,
+because DouZero's rare random moves say too little about a hand's second-best discard.
 """
 
 import argparse
@@ -21,16 +22,17 @@ from romme_env import Batch, Views, expand
 
 RULES = ["classic", "schmidt", "one-joker", "drov", "dskv", "raeuber", "pik-dame"]
 PLAYERS = [2, 3, 4]
-GAMES, MINIBATCH, LEARNING_RATE, EXPLORATION = 512, 512, 2e-3, 0.02
+GAMES, MINIBATCH, LEARNING_RATE = 512, 512, 3e-3
 # Actions differ by far less than positions do, so their part of the worth gets small steps.
-ADVANTAGE_SCALE = 0.05
+# It is also the softmax's temperature.
+ADVANTAGE_SCALE = 0.02
 
 
 def worth_of(network: CardNetwork, features: NDArray[np.float32]) -> torch.Tensor:
     """By decision and action. Illegal actions are worth next to minus infinity."""
     advantages, values = network(torch.from_numpy(features))
-    best = advantages.amax(1, keepdim=True)
-    return torch.as_tensor(values[:, None] + ADVANTAGE_SCALE * (advantages - best))
+    mean = (advantages.softmax(1).detach() * advantages).sum(1, keepdim=True)
+    return torch.as_tensor(values[:, None] + ADVANTAGE_SCALE * (advantages - mean))
 
 
 def train(steps: int, seed: int) -> CardNetwork:
@@ -45,9 +47,8 @@ def train(steps: int, seed: int) -> CardNetwork:
 
     for time in range(steps // GAMES):
         with torch.no_grad():
-            actions = worth_of(network, expand(step.observations, "features")).argmax(1).numpy()
-        at_random = (step.masks * generator.random(step.masks.shape)).argmax(1)
-        actions = np.where(generator.random(GAMES) < EXPLORATION, at_random, actions)
+            worth = worth_of(network, expand(step.observations, "features"))
+        actions = (worth.numpy() / ADVANTAGE_SCALE + generator.gumbel(size=worth.shape)).argmax(1)
         for game in np.flatnonzero(step.masks.sum(1) > 1):
             pending[game].append(
                 (step.observations[game].copy(), actions[game], step.to_move[game])
@@ -90,7 +91,7 @@ class Player:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Deep Monte Carlo by self-play")
     parser.add_argument("weights", type=Path, help="the file to write; it must be new")
-    parser.add_argument("--steps", type=int, default=3_000_000, help="decisions to train for")
+    parser.add_argument("--steps", type=int, default=2_000_000, help="decisions to train for")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if options.weights.exists() or not options.weights.parent.is_dir():

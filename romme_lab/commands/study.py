@@ -42,9 +42,13 @@ def study(
         list[str] | None,
         Option(
             metavar="NAME=A,B,…",
-            help="Try each value of a rule option (jokers=0,2,4) or of a strategy's parameter.",
+            help="Try each value of a rule option (jokers=0,2,4) or of a strategy's parameter. "
+            "By default, several of these are tried in every combination.",
         ),
     ] = None,
+    one_at_a_time: Annotated[
+        bool, Option("--one-at-a-time", help="Try each --sweep by itself, and no combinations.")
+    ] = False,
     bot: Annotated[
         str | None, Option(metavar="PLAYER", help="The scripted bot whose play is varied.")
     ] = None,
@@ -54,7 +58,11 @@ def study(
     ] = None,
     skill: Annotated[
         tuple[str, str] | None,
-        Option(metavar="WEAKER STRONGER", help="For balance: the two players to ask."),
+        Option(
+            metavar="WEAKER STRONGER",
+            help="For balance: the two players to ask.",
+            show_default="level-2 and the agent",
+        ),
     ] = None,
     no_agent: Annotated[
         bool, Option("--no-agent", help="Leave out the questions about a trained agent.")
@@ -69,7 +77,10 @@ def study(
     adapt_steps: Annotated[int, Option(help="Decisions in each of those runs.")] = 1_000_000,
     suggest: Annotated[
         str | None,
-        Option(metavar="fairness|skill|length", help="For balance: find the best single change."),
+        Option(
+            metavar="fairness|skill|length|stalling",
+            help="For balance: find the best single change.",
+        ),
     ] = None,
     opponents: Annotated[
         list[str] | None,
@@ -126,6 +137,7 @@ def study(
             rules=rules or (),
             players=players or (),
             sweep=dict(map(_swept, sweep or ())),
+            one_at_a_time=one_at_a_time,
             bot=bot,
             agent=agent,
             skill=skill or (),

@@ -149,7 +149,9 @@ def _final_tournaments(run: "Run") -> dict[str, "TournamentResult"]:
     for name, (opponent, games) in opponents.items():
         with progress_bar(f"Playing {name}", "games") as progress:
             results[name] = play_tournament(
-                [player, opponent],
+                {player.name: player, "its start": opponent}
+                if name == START
+                else [player, opponent],
                 run.rules,
                 players=config.players,
                 games=max(FEWEST_GAMES, games),

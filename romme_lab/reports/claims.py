@@ -37,6 +37,15 @@ class Claim:
         return (self.row.differences if self.is_difference else self.row.figures)[self.metric]
 
     @property
+    def deals(self) -> int:
+        """Or matches, as `episode` says."""
+        return self.figure.deals or self.row.deals
+
+    @property
+    def episode(self) -> str:
+        return self.figure.episode or self.row.episode
+
+    @property
     def sign(self) -> int:
         """1 or -1 where it is established to lie above or below 0, and otherwise 0."""
         return self.figure.sign or 0
@@ -187,4 +196,4 @@ def _spread(claim: Claim) -> float:
     low, high = claim.figure.ci
     if claim.metric == "win_rate" or low is None or high is None:
         return SPREAD_OF_A_WIN
-    return (high - low) / 2 / special.ndtri((1 + LEVEL) / 2) * math.sqrt(claim.row.deals)
+    return (high - low) / 2 / special.ndtri((1 + LEVEL) / 2) * math.sqrt(claim.deals)

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from romme_env.core.files import naming
 from romme_lab.common.output import save_csv, save_text
 from romme_lab.reports.converting import as_report
+from romme_lab.reports.metrics import TOPICS
 from romme_lab.reports.results import Report
 from romme_lab.reports.sheets import Glossary, Section, Sheet
 
@@ -31,24 +32,32 @@ def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
 
 
 def page(result: dict[str, Any], plots: Path | None = None) -> str:
-    """Each plot is also saved in the folder `plots`, if one is given."""
+    """Each plot is also saved in the folder `plots`, if one is given, in place of earlier ones."""
     # Matplotlib takes half a second to import.
     from romme_lab.pages.rendering import render_page
-    from romme_lab.reports.plots import plot
+    from romme_lab.reports.plots import players_in, plot
 
     def picture(sheet: Sheet, is_narrow: bool = False) -> str:
-        svg = plot(sheet, is_narrow)
+        svg = plot(sheet, is_narrow, players)
         if plots and not is_narrow:
             with naming(plots):
                 plots.mkdir(exist_ok=True)
             name = quote(sheet.source.answer.name, safe="")[:_LONGEST_NAME]
-            save_text(plots / f"{name}-{sheet.topic}.svg", svg)
+            save_text(file := plots / f"{name}-{sheet.topic}.svg", svg)
+            written.add(file)
         return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
-    report = as_report(result)
+    report, written = as_report(result), set[Path]()
+    players = players_in(row for answer in report.questions for row in answer.results)
     sections = list(map(Section, report.questions))
     values = {"report": report, "sections": sections, "picture": picture, "explain": Glossary()}
-    return render_page("reports/report.html.jinja", _POLICY, **values)
+    text = render_page("reports/report.html.jinja", _POLICY, **values)
+    if plots:
+        ours = {file for topic in (*TOPICS, "answer") for file in plots.glob(f"*-{topic}.svg")}
+        for stale in ours - written:
+            with naming(stale):
+                stale.unlink()
+    return text
 
 
 def _csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -60,6 +69,8 @@ def _csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
             for figures, baseline in ((row.figures, None), (row.differences, row.baseline)):
                 for name, figure in figures.items():
                     yield cells | {
+                        "episode": figure.episode or row.episode,
+                        "deals": figure.deals or row.deals,
                         "figure": name,
                         "baseline": baseline,
                         "value": figure.value,

@@ -3,6 +3,7 @@
 import io
 import textwrap
 import warnings
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from romme_lab.reports.claims import Claim, grouped
-from romme_lab.reports.metrics import METRICS, ROUNDS
+from romme_lab.reports.metrics import METRICS, ROUNDS, of_topic
+from romme_lab.reports.results import Row
 from romme_lab.reports.sheets import Sheet
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -45,24 +47,34 @@ class Width(NamedTuple):
 WIDE, NARROW = Width(9.6, 0.75, 28, 80, 100), Width(4.0, 0.8, 18, 30, 36)
 
 
-def plot(sheet: Sheet, is_narrow: bool = False) -> str:
-    """As SVG. For a phone, all panels stand below each other."""
+def plot(sheet: Sheet, is_narrow: bool = False, players: Sequence[str] = ()) -> str:
+    """As SVG. For a phone, all panels stand below each other.
+
+    `players` are those of the whole report, so that each keeps its colour.
+    """
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")  # the browser picks the font
         text = io.StringIO()
-        figure = drawn(sheet, NARROW if is_narrow else WIDE)
+        width = NARROW if is_narrow else WIDE
+        figure = _ladder(sheet, width) if sheet.topic == "ladder" else drawn(sheet, width, players)
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
 
 
-def drawn(sheet: Sheet, width: Width = WIDE) -> Figure:
+def players_in(rows: Iterable[Row]) -> list[str]:
+    """Those who make a series, in their order."""
+    return list(dict.fromkeys(row.opponents or row.series for row in rows))
+
+
+def drawn(sheet: Sheet, width: Width = WIDE, players: Sequence[str] = ()) -> Figure:
     """A panel for each setting and metric. Settings stand side by side if there is one metric."""
     settings = grouped(sheet.claims, lambda claim: claim.row.setting)
     labels = {
         setting: list(dict.fromkeys(claim.row.label for claim in own))
         for setting, own in settings.items()
     }
-    series = list(dict.fromkeys(row.series for row in sheet.source.rows))
+    players = players or players_in(sheet.source.rows)
+    series = {row.series: _look(players.index(players_in([row])[0])) for row in sheet.source.rows}
     panels = list(product(settings, sheet.metrics))
     across = len(sheet.metrics) if len(sheet.metrics) > 1 else min(len(settings), 2)
     across = 1 if width == NARROW else across
@@ -101,7 +113,7 @@ def drawn(sheet: Sheet, width: Width = WIDE) -> Figure:
             axes.set_xlim(min(limits), max(limits))
     if any(series):
         figure.legend(
-            [Line2D([], [], **_look(index)) for index in range(len(series))],
+            [Line2D([], [], **look) for look in series.values()],
             [_folded(f"{sheet.source.series} {name}", 50) for name in series],
             loc="outside upper center",
             ncols=1 if width == NARROW else 3,
@@ -110,7 +122,7 @@ def drawn(sheet: Sheet, width: Width = WIDE) -> Figure:
     return figure
 
 
-def _panel(axes: Axes, claims: list[Claim], labels: list[str], series: list[str]) -> None:
+def _panel(axes: Axes, claims: list[Claim], labels: list[str], series: dict[str, dict]) -> None:
     # An interval without an end runs off the panel.
     ends = [float(end) for claim in claims for end in claim.estimate[1:] if np.isfinite(end)]
     endless = 3 * max(ends, default=1)
@@ -127,9 +139,9 @@ def _panel(axes: Axes, claims: list[Claim], labels: list[str], series: list[str]
     for band in range(0, len(labels), 2):
         axes.axhspan(band - 0.5, band + 0.5, color="#f2f2f2", linewidth=0, zorder=0)
     for claim in claims:
-        index, (mean, low, high) = series.index(claim.row.series), claim.estimate
+        index, (mean, low, high) = list(series).index(claim.row.series), claim.estimate
         height = labels.index(claim.row.label) + 0.8 * ((index + 0.5) / len(series) - 0.5)
-        look = _look(index)
+        look = series[claim.row.series]
         span = np.nan_to_num([low, high], posinf=endless)
         axes.plot(span, [height, height], color=look["color"], linewidth=1.8)
         if np.isfinite(high):
@@ -137,8 +149,37 @@ def _panel(axes: Axes, claims: list[Claim], labels: list[str], series: list[str]
             axes.plot(mean, height, markerfacecolor=face, **look)
 
 
+def _ladder(sheet: Sheet, width: Width) -> Figure:
+    """A line for each ruleset, through the edges of all rungs over the host, whose own is 0."""
+    names, metrics = sheet.source.answer.ladder, of_topic("ladder")
+    lines = grouped(sheet.claims, lambda claim: (claim.row.setting, claim.row.label))
+    figure = Figure((width.inches, 3 + 0.2 * len(lines)), layout="constrained")
+    axes, host = figure.add_subplot(), sheet.claims[0].row.series
+    axes.axhline(0, color="#444444", linewidth=0.8)
+    for index, ((setting, label), own) in enumerate(lines.items()):
+        points = {metrics.index(claim.metric): np.array(claim.estimate) for claim in own}
+        points |= {names.index(host): np.zeros(3)} if host in names else {}
+        mean, low, high = np.array([points[rung] for rung in sorted(points)]).T
+        shift = 0.3 * ((index + 0.5) / len(lines) - 0.5)
+        # Grey, since colours stand for players.
+        look: dict = {
+            "marker": MARKERS[index % len(MARKERS)],
+            "color": str(0.65 * index / len(lines)),
+        }
+        name = _folded(f"{label}, {setting}", width.heading)
+        axes.errorbar(
+            np.add(sorted(points), shift), mean, (mean - low, high - mean), label=name, **look
+        )
+    axes.set_xticks(range(len(names)), [_folded(name, 10) for name in names])
+    axes.set_ylabel(_folded(f"edge at a table of {host}", 40))
+    figure.legend(loc="outside upper center", ncols=1 if width == NARROW else 3, frameon=False)
+    return figure
+
+
 def _look(index: int) -> dict:
-    colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+    """Once the colours are used up, each returns with another marker."""
+    laps, colour = index // len(COLOURS), COLOURS[index % len(COLOURS)]
+    marker = MARKERS[(index + laps) % len(MARKERS)]
     return {"color": colour, "marker": marker, "markersize": 4.5}
 
 

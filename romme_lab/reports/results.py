@@ -14,6 +14,7 @@ DIGITS = 6
 # An estimate at any level of confidence.
 Statistic = Callable[[float], Estimate]
 Interval = tuple[float | None, float | None]  # None stands for no bound
+Outcome = Literal["changed", "practically the same", "undecided"]
 
 
 class Model(BaseModel):
@@ -29,6 +30,9 @@ class Figure(Model):
     ci: Interval
     joint_ci: Interval | None = None  # allows for all tests of the question
     sign: Literal[-1, 0, 1] | None = None
+    # What it rests on, where that is not what its row says.
+    deals: int | None = None
+    episode: str | None = None
 
     @classmethod
     def of(cls, statistic: Statistic, joint_level: float | None = None) -> Self:
@@ -89,6 +93,8 @@ class Row(Model):
     ranking: list[dict[str, str | float]] = []
     dominant: str | None = None
     flips: list[str] = []
+    level: str = ""  # who played, in words
+    changes: list[str] = []  # of the baseline's rules, in words
 
     @property
     def place(self) -> tuple[str, str]:
@@ -99,6 +105,19 @@ class Row(Model):
     def is_idle(self) -> bool:
         """Whether it has habits and none ever acted, so that it measures nothing."""
         return bool(self.habits) and not any(self.habits.values())
+
+
+class Judgement(Model):
+    """Whether one variant's difference from its baseline matters, at one level of play."""
+
+    setting: str
+    label: str
+    series: str
+    aspect: str
+    metric: str
+    outcome: Outcome
+    direction: Literal[-1, 1]
+    more_deals: int | None  # that would decide it
 
 
 class Answer(Model):
@@ -113,6 +132,11 @@ class Answer(Model):
     summary: list[str] = []
     comparisons: int = 0
     results: list[Row]
+
+    # Only questions of balance set these.
+    changed: list[str] = []  # the aspects that the verdict claims to have changed
+    judgements: list[Judgement] = []
+    ladder: list[str] = []  # the players of the metrics `rung_N_edge`
 
 
 class Adapted(Model):

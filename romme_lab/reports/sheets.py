@@ -7,6 +7,7 @@ from functools import cached_property
 from romme_lab.common.terminal import rules_title
 from romme_lab.reports.claims import Claim, Claims, grouped
 from romme_lab.reports.metrics import MEANINGS, METRICS, ONE_SCALE, TOPICS, of_topic, unit_of
+from romme_lab.reports.overview import overview
 from romme_lab.reports.results import Answer, Row
 from romme_lab.reports.verdicts import habit_lines, listed
 
@@ -46,7 +47,7 @@ class Sheet:
         groups = {}
         for (setting, series), own in grouped(self.claims, lambda one: one.row.place).items():
             place = f"{setting}, {self.source.series} {series}" if series else setting
-            groups[f"{place}: {sample([claim.row for claim in own])}"] = own
+            groups[f"{place}: {sample(own, self.source.answer.kind)}"] = own
         return groups
 
     @property
@@ -55,13 +56,15 @@ class Sheet:
 
     @property
     def caption(self) -> str:
-        text = f"{sample([claim.row for claim in self.claims])}. Lines are 95 % intervals."
-        if any(claim.figure.sign == 0 for claim in self.claims):
+        text = f"{sample(self.claims, self.source.answer.kind)}. Lines are 95 % intervals."
+        if self.topic != "ladder" and any(claim.figure.sign == 0 for claim in self.claims):
             text += " A hollow dot is not shown to differ from 0."
         return text
 
     def heading(self, metric: str) -> str:
         unit, title = unit_of(metric, self.is_difference), METRICS[metric].title
+        if METRICS[metric].topic == "ladder":
+            title = f"edge of {self.source.answer.ladder[of_topic('ladder').index(metric)]}"
         return f"{title} ({unit})" if unit and unit not in title else title
 
     def label(self, row: Row) -> str:
@@ -71,6 +74,11 @@ class Sheet:
         for own in grouped(claims, lambda claim: id(claim.row)).values():
             cells = {claim.metric: claim.cell for claim in own}
             yield [self.label(own[0].row), *(cells.get(name, "") for name in self.metrics)]
+
+    @property
+    def lines(self) -> dict[str, list[list[str]]]:
+        """The table's, under each heading."""
+        return {heading: list(self.table(claims)) for heading, claims in self.groups.items()}
 
     def axis(self, claim: Claim) -> Hashable:
         """Claims with the same answer are drawn to one scale."""
@@ -85,6 +93,11 @@ class Section:
         self.answer, self.claims = answer, (claims := Claims(answer))
         # The first release wrote no verdict.
         self.verdict = answer.verdict.splitlines() or answer.summary
+        self.overview = overview(claims)
+        # The lines before and after that table.
+        self.lead, self.rest = self.verdict[:2], self.verdict[2:]
+        if not self.overview:
+            self.lead, self.rest = self.verdict, []
         self.summary = [line for line in answer.summary if line not in self.verdict]
         self.sheets = list(self._sheets())
         self.first = next((sheet for sheet in self.sheets if sheet.is_main), None)
@@ -109,6 +122,8 @@ class Section:
             notes.append("▲ and ▼ mark an interval that lies wholly above or below 0.")
         if count > 1:
             notes.append(f"Intervals are widened so that all {count:,} comparisons hold together.")
+        if judged := len(self.answer.judgements):
+            notes.append(f"The verdict's {judged:,} comparisons are widened apart from the rest.")
         if any(row.confirmed for row in rows):
             measure = METRICS[self.answer.headline[0]].title
             notes.append(f"The verdict's {measure} is the main question, and is judged by itself.")
@@ -141,14 +156,22 @@ class Glossary:
     def __init__(self) -> None:
         self._unexplained = dict(MEANINGS)
 
+    def of_verdict(self, section: Section) -> str:
+        if not section.overview:
+            return self(section.verdict)
+        return self(["round length", "first seat's edge", "evenings"])
+
     def __call__(self, texts: list[str]) -> str:
         """The meanings of the terms that are new in these texts."""
         new = [term for term in self._unexplained if term.lower() in " ".join(texts).lower()]
         return " ".join(map(self._unexplained.pop, new))
 
 
-def sample(rows: list[Row]) -> str:
-    """As in "2,000 deals each"."""
-    least, most = (f"{end(row.deals for row in rows):,}" for end in (min, max))
-    what = "matches" if rows[0].episode == "match" else "deals"
-    return f"{least if least == most else f'{least} to {most}'} {what} each"
+def sample(claims: list[Claim], kind: str = "") -> str:
+    """As in "2,000 deals each", or "900 deals or 100 matches each"."""
+    parts = []
+    for episode, own in grouped(claims, lambda claim: claim.episode).items():
+        least, most = (f"{end(claim.deals for claim in own):,}" for end in (min, max))
+        what = "matches" if episode == "match" else "hands" if kind == "odds" else "deals"
+        parts.append(f"{least if least == most else f'{least} to {most}'} {what}")
+    return f"{' or '.join(parts)} each"

@@ -22,9 +22,14 @@ def print_study(result: dict[str, Any]) -> None:
         print_paragraph(report.warning, "! ")
     for section in parts:
         print(f"\n== {section.answer.title} ==")
-        for line in section.verdict:
-            print_paragraph(line, "- ")
-        if meanings := explain(section.verdict):
+        for line in section.lead:
+            print_paragraph(line, "" if section.overview else "- ")
+        if section.overview:
+            lines = [line for one in section.overview.groups.items() for line in _headed(*one)]
+            print_table(section.overview.headers, lines, labels=len(section.overview.headers))
+        for line in section.rest:
+            print_paragraph(line)
+        if meanings := explain.of_verdict(section):
             print_paragraph(meanings, "  ")
         for card in section.cards:
             print(f"\n{card.title}:")
@@ -61,6 +66,10 @@ def print_study(result: dict[str, Any]) -> None:
     print(f"\nSeed {report.seed}, {report.games:,} {report.unit}.")
     for name, need in report.skipped.items():
         print(f"The question {name!r} was left out: it needs {need}. {SWITCHES[need]} to ask it.")
+
+
+def _headed(heading: str, lines: list[list[str]]) -> list[list[str]]:
+    return [[f"{heading}:"], *([f"  {first}", *rest] for first, *rest in lines)]
 
 
 def _print_plot(sheet: Sheet) -> None:

@@ -87,6 +87,11 @@ def settings_of(rules: Rules) -> dict[str, Any]:
     return {"players": "–".join(map(str, limits))} | options
 
 
+def title_of(preset: str) -> str:
+    """Its name among players, as it would stand within a sentence."""
+    return str(SOURCES[preset]["title"])
+
+
 def source_of(preset: str) -> dict[str, Any]:
     entry = SOURCES.get(SOURCES[preset].get("base"), {}) | SOURCES[preset]
     return {key: entry.get(key) for key in ("source", "edition", "base")} | {

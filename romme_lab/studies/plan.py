@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -108,7 +109,7 @@ class Plan(Strict):
 
 
 def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str, Question]:
-    """Each question takes the keys that its kind has. Given table sizes must fit the rules."""
+    """Each question takes the keys that its kind has."""
     for key in changes:
         if not any(key in type(question).model_fields for question in questions.values()):
             raise InputError(f"{key} means nothing to any question of this study")
@@ -119,11 +120,34 @@ def changed(questions: dict[str, Question], changes: dict[str, Any]) -> dict[str
         kind = type(question)
         own = {key: value for key, value in changes.items() if key in kind.model_fields}
         given = question.model_dump(exclude_unset=True)
-        result[name] = question = validated(kind, given | own)
-        for rules in question.rules if "players" in changes else ():
-            for size in question.players:
-                load_rules(rules, **question.options).seats(size)
+        result[name] = validated(kind, given | own)
     return result
+
+
+def seatable(
+    questions: dict[str, Question], are_named: bool
+) -> tuple[dict[str, Question], list[str]]:
+    """For table sizes that the caller gave: without the rulesets that allow none, and those.
+
+    Rulesets that the caller named too must allow each size.
+    """
+    result, refusals = {}, dict[str, InputError]()
+    for name, question in questions.items():
+        allowed = []
+        for rules, size in product(question.rules, question.players):
+            try:
+                load_rules(rules, **question.options).seats(size)
+                allowed.append(rules)
+            except InputError as refusal:
+                if are_named:
+                    raise
+                refusals[rules] = refusal
+        if allowed:
+            result[name] = question.model_copy(update={"rules": list(dict.fromkeys(allowed))})
+    if not result:
+        raise next(iter(refusals.values()))
+    played = {rules for question in result.values() for rules in question.rules}
+    return result, [rules for rules in refusals if rules not in played]
 
 
 def suggesting(questions: dict[str, Question], metric: str) -> dict[str, Question]:
@@ -131,8 +155,11 @@ def suggesting(questions: dict[str, Question], metric: str) -> dict[str, Questio
     balances = [one for one in _with_one_balance(questions).values() if isinstance(one, Balance)]
     if not balances:
         raise InputError("only a study of balance can suggest a change")
-    title = f"Which single change does most for {metric}?"
-    given = balances[0].model_dump(exclude_unset=True) | {"metric": metric, "title": title}
+    title = (
+        f"Which single change does most {'against' if metric == 'stalling' else 'for'} {metric}?"
+    )
+    given = balances[0].model_dump(exclude_unset=True, exclude={"ladder"})
+    given |= {"metric": metric, "title": title}
     return {"suggestion": validated(Suggestion, given)}
 
 
@@ -141,12 +168,7 @@ def _with_one_balance(questions: dict[str, Question]) -> dict[str, Question]:
     names = [name for name, question in questions.items() if isinstance(question, Balance)]
     if len(names) < 2:
         return questions
-    blank = {
-        "title": "How do these rules play?",
-        "note": "",
-        "rules": [DEFAULT_PRESET],
-        "sweep": {},
-    }
+    blank: dict[str, Any] = {"title": None, "note": "", "rules": [DEFAULT_PRESET], "sweep": {}}
     others = {name: question for name, question in questions.items() if name not in names}
     return {"balance": questions[names[0]].model_copy(update=blank)} | others
 

@@ -24,7 +24,7 @@ from romme_lab.studies.cells import Cell
 
 Tallies = dict[Cell, Tally]
 
-CHUNK_DEALS = {"round": 512, "match": 64}
+CHUNK_DEALS = {"round": 512, "match": 200}
 # About so many rounds make a match, for the progress bar.
 ROUNDS_IN = {"round": 1, "match": 15}
 SAVE_EVERY = 20.0  # seconds, for cells that are not finished

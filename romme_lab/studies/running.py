@@ -25,7 +25,7 @@ from romme_lab.studies import adapting
 from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Adaptation
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.fine_tuning import Job, fine_tune
-from romme_lab.studies.plan import Plan, changed, suggesting
+from romme_lab.studies.plan import Plan, changed, seatable, suggesting
 from romme_lab.studies.questions import Comparison, Question, StrategyQuestion
 from romme_lab.studies.questions.question import FEWEST_DEALS, Context, Stopped
 from romme_lab.studies.runner import CellRunner, Tallies
@@ -58,6 +58,7 @@ def run_study(
     rules: Name | Sequence[Name] = (),
     players: int | Sequence[int] = (),
     sweep: Mapping[str, Sequence[Any]] | None = None,
+    one_at_a_time: bool = False,
     bot: Name | None = None,
     agent: Name | None = None,
     skill: Sequence[Name] = (),
@@ -104,6 +105,7 @@ def run_study(
         "rules": _listed(rules),
         "players": _listed(players),
         "sweep": {option: _listed(values) for option, values in (sweep or {}).items()},
+        "one_at_a_time": one_at_a_time,
         "skill": ["{weaker}", "{stronger}"] if skill else [],
         "opponents": {one: f"{{opponent {at}}}" for at, one in enumerate(_listed(opponents))},
         "episode": episode,
@@ -119,7 +121,13 @@ def run_study(
     if bot is not None:
         questions = {name: one.with_scripted_defaults() for name, one in questions.items()}
     questions, skipped = _without(questions, with_agent, with_fine_tuning)
-    questions = changed(questions, changes)
+    questions, cautions = changed(questions, changes), []
+    if "players" in changes:
+        questions, left_out = seatable(questions, are_named="rules" in changes)
+        if left_out:
+            cautions.append(
+                f"Left out, as they are not for so many players: {', '.join(left_out)}."
+            )
     for role in sorted(roles.keys() & plan.roles):
         if not any(question.asks_for(role) for question in questions.values()):
             raise InputError(f"no question that is asked has a place for the {role}")
@@ -135,6 +143,7 @@ def run_study(
         title=plan.title,
         seed=seed,
         skipped=skipped,
+        cautions=cautions,
     )
     with evaluator:
         cells, jobs = _work(questions, context, evaluator)
@@ -207,7 +216,7 @@ def _answered(
         result = replace(
             result,
             games=int(sum(map(np.sum, games))),
-            cautions=adapting.cautions(reported, evaluator),
+            cautions=result.cautions + adapting.cautions(reported, evaluator),
             adaptation=[
                 adaptation.report(one, tallies) for one in tables if adaptation and is_whole
             ],

@@ -76,7 +76,7 @@ def print_tournament(result: TournamentResult) -> None:
     )
     if "rating" in styles:
         _print_cross_table([row.name for row in rows], pairs)
-    print(f"No winner: {result.no_winner_rate.text('.1%')}")
+    print(f"{games.capitalize()} that nobody won: {result.no_winner_rate.text('.1%')}")
     if len(pairs) > 1:
         print(f"These verdicts allow for {len(pairs)} comparisons, so their intervals are wider.")
     for pair in pairs:

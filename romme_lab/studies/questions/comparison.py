@@ -32,6 +32,7 @@ from romme_lab.studies.runner import Tallies
 
 TUNING_SHARE = 0.5  # of the deals, and on top of them
 FINE_TUNED = ", fine-tuned"
+HOST = "{host}"  # a variant's player: the same as the opponents of the moment
 
 
 class FineTuning(Strict):
@@ -98,7 +99,11 @@ class Comparison(Question):
 
     def _sides(self, context: Context, table: Table, series: str) -> dict[str, list[Cell]]:
         """For each label, a cell for each of its runs."""
-        sides = {label: context.runs(entry) for label, entry in self.variants.items()}
+        host = {"player": self.opponents[series].player}
+        sides = {
+            label: context.runs(entry.model_copy(update=host) if entry.player == HOST else entry)
+            for label, entry in self.variants.items()
+        }
         for label, entry in self.variants.items() if self.fine_tuning else ():
             sides[label + FINE_TUNED] = [job.agent for job in self._jobs(context, table, entry)]
         opponents, deals = context.one(self.opponents[series]), self.deals_at(table, context)

@@ -19,7 +19,7 @@ from romme_env import HABITS, PRESETS, InputError, Rules, Strategy, load_rules, 
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
 from romme_env.core.rules import DEFAULT_PRESET, spell, why_idle, with_options
-from romme_env.players.strategies import is_strategy_file
+from romme_env.players.strategies import as_strategy, is_strategy_file
 from romme_lab.reports import verdicts
 from romme_lab.reports.claims import Claims
 from romme_lab.reports.metrics import METRICS, RATE
@@ -47,7 +47,7 @@ class Entry(Strict):
     """A player in a study's file: its name, or a table with the name and a habit."""
 
     player: str = Field(min_length=1)
-    habit: str | None = None
+    habit: str | list[dict[str, str]] | None = None  # a strategy's name, or its habits
 
     @model_validator(mode="before")
     @classmethod
@@ -93,8 +93,12 @@ class Context:
         spec = parse_player(name, home)
         return self._players.setdefault(spec.name, spec)
 
-    def _habit(self, name: str | None) -> str | Strategy | None:
+    def _habit(self, name: str | list[dict[str, str]] | None) -> str | Strategy | None:
         """A file is read once, so that all of a study plays the same habits."""
+        if isinstance(name, list):
+            listed = as_strategy({"habit": name})
+            named = replace(listed, name="; ".join(map(str, listed.habits)))
+            return self._strategies.setdefault(named.name, named)
         if name is None or name in HABITS:
             return name
         if name not in self._strategies:
@@ -120,7 +124,8 @@ class Finding:
     row: Row
     metrics: dict[str, Statistic] = field(default_factory=dict)
     differences: dict[str, Statistic] = field(default_factory=dict)
-    primary: str | None = None  # a difference that was named beforehand, and is tested apart
+    primary: tuple[str, ...] = ()  # differences that were named beforehand, and are tested apart
+    samples: dict[str, dict[str, Any]] = field(default_factory=dict)  # unlike those of the row
 
     @classmethod
     def of(
@@ -139,20 +144,31 @@ class Finding:
         )
         return cls(row)
 
+    def note_sample(self, metric: str, deals: int, episode: str) -> None:
+        if (deals, episode) != (self.row.deals, self.row.episode):
+            self.samples[metric] = {"deals": deals, "episode": episode}
+
+    @property
+    def primary_tests(self) -> int:
+        return len(self.differences.keys() & self.primary)
+
     @property
     def tests(self) -> int:
         return len(self.differences) + sum(METRICS[name].is_tested for name in self.metrics)
 
     def judged(self, level: float, primary_level: float) -> Row:
         figures = {
-            name: Figure.of(statistic, level if METRICS[name].is_tested else None)
+            name: self._figure(name, statistic, level if METRICS[name].is_tested else None)
             for name, statistic in self.metrics.items()
         }
         differences = {
-            name: Figure.of(one, primary_level if name == self.primary else level)
+            name: self._figure(name, one, primary_level if name in self.primary else level)
             for name, one in self.differences.items()
         }
         return self.row.model_copy(update={"figures": figures, "differences": differences})
+
+    def _figure(self, name: str, statistic: Statistic, level: float | None) -> Figure:
+        return Figure.of(statistic, level).model_copy(update=self.samples.get(name))
 
 
 class Question(Strict):
@@ -163,6 +179,7 @@ class Question(Strict):
     rules: Annotated[list[str], OneOrMore, Field(min_length=1)] = [DEFAULT_PRESET]
     options: dict[str, Any] = {}
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    one_at_a_time: bool = False
     players: Annotated[list[Annotated[int, Field(ge=2, le=MAX_SEATS)]], OneOrMore] = []
     deals: int = Field(2000, ge=FEWEST_DEALS, le=MOST_DEALS)
     free_table_share: float = Field(1, gt=0, le=1)
@@ -170,6 +187,7 @@ class Question(Strict):
     yes_or_no: bool = False
 
     kind: ClassVar[str]
+    strictness: ClassVar[int] = 1  # its primary tests together may err in 5 % / this
     # The key whose default is the agent, and what stands in where a study is to do without it.
     scripted: ClassVar[dict[str, Any]] = {"opponents": {"the bot": BOT}}
 
@@ -201,18 +219,21 @@ class Question(Strict):
         """All that is worth a sentence."""
         return verdicts.every_effect(claims)
 
-    def completed(self, finding: Finding) -> Finding:
-        """With the metrics that follow from others, once the runs are joined."""
-        return finding
+    def conclude(self, claims: Claims) -> None:
+        """Writes the words into the answer."""
+        answer = claims.answer
+        for row in answer.results:
+            row.sentence = verdicts.sentence_of(claims, row)
+        answer.verdict, answer.summary = "\n".join(self.verdict(claims)), self.summary(claims)
 
     def answer(self, name: str, context: Context, runs: list[Tallies]) -> Answer:
         """From each adapted run's tallies, or the only ones. Its signs hold together at 95 %."""
         with np.errstate(divide="ignore", invalid="ignore"):
             by_run = zip(*(self.findings(context, tallies) for tallies in runs), strict=True)
-            findings = [self.completed(_joined(alike)) for alike in by_run]
+            findings = list(map(_joined, by_run))
             tests = sum(finding.tests for finding in findings)
-            primaries = sum(finding.primary is not None for finding in findings)
-            levels = joint_level(max(tests, 1)), joint_level(max(primaries, 1))
+            primaries = sum(finding.primary_tests for finding in findings)
+            levels = joint_level(max(tests, 1)), joint_level(max(primaries, 1) * self.strictness)
             rows = [finding.judged(*levels) for finding in findings]
         answer = Answer(
             name=name,
@@ -223,10 +244,7 @@ class Question(Strict):
             comparisons=tests,
             results=rows,
         )
-        claims = Claims(answer)
-        for row in answer.results:
-            row.sentence = verdicts.sentence_of(claims, row)
-        answer.verdict, answer.summary = "\n".join(self.verdict(claims)), self.summary(claims)
+        self.conclude(Claims(answer))
         return answer
 
     def with_scripted_defaults(self) -> Self:
@@ -249,9 +267,7 @@ class Question(Strict):
 
     def tables(self, episode: str = "round") -> list[Table]:
         """A size that a ruleset does not allow becomes the nearest that it does."""
-        count = (
-            len(self.rules) * math.prod(map(len, self.sweep.values())) * len(self.players or [0])
-        )
+        count = len(self.rules) * self.size_of(self.sweep) * len(self.players or [0])
         if count > MOST_TABLES:
             raise InputError(
                 f"rules, sweep and players make {count:,} tables; the limit is {MOST_TABLES}"
@@ -269,7 +285,18 @@ class Question(Strict):
         return list(unique.values())
 
     def sweep_of(self, written: Rules) -> list[dict[str, Any]]:
-        return [dict(zip(self.sweep, one, strict=True)) for one in product(*self.sweep.values())]
+        return self.tries_of(self.sweep)
+
+    def tries_of(self, sweep: dict[str, list[Any]]) -> list[dict[str, Any]]:
+        """Every combination of the values, or else each value by itself."""
+        if self.one_at_a_time and sweep:
+            return [{name: value} for name, values in sweep.items() for value in values]
+        return [dict(zip(sweep, one, strict=True)) for one in product(*sweep.values())]
+
+    def size_of(self, sweep: dict[str, list[Any]]) -> int:
+        """How many tries it has, without making them."""
+        sizes = list(map(len, sweep.values()))
+        return sum(sizes) if self.one_at_a_time and sweep else math.prod(sizes)
 
     def _rulesets(self) -> Iterator[tuple[str, Rules, dict[str, Any]]]:
         for name in self.rules:
@@ -330,7 +357,8 @@ def _joined(alike: tuple[Finding, ...]) -> Finding:
     )
     for name in (name for name in metrics if METRICS[name].unit == RATE):
         metrics[name] = partial(_as_share, metrics[name])
-    return Finding(alike[0].row.model_copy(update={"runs": len(alike)}), metrics, differences)
+    row = alike[0].row.model_copy(update={"runs": len(alike)})
+    return replace(alike[0], row=row, metrics=metrics, differences=differences)
 
 
 def _as_share(statistic: Statistic, level: float) -> Estimate:

@@ -1,6 +1,5 @@
 """What does a user's strategy gain or cost against its base, and which thresholds are best?"""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -91,7 +90,7 @@ class StrategyQuestion(Question):
                 finding.row.confirmed = is_confirmed
                 finding.row.chosen = is_confirmed and len(race.variants) > 1 and not race.is_tied
                 if is_confirmed:
-                    finding.primary = race.metric
+                    finding.primary = (race.metric,)
                 if is_confirmed and race.precision:
                     finding.row.deals_needed = race.deals_needed(pair)
                 yield finding
@@ -150,11 +149,10 @@ class StrategyQuestion(Question):
         """By label."""
         if not strategy.habits:
             raise InputError(f"{self.strategy} has no habit; begin each with the line [[habit]]")
-        if (count := math.prod(map(len, swept.values()))) > MOST_VARIANTS:
+        if (count := self.size_of(swept)) > MOST_VARIANTS:
             raise InputError(f"the sweep makes {count:,} variants; the limit is {MOST_VARIANTS}")
         variants = {}
-        for chosen in product(*swept.values()):
-            given = dict(zip(swept, chosen, strict=True))
+        for given in self.tries_of(swept):
             with naming(self.strategy):
                 variant = strategy.with_parameters(given)
             label = ", ".join(f"{name} = {variant.parameters[name]}" for name in given)

@@ -1,4 +1,4 @@
-"""Which single change makes a ruleset fairer, more a game of skill, or shorter?"""
+"""Which single change makes a ruleset fairer, more a game of skill, shorter, or free of stalls?"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,20 +14,22 @@ from romme_env.core.random_rules import changed
 from romme_env.core.rules import spell, why_idle
 from romme_lab.reports import rule_verdicts
 from romme_lab.reports.claims import Claims
+from romme_lab.reports.judging import ASPECTS
 from romme_lab.reports.metrics import METRICS
 from romme_lab.reports.rule_verdicts import DEGENERATE
 from romme_lab.reports.verdicts import AS_THEY_ARE
 from romme_lab.studies.cells import Cell, Table
 from romme_lab.studies.counting import count_outcomes
-from romme_lab.studies.questions.balance import DEFAULT_SKILL, Balance, edge_of, gaps
+from romme_lab.studies.questions.balance import DEFAULT_SKILL, Balance, edge_of, first_seat_edge
 from romme_lab.studies.questions.question import Context, Entry, Finding, Question, absolute, plain
 from romme_lab.studies.runner import Tallies
 
 # The metric, whether more of it is better, and how many of the deals it needs.
 AIMS = {
-    "fairness": ("unfairness", -1, 1),
+    "fairness": ("first_seat_edge", -1, 1),
     "skill": ("skill_edge", 1, 1),
     "length": ("turns", -1, 0.2),
+    "stalling": ("turn_limit_rate", -1, 0.1),
 }
 # Successive halving: each stage's share of the deals, and the changes that go on from it.
 STAGES = ((0.25, 12), (1, 3))
@@ -37,7 +39,7 @@ CONFIRMING_SHARE = 4
 class Suggestion(Question):
     kind = "suggestion"
 
-    metric: Literal["fairness", "skill", "length"]
+    metric: Literal["fairness", "skill", "length", "stalling"]
     skill: list[Entry] = Field(DEFAULT_SKILL, min_length=2, max_length=2)
 
     scripted = Balance.scripted
@@ -49,7 +51,7 @@ class Suggestion(Question):
         return [AIMS[self.metric][0]]
 
     def prepared(self, context: Context, play: Callable[[list[Cell]], Tallies]) -> Self:
-        question, (name, sign, _) = self.model_copy(), AIMS[self.metric]
+        question, name = self.model_copy(), AIMS[self.metric][0]
         question._ranked = {}
         for table in self.tables():
             left, ranked = single_changes(table), list[tuple[Table, float]]()
@@ -57,11 +59,10 @@ class Suggestion(Question):
                 cells = [replace(self._cell(context, one, share), stream="tuning") for one in left]
                 tallies = play(cells)
                 with np.errstate(divide="ignore", invalid="ignore"):
-                    seen = [
-                        (cell.table, float(self._metrics(tallies, cell)[name][0])) for cell in cells
-                    ]
-                seen = [pair for pair in seen if np.isfinite(pair[1])]
-                ranked[: len(left)] = sorted(seen, key=lambda pair: -sign * pair[1])
+                    seen = {cell.table: self._metrics(tallies, cell) for cell in cells}
+                usable = [one for one in left if np.isfinite(seen[one][name][0])]
+                usable.sort(key=lambda one: self._badness(seen[one]))
+                ranked[: len(left)] = [(one, float(seen[one][name][0])) for one in usable]
                 left = [one for one, _ in ranked[:kept]]
             question._ranked[table] = ranked
         return question
@@ -91,6 +92,11 @@ class Suggestion(Question):
                     ]
                 yield finding
 
+    def conclude(self, claims: Claims) -> None:
+        is_claimed = any(claim.sign for claim in claims.differences(*self.headline))
+        claims.answer.changed = [self.metric] if is_claimed and self.metric in ASPECTS else []
+        super().conclude(claims)
+
     def verdict(self, claims: Claims) -> list[str]:
         return rule_verdicts.suggestion(claims, AIMS[self.metric][1])
 
@@ -103,6 +109,12 @@ class Suggestion(Question):
             for row in claims.rows
             if not row.baseline
         ]
+
+    def _badness(self, metrics: dict[str, Array]) -> tuple[bool, float]:
+        """A cure for stalls comes first only if play does not degenerate in another way."""
+        name, sign, _ = AIMS[self.metric]
+        degenerates = any(metrics[key][0] > most for key, (most, _) in DEGENERATE.items())
+        return degenerates and self.metric == "stalling", float(-sign * metrics[name][0])
 
     def _finalists(self, table: Table) -> list[Table]:
         return [table, *(one for one, _ in self._ranked.get(table, [])[: STAGES[-1][1]])]
@@ -117,7 +129,10 @@ class Suggestion(Question):
 
     def _metrics(self, tallies: Tallies, cell: Cell) -> dict[str, Array]:
         tally = tallies[cell]
-        aimed = {"skill_edge": -edge_of(tally)} if self.metric == "skill" else gaps(tally)
+        if self.metric == "skill":
+            aimed = {"skill_edge": -edge_of(tally)}
+        else:  # a seat that is behind is as unfair as one that is ahead
+            aimed = {"first_seat_edge": np.abs(first_seat_edge(tally))}
         return aimed | {name: tally[name] for name in ("turns", *DEGENERATE)}
 
 

@@ -150,7 +150,7 @@ class Thumb(Question):
                     finding.differences = {
                         name: plain(tally[name] - other[name]) for name in OUTCOMES
                     }
-                finding.primary = self.headline[0] if label == RULE else None
+                finding.primary = (self.headline[0],) if label == RULE else ()
                 yield finding
 
     def answer(self, name: str, context: Context, runs: list[Tallies]) -> Answer:

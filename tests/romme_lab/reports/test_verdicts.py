@@ -19,7 +19,6 @@ from romme_lab.reports.sheets import Section
 from romme_lab.reports.terminal import bar
 
 OUTCOMES = ("score", "margin", "win_rate")
-ASPECTS = {"fairness": "unfairness", "skill": "skill_edge", "length": "turns"}
 # By the words of a verdict: the column that they speak of, and the mark that must stand there.
 SAYS = {
     "scores better": ("score", "▲"),
@@ -82,7 +81,7 @@ def answers(draw, kind="comparison", metrics=OUTCOMES):
                     for name, unit in units.items()
                 }
             rows.append(one)
-    return answer(rows, kind, metrics if kind == "balance" else [draw(st.sampled_from(metrics))])
+    return answer(rows, kind, [draw(st.sampled_from(metrics))])
 
 
 def cells_of(question):
@@ -125,11 +124,10 @@ def checked_effects(lines, question):
         key = *found.group("rules", "series", "label"), metric
         assert cells[key].endswith(mark)
         check_size(found, cells[key])
-        if question.kind != "balance":  # which counts within one level of skill
-            alike = [cell for other, cell in cells.items() if other[2:] == key[2:]]
-            count = numbers((found["count"] or "1").replace("both", "2"))
-            assert count[0] == sum(cell.endswith(mark) for cell in alike)
-            assert count[-1] == len(alike) or not found["count"]
+        alike = [cell for other, cell in cells.items() if other[2:] == key[2:]]
+        count = numbers((found["count"] or "1").replace("both", "2"))
+        assert count[0] == sum(cell.endswith(mark) for cell in alike)
+        assert count[-1] == len(alike) or not found["count"]
         said.append((key, mark))
     assert len(said) == text.count(": by about")
     return said
@@ -215,6 +213,15 @@ def test_a_dot_is_filled_and_its_line_clear_of_zero_just_where_the_table_has_a_m
             assert ("○" in bar(claim, own)) == cell.endswith("]")
 
 
+def test_a_player_has_one_colour_in_all_plots_of_a_report():
+    def colour_of_the_agent(*series):
+        rows = [row("a", series=one, figures={"margin": figure(1, 1)}) for one in series]
+        legend = drawn(Section(answer(rows)).first, players=["bots", "agents"]).legends[0]
+        return legend.legend_handles[series.index("agents")].get_color()
+
+    assert colour_of_the_agent("agents") == colour_of_the_agent("bots", "agents")
+
+
 @thoroughly
 @given(answers(), st.sampled_from([0.125, 64]))
 def test_the_largest_effect_does_not_depend_on_the_size_of_a_scorings_points(question, factor):
@@ -231,16 +238,6 @@ def test_the_largest_effect_does_not_depend_on_the_size_of_a_scorings_points(que
 
 
 @thoroughly
-@given(answers("balance", tuple(ASPECTS.values())))
-def test_a_verdict_of_balance_claims_just_the_changes_that_are_marked(question):
-    lines, cells = rule_verdicts.balance(Claims(question)), cells_of(question)
-    changed = {key[-1] for key, _ in checked_effects(lines, question)}
-    unchanged = " ".join(lines).partition("o change is shown in")[2]
-    for aspect, metric in ASPECTS.items():
-        assert (metric in changed) == bool(marks(cells, metric)) == (aspect not in unchanged)
-
-
-@thoroughly
 @given(answers("suggestion", ("turns",)))
 def test_only_a_marked_change_is_suggested(question):
     lines, cells = rule_verdicts.suggestion(Claims(question), -1), cells_of(question)
@@ -252,7 +249,7 @@ def test_only_a_marked_change_is_suggested(question):
 @thoroughly
 @given(st.lists(st.tuples(errors, errors), min_size=2, max_size=2))
 def test_lone_rules_are_called_even_just_where_nothing_is_marked(levels):
-    usual = dict.fromkeys(("turns", "rounds_to_lead"), figure(15, 1, False))
+    usual = {"turns": figure(15, 1, False), "evening_win_rate": figure(0.6, 0.02, False)}
     rows = [
         row(
             "classic",
@@ -262,12 +259,11 @@ def test_lone_rules_are_called_even_just_where_nothing_is_marked(levels):
         for series, (seat, skill) in zip(("bots", "agents"), levels, strict=True)
     ]
     claims = Claims(answer(rows, "balance"))
-    fairness, skill, _ = rule_verdicts.balance(claims)
-    seats, edges = (
-        {claim.row.series: claim.cell for claim in claims.figures(metric) if claim.cell[-1] != "]"}
-        for metric in ("seat_1_margin", "skill_edge")
-    )
-    assert (fairness.startswith("No seat"), skill.startswith("Neither")) == (not seats, not edges)
+    fairness, evening, _ = rule_verdicts.balance(claims)
+    figures = claims.figures("seat_1_margin")
+    seats = {claim.row.series: claim.cell for claim in figures if claim.cell[-1] != "]"}
+    assert fairness.startswith("No seat") == (not seats)
+    assert evening == "At a table of “bots”, one “agents” wins about 60 of 100 matches (56 to 64)."
     if found := re.search(rf"{PLACE}: by {SIZE}", fairness):
         assert seats[found["series"]].endswith("▲" if "ahead" in fairness else "▼")
         check_size(found, seats[found["series"]])

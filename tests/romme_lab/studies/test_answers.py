@@ -9,7 +9,6 @@ import pytest
 
 from romme_env import InputError
 from romme_lab.studies import adapting, study, write_html
-from romme_lab.studies.cells import Cell
 from romme_lab.studies.questions import suggestion
 from romme_lab.studies.questions.question import across_runs, plain
 from romme_lab.tournament import tournament
@@ -45,6 +44,21 @@ def test_a_strategys_verdict_says_what_where_how_much_and_when_measures_disagree
     assert last.startswith("The measures disagree")
 
 
+def test_a_variant_can_be_each_host_with_habits_of_its_own():
+    (question,) = ask("""
+    opponents = { careful = "greedy", careless = "random" }
+    deals = 100
+    variants.free = "{host}"
+    variants.shy = { player = "{host}", habit = [{ never = "open", when = "turn < 50" }] }
+    """)["questions"]
+    rows = question["results"]
+    assert [row["subject"].split()[0] for row in rows] == ["greedy"] * 2 + ["random"] * 2
+    assert rows[1]["differences"]["score"]["value"] != 0
+    misspelt = '{ player = "greedy", habit = [{ never = "open", when = "trun" }] }'
+    with pytest.raises(InputError, match="did you mean 'turn'"):
+        ask(f'variants = {{ a = "greedy", b = {misspelt} }}')
+
+
 def test_a_question_about_matches_is_answered_in_matches_won():
     (question,) = ask("""
     episode = "match"
@@ -61,7 +75,7 @@ def test_a_file_named_like_its_preset_gets_a_verdict_of_balance():
     Path("mine").mkdir()
     Path("mine/classic.toml").write_text('extends = "classic"\nturn_limit = 4\nmatch_rounds = 2')
     (question,) = study("balance", rules="mine/classic.toml", deals=100, **BOTS)["questions"]
-    assert "“mine/classic.toml” has shorter rounds than “classic”" in question["verdict"]
+    assert re.search(r"Rounds get about 7\d % shorter", question["verdict"])
     assert "degenerates under “mine/classic.toml”" in question["verdict"]
 
 
@@ -76,17 +90,6 @@ def test_a_sweep_keeps_the_files_own_value_and_has_a_limit():
             sweep=dict.fromkeys(("joker_penalty", "opening_points"), range(700)),
             **options,
         )
-
-
-def test_a_refund_is_judged_in_matches(monkeypatch):
-    def has_a_guest_in_matches(preset):
-        text = f'kind = "balance"\nrules = "{preset}"\nskill = ["random", "greedy"]\ndeals = 100'
-        ask(text + "\noptions = { match_rounds = 2 }")
-        return any(one.table.episode == "match" and one.subject != one.opponents for one in played)
-
-    played, play = [], Cell.play
-    monkeypatch.setattr(Cell, "play", lambda cell, *rest: played.append(cell) or play(cell, *rest))
-    assert not has_a_guest_in_matches("ass") and has_a_guest_in_matches("ass-anlegen")
 
 
 def test_the_agent_is_the_default_opponent_and_the_report_says_where_it_is_a_stranger():
@@ -141,6 +144,27 @@ def test_a_suggestion_is_confirmed_on_fresh_deals(monkeypatch):
     assert best["figures"]["turns"]["value"] != base["ranking"][0]["turns"]
     with pytest.raises(InputError, match="did you mean 'fairness'"):
         study("balance", suggest="fair")
+
+
+def test_a_change_against_stalling_is_found(monkeypatch):
+    options = {name: suggestion.OPTIONS[name] for name in ("opening_points", "wrap")}
+    monkeypatch.setattr(suggestion, "OPTIONS", options)
+    Path("ours.toml").write_text('extends = "ass"\nopening_points = 999\nturn_limit = 60')
+    (question,) = study("balance", rules="ours.toml", suggest="stalling", **BOTS)["questions"]
+    assert question["title"] == "Which single change does most against stalling?"
+    assert re.match(r"“opening_points = \d+” stalls less often", question["verdict"])
+
+
+def test_a_cure_for_stalls_that_degenerates_otherwise_ranks_below_a_whole_one():
+    def badness(stalls, hand_rommes):
+        rates = {
+            "turn_limit_rate": stalls,
+            "no_winner_rate": stalls,
+            "hand_romme_rate": hand_rommes,
+        }
+        return suggestion.Suggestion(metric="stalling")._badness({k: [rates[k]] for k in rates})
+
+    assert badness(0.01, 0.5) < badness(0.05, 0.5) < badness(0, 1) < badness(0.5, 0.5)
 
 
 def test_pages_say_what_the_terminal_says(romme):

@@ -9,9 +9,9 @@ from romme_env import Game, Turn, load_rules, play_deals
 from romme_lab.reports.results import Figure, Row
 from romme_lab.studies.cells import Cell, Contestant, Table
 from romme_lab.studies.counting import count_cards, dealt_ranks
-from romme_lab.studies.questions.balance import dominant, flips, least_lead, rounds_to_lead
+from romme_lab.studies.questions.balance import flips
 from romme_lab.studies.questions.cards import RANKS, contrast, worth
-from romme_lab.studies.questions.question import plain
+from romme_lab.studies.questions.dominance import dominant, least_lead
 from romme_lab.studies.watching import _keeps, count_behaviour
 
 CLASSIC = load_rules("classic")
@@ -88,17 +88,6 @@ def test_a_planted_worth_is_found(cards, against, truth):
     )
     _, low, high = interval(worth(tally, contrast(CLASSIC, cards, against))[:, 0], 0.99)
     assert truth - 1.2 < low < truth < high < truth + 1.2
-
-
-def test_after_so_many_rounds_the_better_player_leads_19_times_in_20():
-    generator = np.random.default_rng(3)
-    margins = generator.normal(5, 40, 200_000)
-    tally = tally_of(x=margins, squares=margins**2)
-    rounds, low, high = rounds_to_lead(
-        plain(tally["x"] / np.sqrt(tally["squares"] - tally["x"] ** 2)), 0.95
-    )
-    leads = generator.normal(5, 40, (10_000, round(rounds))).sum(1) > 0
-    assert low < rounds < high and leads.mean() == pytest.approx(0.95, abs=0.01)
 
 
 @pytest.mark.parametrize(

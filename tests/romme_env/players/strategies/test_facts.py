@@ -19,6 +19,7 @@ AFTER_THE_PICKUP = {
     "pile": 2,
     "opened": 1,
     "can_open": 0,
+    "can_open_without_joker": 0,
     "opponents_opened": 1,
     "next_opened": 1,
     "cards": 9,
@@ -135,3 +136,10 @@ def test_the_distance_is_0_exactly_where_the_hand_can_go_out(rules, seed):
         seen.append((facts["distance"][0], facts["cards_left"][0]))
         game.step_with("counter")
     assert seen[-1] == (0, 0) and all(min(left, 1) <= distance <= left for distance, left in seen)
+
+
+@pytest.mark.parametrize(("hand", "without"), [("JH QH KH AH * 2C", 1), ("QH KH AH * 2C 5S", 0)])
+def test_an_opening_may_need_its_joker(hand, without):
+    game = do(at("classic", [hand, "4D 6D JS"], opened=[False, False], stock="9D"), "draw")
+    facts = of_cards(game, "2C")
+    assert (facts["can_open"][0], facts["can_open_without_joker"][0]) == (1, without)
