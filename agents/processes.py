@@ -61,6 +61,9 @@ def become_worker(parent: int) -> None:
             process = psutil.Process(parent)
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.2)
+        for program in psutil.Process().children(recursive=True):  # such as an outside bot
+            with suppress(psutil.Error):
+                program.kill()
         os._exit(0)
 
     threading.Thread(target=end_with_the_parent, daemon=True).start()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 from abc import ABC, abstractmethod
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -14,10 +15,12 @@ from pydantic import BaseModel, ConfigDict
 from agents.code import ClassFile, class_file
 from agents.levels import LEVELS, Level, level_strategy
 from agents.model.shipped import SHIPPED
+from agents.outside import OutsidePlayer, split_command
 from agents.own_players import Batched, read_value, seat_class
-from agents.search import DEFAULT_BASE, DEFAULT_PLAYOUTS, Search
+from agents.search import Search
+from agents.search.player import DEFAULT_BASE, DEFAULT_PLAYOUTS
 from romme_env import HABITS, Bot, InputError, Player, Strategy, WithHabit, load_strategy
-from romme_env.core.errors import unknown, validated
+from romme_env.core.errors import quoted, unknown, validated
 from romme_env.core.files import naming
 from romme_env.players import BOTS, PlayerLike, as_player, fingerprint_of, name_of, split_name
 from romme_env.players.strategies import is_strategy_file
@@ -26,8 +29,8 @@ from romme_env.players.strategies.player import DEFAULT_STRATEGY_BASE
 if TYPE_CHECKING:
     from agents.model.agent import SavedAgent
 
-PRETRAINED, SEARCH = "pretrained", "search"
-NAMES = (*BOTS, *SHIPPED, *LEVELS, SEARCH, *HABITS)
+PRETRAINED, SEARCH, EXEC = "pretrained", "search", "exec"
+NAMES = (*BOTS, *SHIPPED, *LEVELS, SEARCH, EXEC, *HABITS)
 
 _CLASS = re.compile(r"(?P<path>.+?\.py)(?::(?P<kind>[^:,]*)(?P<arguments>.*))?")
 _WITH_PARAMETERS = re.compile(r"(?P<path>.+?):(?P<parameters>\s*(?:sample|standing|network)\s*=.*)")
@@ -67,7 +70,7 @@ class PlayerSpec(ABC):
 
     @property
     def runs_code(self) -> bool:
-        """Whether a user's Python code plays."""
+        """Whether a user's code or program plays."""
         return False
 
     @property
@@ -191,6 +194,20 @@ class ClassSpec(PlayerSpec):
 
 
 @dataclass(frozen=True)
+class ProgramSpec(PlayerSpec):
+    command: tuple[str, ...]
+    # Copies of the spec keep it, so a worker starts the program once for all its tasks.
+    token: str = field(default_factory=secrets.token_hex, compare=False)
+
+    def build(self) -> Player:
+        return OutsidePlayer(self.name, self.command, self.token)
+
+    @property
+    def runs_code(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
 class ObjectSpec(PlayerSpec):
     """The one kind that cannot be built anew."""
 
@@ -220,7 +237,7 @@ def parse_player(given: AnyPlayer, home: Path | None = None) -> PlayerSpec:
     """A name, a run's folder, a file, a class or a player, as docs/tournaments.md lists them.
 
     Paths count from `home`, which is the folder of the file that names the player. In the spec's
-    name they count from the current folder.
+    name they count from the current folder. A file cannot name a program.
     """
     if isinstance(given, PlayerSpec):
         return given
@@ -256,7 +273,7 @@ def runs_of(entrant: Any) -> list[AnyPlayer]:
     if not isinstance(entrant, str):
         return [entrant]
     path = entrant.partition(":")[0]
-    if "+" in path and os.path.exists(path):
+    if _kind(entrant) == EXEC or ("+" in path and os.path.exists(path)):
         return [entrant]
     return [part.strip() for part in _JOIN.split(entrant)]
 
@@ -271,6 +288,10 @@ def _named(text: str, home: Path | None) -> PlayerSpec:
         return BotSpec(text, Bot(text))
     if _kind(text) == SEARCH:
         return _search(text, home)
+    if _kind(text) == EXEC:
+        if home is not None:
+            raise InputError(f"a file starts no program; name {quoted(text)} on the command line")
+        return ProgramSpec(text, split_command(text.partition(":")[2]))
     if _kind(text) in LEVELS:
         strategy = level_strategy(text)
         return LevelSpec(text, parse_player(strategy.base or DEFAULT_STRATEGY_BASE), strategy)
@@ -325,7 +346,7 @@ def _search(text: str, home: Path | None) -> SearchSpec:
     if key != "base" or not equals:
         hint = unknown("parameter", key, ("base", "playouts")) if equals else f"write base={key}"
         raise InputError(f"{SEARCH}: {hint}")
-    base = parse_player(written, None if home == Path() else home)
+    base = parse_player(written, home)
     playouts = budgets[0] if budgets else DEFAULT_PLAYOUTS
     name = text if base.name == written else f"{SEARCH}:playouts={playouts},base={base.name}"
     return SearchSpec(name, base, playouts)
@@ -340,10 +361,7 @@ def _strategy(text: str, home: Path | None) -> StrategySpec:
     strategy, token = load_strategy(name), _strategy_files.set((*reading, Path(path).resolve()))
     try:
         with naming(f"{path}: base"):
-            folder = Path(path).parent
-            base = parse_player(
-                strategy.base or DEFAULT_STRATEGY_BASE, None if folder == Path() else folder
-            )
+            base = parse_player(strategy.base or DEFAULT_STRATEGY_BASE, Path(path).parent)
     finally:
         _strategy_files.reset(token)
     return StrategySpec(name, base, strategy)
@@ -351,7 +369,7 @@ def _strategy(text: str, home: Path | None) -> StrategySpec:
 
 def _located(path: str, home: Path | None) -> str:
     """One that leads somewhere only from the current folder stays as it is."""
-    if home is None:
+    if home is None or home == Path():
         return path
     beside = os.path.join(home, path)
     return path if os.path.exists(path) and not os.path.exists(beside) else beside

@@ -1,9 +1,10 @@
 """German Rommé as a reinforcement-learning environment."""
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.expanding import expand
 from romme_env.core.history import EVENT_KINDS
-from romme_env.core.notation import CARD_NAMES, action_id, action_name
+from romme_env.core.notation import action_id, action_name
 from romme_env.core.observations import (
     FEATURE_FIELDS,
     FEATURE_NAMES,

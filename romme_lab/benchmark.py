@@ -10,9 +10,9 @@ import numpy as np
 from agents.evaluation.duels import Duel
 from agents.evaluation.parallel import chunks
 from agents.evaluation.runner import Chunk, Evaluator, Progress
-from agents.evaluation.statistics import Estimate
 from agents.evaluation.tally import MANY_GROUPS, Tally, interval
 from agents.spec import AnyPlayer, PlayerSpec, parse_player
+from agents.statistics import Estimate
 from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import load_rules
 from romme_lab.common.output import header

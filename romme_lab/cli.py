@@ -18,11 +18,12 @@ from romme_lab.commands.play import play
 from romme_lab.commands.replay import replay
 from romme_lab.commands.review import review
 from romme_lab.commands.rules import rules
+from romme_lab.commands.serve import serve
 from romme_lab.commands.study import study
 from romme_lab.commands.tournament import tournament
 from romme_lab.commands.train import train
 from romme_lab.common.process import plain_messages, stoppable
-from romme_lab.common.terminal import INTERRUPTED
+from romme_lab.common.terminal import INTERRUPTED, printable
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,7 +32,10 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-COMMANDS = train, tournament, benchmark, play, advise, replay, review, study, exploit, odds, rules
+COMMANDS = (
+    *(train, tournament, benchmark, study, exploit, odds, rules),
+    *(play, advise, replay, review, serve),
+)
 for command in COMMANDS:
     app.command()(command)
 
@@ -88,5 +92,5 @@ def main(arguments: list[str] | None = None) -> None:
 
         if not isinstance(error, InputError | OSError):
             raise
-        print(f"romme: {error}", file=sys.stderr)
+        print(f"romme: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

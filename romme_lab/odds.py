@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.evaluation.parallel import Workers, chunks
 from agents.evaluation.runner import Ending, Progress
-from agents.evaluation.statistics import Estimate, rate
+from agents.statistics import Estimate, rate
 from romme_env import load_rules
 from romme_env.core.arrays import Array
 from romme_env.core.errors import whole_number

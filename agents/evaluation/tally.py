@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from agents.evaluation.statistics import LEVEL, Estimate, mean_of, rate
+from agents.statistics import LEVEL, Estimate, mean_of, rate
 from romme_env.core.arrays import Array
 
 Samples: TypeAlias = dict[str, Array]  # each has a row for each deal

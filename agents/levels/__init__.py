@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 
 from romme_env import Habit, Player, Strategy, Views, WithHabit, load_strategy
-from romme_env.core.actions import (
-    ACTIONS,
-    DISCARD,
-    DRAW,
-    END,
-    PICKUP,
-    PLAY,
-    PLAY_BEST,
-    SUPER_ROMME,
-    TAKE,
-)
+from romme_env.core.actions import ACTIONS, DISCARD, DRAW, END, PICKUP
 from romme_env.core.arrays import Array
 from romme_env.core.cards import JOKER
 from romme_env.core.errors import whole_number
 from romme_env.core.files import naming
 from romme_env.players import split_name
 from romme_env.players.strategies import HabitKeeper
+from romme_env.players.strategies.going_out import ways_out
 from romme_env.players.strategies.outlooks import Outlooks
 
 LEVELS = {path.stem: path for path in sorted(Path(__file__).parent.glob("level-*.toml"))}
@@ -57,7 +48,9 @@ class Level(WithHabit):
     def act(self, views: Views, masks: Array) -> Array:
         # The network reads its mask, so the guards narrow it only after a silly choice.
         actions = np.array(super().act(views, masks))
-        sensible = self._guard.shown(views, _going_out(Outlooks.of(views), masks))[1]
+        ways = ways_out(Outlooks.of(views), masks)
+        narrowed = np.where(ways.any(axis=1, keepdims=True), ways, np.asarray(masks) != 0)
+        sensible = self._guard.shown(views, narrowed)[1]
         (rows,) = np.nonzero(sensible[np.arange(len(views)), actions] == 0)
         if len(rows):
             actions[rows] = super().act(views.select(rows), sensible[rows])
@@ -76,42 +69,3 @@ class Level(WithHabit):
         needed = np.minimum(oversight, discards.max(axis=1, keepdims=True))  # so that one is left
         noticed[:, DISCARD:END] &= discards >= needed
         return super()._ask_base(views, noticed.view(np.int8))
-
-
-def _going_out(at: Outlooks, masks: Array) -> Array:
-    """Where some of the legal actions are sure to go out in this turn, only those."""
-    legal = np.asarray(masks) != 0
-    ways = np.zeros_like(legal)
-    ways[:, SUPER_ROMME] = True
-
-    (rows,) = legal[:, PICKUP].nonzero()
-    ways[rows, DRAW] = at[rows].can_go_out_by_drawing()
-    for row in rows[at[rows].picked_up().can_go_out]:
-        ways[row, PICKUP] = _step_out(at[np.array([row])].picked_up()) is not None
-
-    (rows,) = legal[:, PLAY:DISCARD].any(axis=1).nonzero()
-    for row in rows[at[rows].can_go_out]:
-        if (step := _step_out(at[np.array([row])])) is not None:
-            # Once `play-best` has nothing to add, the turn must end.
-            ways[row, step if legal[row, step] else slice(DISCARD, None)] = True
-
-    ways &= legal
-    return np.where(ways.any(axis=1, keepdims=True), ways, legal)
-
-
-def _step_out(at: Outlooks, least: int = PLAY) -> int | None:
-    """The next action towards going out, for one view that `can_go_out`.
-
-    That estimate leaves out the first meld of a whole pile, so this tries each such meld, with
-    its cards in rising order. If none of them leads to going out, it gives None.
-    """
-    if not at.mover["owes_first_meld"][0]:
-        return PLAY_BEST
-    (mask,) = at.masks()
-    if mask[END] and at.laid().can_go_out[0]:
-        return END
-    for mark in (least + np.flatnonzero(mask[least:TAKE])).tolist():
-        marked = at.with_marks(at.marks + (np.arange(PLAY, TAKE) == mark))
-        if _step_out(marked, mark) is not None:
-            return mark
-    return None

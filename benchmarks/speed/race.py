@@ -8,8 +8,8 @@ from typing import NamedTuple
 import torch
 from sb3_contrib import MaskablePPO
 
-from agents.evaluation.statistics import Estimate, mean_of
 from agents.sb3 import CardPolicy
+from agents.statistics import Estimate, mean_of
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes

@@ -2,7 +2,7 @@
 
 import time
 
-from agents.evaluation.statistics import Estimate
+from agents.statistics import Estimate
 from benchmarks.speed.strategies import EXAMPLES
 from benchmarks.support.page import Table, rounded
 from romme_lab.studies import study

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents import load_player
-from agents.evaluation.statistics import Estimate, mean_of, rate
+from agents.statistics import Estimate, mean_of, rate
 from benchmarks.strength.duels import SEED
 from benchmarks.support.page import Table, rounded
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals

@@ -1,10 +1,11 @@
 """What a player gains by arranging the table itself, where others leave that to the planner."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from agents.search import successive_elimination
+from agents.search.ranking import rank
 from benchmarks.strength.tables import regroupings
 from benchmarks.strength.worth import mean_text, true_gain
 from benchmarks.support.page import Table
@@ -50,11 +51,14 @@ def play_round(rules: str, players: int, number: int) -> tuple[float, int, int, 
 
 
 def _pick(endings: list[Game], seat: int, bot: Bot, seed: int) -> int:
-    def margins(chosen: Array, count: int, seed: int) -> Array:
+    generator = np.random.default_rng(seed)
+
+    def margins(chosen: Sequence[int], count: int) -> Array:
+        seed = int(generator.integers(2**62))
         found = [play_out(endings[at].view(seat).samples(count, seed), bot) for at in chosen]
         return margins_of(np.array(found))[..., seat]
 
-    return successive_elimination(margins, len(endings), PLAYOUTS, seed)
+    return rank(margins, range(len(endings)), PLAYOUTS).lines[0]
 
 
 def measure(scale: float) -> Table:

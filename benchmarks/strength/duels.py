@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from agents.evaluation.statistics import Estimate
 from agents.spec import AnyPlayer
+from agents.statistics import Estimate
 from romme_env import Rules, load_rules
 from romme_env.sim.duplicate import ROBBING_SHARE
 from romme_lab.tournament import tournament

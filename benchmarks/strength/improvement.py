@@ -5,21 +5,23 @@ import time
 import numpy as np
 
 from agents import load_player
-from agents.playouts import margins_after
-from agents.search import DEFAULT_PLAYOUTS, Search
+from agents.lines import Line, own_line
+from agents.search import Search
+from agents.search.player import DEFAULT_PLAYOUTS
+from agents.search.playouts import margins_after
 from benchmarks.strength.playouts import TO_THE_END
 from benchmarks.strength.worth import JUDGING_PLAYOUTS, mean_text
 from benchmarks.support.measuring import in_processes
 from benchmarks.support.page import Table, rounded
 from romme_env import Game, Player, action_id
 from romme_env.game.sampling import with_stock_shuffled
-from romme_lab.advice import advise, own_line
+from romme_lab.advice import advise
 
 DEALS, ADVISED, PLAYOUTS = 400, 150, DEFAULT_PLAYOUTS
 FIRST_DEAL = 1_000_000  # settings were chosen on lower ones
 
 
-def true_gain(game: Game, new: list[int], old: list[int], agent: Player, seed: int) -> float:
+def true_gain(game: Game, new: Line, old: Line, agent: Player, seed: int) -> float:
     real = with_stock_shuffled(game, JUDGING_PLAYOUTS, seed)
     return float(np.subtract(*margins_after([new, old], real, agent, TO_THE_END).mean(1)))
 
@@ -35,7 +37,7 @@ def searched_round(agent: Player, deal: int, seat: int) -> list[float]:
             action = int(np.asarray(search.act(*seen))[0])
             times.append(time.process_time() - began)
         if action != usual:
-            gains.append(true_gain(game, [action], [usual], agent, deal + len(times)))
+            gains.append(true_gain(game, (action,), (usual,), agent, deal + len(times)))
         game.step(action)
     margin = game.scores()[seat] - game.scores()[1 - seat]
     return [margin, sum(gains), len(gains), len(times), sum(times)]
@@ -73,7 +75,7 @@ def advised_moves(deals: range) -> list[tuple[float, float, float]]:
         best = advise(game, agent, seed=deal)["turns"][0]
         seconds, gain = time.process_time() - began, 0.0
         if not best["is_own_choice"]:
-            line, own = [*map(action_id, best["actions"])], [*own_line(game, agent)]
+            line, own = (*map(action_id, best["actions"]),), own_line(game, agent)
             gain = true_gain(game, line, own, agent, deal)
         found.append((seconds, 100.0 * (not best["is_own_choice"]), gain))
     return found

@@ -2,8 +2,8 @@
 
 import math
 
-from agents.evaluation.statistics import Estimate
 from agents.levels import LEVELS
+from agents.statistics import Estimate
 from benchmarks.strength.duels import SEED, duel
 from benchmarks.support.page import Table
 from romme_env import load_rules

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents import load_player
-from agents.playouts import LAPS, margins_after
+from agents.search.playouts import LAPS, margins_after
 from benchmarks.strength.worth import mean_text
 from benchmarks.support.page import Table
 from romme_env import Game

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.evaluation.statistics import Estimate, joint_level, mean_of
 from agents.spec import load_player
+from agents.statistics import Estimate, joint_level, mean_of
 from benchmarks.strength.duels import SEED
 from benchmarks.support.measuring import each_within
 from benchmarks.support.page import Table

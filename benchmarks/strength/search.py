@@ -4,7 +4,8 @@ import time
 
 import numpy as np
 
-from agents.search import DEFAULT_PLAYOUTS, Search
+from agents.search import Search
+from agents.search.player import DEFAULT_PLAYOUTS
 from benchmarks.strength.worth import mean_text, true_gain
 from benchmarks.support.page import Table, rounded
 from romme_env import Bot, Game

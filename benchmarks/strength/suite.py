@@ -1,6 +1,6 @@
 """Every shipped player's score in `romme benchmark`."""
 
-from agents.evaluation.statistics import Estimate
+from agents.statistics import Estimate
 from benchmarks.support.page import Table
 from romme_lab.benchmark import benchmark
 

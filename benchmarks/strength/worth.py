@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.evaluation.statistics import mean_of
+from agents.statistics import mean_of
 from romme_env import Game, Player, play_out
 from romme_env.core.actions import NO_ACTION
 from romme_env.core.result import margins

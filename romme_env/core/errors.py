@@ -2,6 +2,7 @@
 
 import difflib
 import operator
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -9,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 LONGEST_QUOTE = 60
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -28,6 +30,11 @@ def quoted(value: object) -> str:
     except (ValueError, RecursionError):  # Python refuses to write out the largest numbers
         return f"a huge {type(value).__name__}"
     return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, since a terminal would obey them."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from romme_env.core.notation import CARD_NAMES
+from romme_env.core.cards import CARD_NAMES
 from romme_env.engine import actions, calls, state
 from romme_env.engine.cards import MAX_SEATS, NO_CARD
 from romme_env.engine.compiler.record import Array

@@ -11,7 +11,11 @@ _translations = ContextVar("translations", default=_ENGLISH)
 
 def tr(message: str, /, **values: object) -> str:
     """The message in the present language, with its `{fields}` filled in."""
-    return _translations.get().gettext(message).format(**values)
+    return translated(message).format(**values)
+
+
+def translated(message: str) -> str:
+    return _translations.get().gettext(message)
 
 
 def tr_later(message: str) -> str:

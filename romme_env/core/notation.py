@@ -1,9 +1,6 @@
 """Cards, melds and actions as text."""
 
 import difflib
-import re
-import unicodedata
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
@@ -12,11 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from romme_env.core.cards import CARD_NAMES, RANK_NAMES, SUIT_NAMES
 from romme_env.core.errors import LONGEST_QUOTE, IllegalAction, InputError, quoted, whole_number
-from romme_env.core.language import tr
+from romme_env.core.language import tr, tr_later
 from romme_env.core.rules import Rules, engine_options
+from romme_env.core.spelling import not_a_card, read_words
 from romme_env.engine import actions
-from romme_env.engine.cards import JOKER, KINDS, NO_CARD, RANKS, SUITS
+from romme_env.engine.cards import KINDS, NO_CARD, RANKS, SUITS
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import (
@@ -28,10 +27,6 @@ from romme_env.engine.melds import (
     within_joker_limit,
 )
 
-RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
-SUIT_NAMES, SUIT_SYMBOLS = "CSHD", "♣♠♥♦"
-LONGEST_TEXT = 10_000
-CARD_NAMES = (*(rank + suit for suit in SUIT_NAMES for rank in RANK_NAMES), "*")
 ACTION_NAMES = (
     *("draw", "pickup", "knock", "pass", "super-romme"),
     *(f"{verb} {card}" for verb in ("play", "take") for card in CARD_NAMES),
@@ -45,32 +40,14 @@ _ACTION_FORMS = (
     "draw, pickup, knock, pass, super-romme, play CARD, take CARD, play-best, discard CARD, end"
 )
 
-_GERMAN_SUITS = {"KREUZ": "C", "PIK": "S", "HERZ": "H", "KARO": "D"}
-_GERMAN_RANKS = {
-    **{"ASS": "A", "AS": "A", "BUBE": "J", "B": "J", "DAME": "Q", "D": "Q"},
-    **{"KÖNIG": "K", "KOENIG": "K", "ZWEI": "2", "DREI": "3", "VIER": "4", "FÜNF": "5"},
-    **{"FUENF": "5", "SECHS": "6", "SIEBEN": "7", "ACHT": "8", "NEUN": "9", "ZEHN": "10"},
+JOKER_LIMITS = {
+    "any": tr_later("a meld may hold any number of jokers"),
+    "two_naturals": tr_later("a meld needs at least two cards that are no jokers"),
+    "half": tr_later("at most half of a meld may be jokers"),
+    "minority": tr_later("a meld needs more real cards than jokers"),
+    "one": tr_later("a meld may hold only one joker"),
+    "two_with_three": tr_later("a meld may hold one joker, or two beside three real cards"),
 }
-_ENGLISH_SUITS = {"CLUBS": "C", "SPADES": "S", "HEARTS": "H", "DIAMONDS": "D"}
-_ENGLISH_RANKS = {
-    **{"ACE": "A", "JACK": "J", "QUEEN": "Q", "KING": "K", "TWO": "2", "THREE": "3", "FOUR": "4"},
-    **{"FIVE": "5", "SIX": "6", "SEVEN": "7", "EIGHT": "8", "NINE": "9", "TEN": "10"},
-}
-_SYMBOLS = f"{SUIT_SYMBOLS}♧♤♡♢"
-SPOKEN_SUITS = _GERMAN_SUITS | _ENGLISH_SUITS | dict(zip(_SYMBOLS, SUIT_NAMES * 2, strict=True))
-SPOKEN_RANKS = _GERMAN_RANKS | _ENGLISH_RANKS | {rank: rank for rank in RANK_NAMES}
-_SUIT, _RANK = "|".join(SPOKEN_SUITS), "|".join(SPOKEN_RANKS)
-_SUIT_AFTER = f"[{_SYMBOLS}]|(?<= )(?:{'|'.join(_ENGLISH_SUITS)})"
-# A suit comes before or after its rank. Reading from the left tells 7♥ 8♠ from ♥7 ♠8.
-_SPELT_CARD = re.compile(
-    rf"(?<!\w)(?:({_SUIT})[ -]*({_RANK})(?!\w)|({_RANK})(?: OF )?({_SUIT_AFTER}))"
-)
-# Two cards of one suit, and no more, around a hyphen.
-_SEEMING_RANGE = re.compile(
-    r"(?<![\w*-])(?<!- )(10|[2-9AJQK])([CSHD]) ?- ?(10|[2-9AJQK])\2(?!\w| ?-)"
-)
-# Phones add U+FE0F to a suit symbol, to show it as an emoji.
-_PLAIN = str.maketrans(",;🃏", "  *", "\ufe0f\ufeff\u200b")
 _CARD_IDS = {name: card for card, name in enumerate(CARD_NAMES)}
 _ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
 
@@ -125,21 +102,18 @@ def read_discard(text: str | None) -> int:
 
 def read_cards(text: str) -> list[int]:
     try:
-        return [_CARD_IDS[word] for word in words_of(text)]
-    except KeyError as error:
-        raise _not_a_card(error.args[0]) from None
-
-
-def read_words(text: str) -> list[str]:
-    """Cards by their plain names. A joker may say what it stands for, as on the table."""
-    words = words_of(text)
-    for word in words:
-        _read_slot(word)
-    return words
+        return [_CARD_IDS[word] for word in read_words(text)]
+    except KeyError as error:  # a joker that says what it stands for
+        raise not_a_card(error.args[0]) from None
 
 
 def write_cards(cards: Iterable[int]) -> str:
     return " ".join(CARD_NAMES[card] for card in cards)
+
+
+def cards_of(melds: Iterable[str]) -> list[str]:
+    """The cards of written melds as they would lie in a hand, where a joker stands for nothing."""
+    return ["*" if word[0] == "*" else word for meld in melds for word in meld.split()]
 
 
 def cards_in(counts: Array) -> list[int]:
@@ -176,7 +150,7 @@ def read_table(table: Any, rules: Rules) -> list[Meld]:
 
 def read_meld(text: str, rules: Rules) -> Meld:
     """A bare joker is accepted where it can stand for one thing only."""
-    slots = [_read_slot(word) for word in words_of(text)]
+    slots = [_read_slot(word) for word in read_words(text)]
     if len(slots) > RANKS:
         raise _no_meld(text, tr("a meld has at most {count} cards", count=RANKS))
     shapes = [*_runs(slots), *_sets(slots, rules)] if any(not s.is_joker for s in slots) else []
@@ -207,52 +181,12 @@ def _places(places: int) -> list[int]:
     return [place for place in range(places.bit_length()) if bits.has(places, place)]
 
 
-def words_of(text: str) -> list[str]:
-    """In upper case, with each card by its plain name."""
-    if not isinstance(text, str):
-        raise InputError(f'cards are written as text, such as "7H 10S *", not as {quoted(text)}')
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"{quoted(text)} is longer than the limit of {LONGEST_TEXT:,} characters")
-    text = unicodedata.normalize("NFC", text).upper().replace("JOKER", "*").translate(_PLAIN)
-    text = _SPELT_CARD.sub(_plain_card, " ".join(text.split()))
-    for first, suit, last in _SEEMING_RANGE.findall(text) if "-" in text else ():
-        _warn_of_range(first, suit, last)
-    return text.replace("-", " ").split()
-
-
-def _warn_of_range(first: str, suit: str, last: str) -> None:
-    """A hyphen has always only parted cards, and stored files rely on that."""
-    low, high = RANK_NAMES.index(first), RANK_NAMES.index(last) or RANKS
-    if high - low > 1 and first != last:
-        run = " ".join(RANK_NAMES[rank % RANKS] + suit for rank in range(low, high + 1))
-        pair = f"{first}{suit}-{last}{suit}"
-        warnings.warn(
-            tr("{pair} is read as two cards; for a run, write {run}", pair=pair, run=run),
-            stacklevel=1,
-        )
-
-
-def _plain_card(spelt: re.Match[str]) -> str:
-    suit, rank = spelt[1] or spelt[4], spelt[2] or spelt[3]
-    return f"{SPOKEN_RANKS[rank]}{SPOKEN_SUITS[suit]} "
-
-
 def _not_an_action(name: str) -> IllegalAction:
     nearest = difflib.get_close_matches(name[:LONGEST_QUOTE], ACTION_NAMES, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {_ACTION_FORMS}"
     if name in _CARD_VERBS:
         hint = f"name a card, as in '{name} 7H'"
     return IllegalAction(f"unknown action {name!r:.40}; {hint}")
-
-
-def _not_a_card(word: str) -> InputError:
-    return InputError(
-        tr(
-            "{word} is not a card; write a rank (A, 2 to 10, J, Q, K) "
-            "and a suit (C, S, H, D), or * for a joker",
-            word=quoted(word),
-        )
-    )
 
 
 def _no_meld(text: str, flaw: str) -> InputError:
@@ -265,8 +199,6 @@ def _read_slot(word: str) -> _Slot:
         return _Slot(True, None, None)
     if is_joker and face in RANK_NAMES:
         return _Slot(True, RANK_NAMES.index(face), None)
-    if _CARD_IDS.get(face, JOKER) == JOKER:
-        raise _not_a_card(word)
     return _Slot(is_joker, _CARD_IDS[face] % RANKS, _CARD_IDS[face] // RANKS)
 
 
@@ -311,7 +243,7 @@ def _flaw(slots: list[_Slot], shapes: list[Meld], rules: Rules) -> str:
             suits=suits,
         )
     if not within_joker_limit(_plain_options(rules), len(slots) - jokers, jokers):
-        return tr("too many jokers for joker_limit = {limit}", limit=rules.joker_limit)
+        return tr(JOKER_LIMITS[rules.joker_limit])
     if not rules.adjacent_jokers and shapes[0].wild & shapes[0].wild >> 1:
-        return tr("two jokers may not lie side by side (adjacent_jokers = false)")
-    return tr("a run may not pass the ace (wrap = false)")
+        return tr("two jokers may not lie side by side")
+    return tr("a run may not go round the ace")

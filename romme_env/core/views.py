@@ -6,10 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError, whole_number
 from romme_env.core.features import Decisions, Features
 from romme_env.core.history import Event, Recollections, from_tokens, named, read_events
-from romme_env.core.notation import CARD_NAMES, Meld, cards_in, write_meld
+from romme_env.core.notation import Meld, cards_in, write_meld
 from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
 from romme_env.core.rules import Rules
 from romme_env.engine import calls

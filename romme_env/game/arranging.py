@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.language import tr, tr_later
 from romme_env.core.notation import (
-    CARD_NAMES,
     Meld,
     cards_in,
     counts_of,
@@ -27,7 +27,7 @@ from romme_env.engine import actions, calls
 from romme_env.engine.cards import NO_CARD
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.melds import Table
-from romme_env.engine.options import FreedJoker
+from romme_env.engine.options import FinalDiscard, FreedJoker
 from romme_env.engine.planner.plan import Fault
 from romme_env.engine.refusals import Refusal
 from romme_env.engine.state import Phase
@@ -98,6 +98,33 @@ def opening_count(rules: Rules, games: Array, table: Sequence[str]) -> int:
     if not falls_short(_BEYOND_ANY_OPENING):
         return 0  # the table needs no opening, and so holds none
     return bisect_left(range(1, _BEYOND_ANY_OPENING), True, key=falls_short)
+
+
+def planned_table(game: Any, table: list[Meld], change: Array) -> list[str] | None:
+    """How the planner would add so many of each card to any table; a negative count takes some.
+
+    It prefers a table that makes the mover's opening, and heeds no other duty. None if the cards
+    do not fit.
+    """
+    rules, games = game.rules, game._state
+    for must_open in (not table and not games["mover"]["opened"][0], False):
+        trial, seat = copy_rounds(games), int(games["on_turn"][0])
+        options, mover = trial["rules"], trial["mover"][0]
+        options["final_discard"], options["freed_joker"] = FinalDiscard.OPTIONAL, FreedJoker.KEEP
+        options["hand_romme_waives_opening"] = False
+        store_table(
+            trial["table"], [one._replace(owner=(seat + one.owner) % game.seats) for one in table]
+        )
+        trial["hands"][0, seat] = mover["hand"] = mover["played"] = np.maximum(change, 0)
+        mover["taken"], mover["standing_melds"] = np.maximum(-change, 0), len(table)
+        mover["must_use"] = mover["owes_first_meld"] = mover["cards_to_come"] = 0
+        mover["may_play"] = mover["may_go_out"] = mover["may_lay_off"] = True
+        mover["opened"], mover["picked"] = not must_open, NO_CARD
+        step_first(rules, trial)
+        if (endings := trial["mask"][0, actions.DISCARD :].nonzero()[0]).size:
+            step_first(rules, trial, actions.DISCARD + int(endings[0]))
+            return [write_meld(meld, rules) for meld in melds_of(trial["table"][0])]
+    return None
 
 
 def _as_table(melds: list[Meld]) -> Array:

@@ -55,8 +55,11 @@ def play_imagined_turns(
 
 def drawn_by_belief(
     view: View, samples: Array, agent: BelievingPlayer, generator: np.random.Generator
-) -> Array:
-    """As many again, drawn so that their hands are spread as the agent believes them to be."""
+) -> tuple[Array, Array]:
+    """As many again, drawn so that their hands are spread as the agent believes them to be.
+
+    Some hands are drawn twice, so it also gives the sample that each was made from.
+    """
     everyone, seats = np.arange(len(samples)), np.full(len(samples), view.seat)
     views = rounds.look(view.rules, samples, everyone, seats)
     classes = hidden_hands(views, samples, everyone).belief_classes()
@@ -70,10 +73,11 @@ def drawn_by_belief(
     # Systematic resampling, which adds the least noise.
     marks = (everyone + generator.random()) / len(samples) * weights.sum()
     chosen = weights.cumsum().searchsorted(marks).clip(0, len(samples) - 1)
-    drawn = taken(samples, generator.permutation(chosen))
+    chosen = generator.permutation(chosen)
+    drawn = taken(samples, chosen)
     stock = drawn["stock"][:, : view.stock_size]
     stock[:], drawn["key"] = generator.permuted(stock, axis=1), samples["key"]
-    return drawn
+    return drawn, chosen
 
 
 def _put_to_move(rules: Rules, games: Array, seat: int, hands: Array) -> None:

@@ -25,6 +25,7 @@ from romme_env.game.logged_round import LoggedRound
 from romme_env.game.positions import read_position, set_up, write_position
 from romme_env.game.replaying import replay
 from romme_env.game.sampling import sample_rounds
+from romme_env.game.situation_format import write_situation
 from romme_env.players import PlayerLike, Turn, as_player, ask
 from romme_env.render.text import render_text
 
@@ -121,6 +122,15 @@ class Game(LoggedRound):
             raise InputError("a position is the start of a turn, and this turn has begun")
         return write_position(self.rules, self._state)
 
+    def situation(self) -> dict[str, Any]:
+        """All that the seat to move knows, as plain JSON for `romme serve` and `advise`.
+
+        Raises `InputError` once the round is over.
+        """
+        if self.is_over:
+            raise InputError("the round is over, so nobody is to move")
+        return write_situation(self.view())
+
     def record(self) -> dict[str, Any]:
         """The round so far as plain JSON, for `from_record`."""
         if not is_start_of_turn(self._start) and not _ended_at_start_of_turn(self._start):
@@ -139,11 +149,17 @@ class Game(LoggedRound):
 
 def sample_games(view: View, count: int, seed: int | None, player: PlayerLike | None) -> list[Game]:
     """What `View.samples` gives."""
-    states, earlier = (
-        sample_rounds(view, count, seed, player),
-        view._events[:-EVENTS_KEPT].tobytes(),
-    )
-    return [Game._around(view.rules, states[at : at + 1], earlier) for at in range(len(states))]
+    return traced_samples(view, count, seed, player)[0]
+
+
+def traced_samples(
+    view: View, count: int, seed: int | None, player: PlayerLike | None
+) -> tuple[list[Game], Array]:
+    """Also a number for each sample. Those with the same number are not independent."""
+    states, origins = sample_rounds(view, count, seed, player)
+    earlier = view._events[:-EVENTS_KEPT].tobytes()
+    games = [Game._around(view.rules, states[at : at + 1], earlier) for at in range(len(states))]
+    return games, origins
 
 
 def tokens_of(game: Game, seat: int) -> Array:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError, validated, whole_number
 from romme_env.core.files import check_version, naming
 from romme_env.core.notation import (
-    CARD_NAMES,
     Meld,
     cards_in,
     counts_of,

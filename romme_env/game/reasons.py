@@ -3,8 +3,8 @@
 from types import SimpleNamespace
 from typing import Any
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.language import tr, tr_later
-from romme_env.core.notation import CARD_NAMES
 from romme_env.core.rounds import copy_rounds, step_first
 from romme_env.core.rules import Rules
 from romme_env.core.workspaces import workspace

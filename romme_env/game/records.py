@@ -9,10 +9,11 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError, quoted, validated
 from romme_env.core.files import check_version, naming
 from romme_env.core.history import Log, read_events
-from romme_env.core.notation import ACTION_NAMES, CARD_NAMES, counts_of, read_cards, write_cards
+from romme_env.core.notation import ACTION_NAMES, counts_of, read_cards, write_cards
 from romme_env.core.rounds import LARGEST_SEED, new_rounds, step_first
 from romme_env.core.rules import (
     Rules,

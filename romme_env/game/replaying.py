@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from romme_env.core import rounds
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming
 from romme_env.core.history import read_events
 from romme_env.core.notation import (
     ACTION_NAMES,
-    CARD_NAMES,
     action_id,
     counts_of,
     read_card,

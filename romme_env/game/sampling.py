@@ -24,7 +24,9 @@ FEWEST_TO_WEIGH = 32
 _LARGE = 10_000  # samples, from which on the free memory is asked
 
 
-def sample_rounds(view: View, count: int, seed: int | None, player: PlayerLike | None) -> Array:
+def sample_rounds(
+    view: View, count: int, seed: int | None, player: PlayerLike | None
+) -> tuple[Array, Array]:
     count = whole_number("the number of samples", count, 1, MOST_SAMPLES)
     if count > _LARGE:
         check_memory(4 * count * Round.dtype.itemsize, f"{count:,} samples")
@@ -34,12 +36,13 @@ def sample_rounds(view: View, count: int, seed: int | None, player: PlayerLike |
     model = None if player is None else as_player(player)
     weighs = view.to_move == 0 and isinstance(model, BelievingPlayer) and model.has_beliefs
     states = _uniform(view, max(count, FEWEST_TO_WEIGH) if weighs else count, generator)
+    origins = np.arange(count)
     if model is not None and beliefs.can_exchange(view):
         beliefs.play_imagined_turns(view, states, model, generator)
         if weighs:
             assert isinstance(model, BelievingPlayer)
-            states = beliefs.drawn_by_belief(view, states, model, generator)
-    return states[:count]
+            states, origins = beliefs.drawn_by_belief(view, states, model, generator)
+    return states[:count], origins[:count]
 
 
 def with_stock_shuffled(game: AnyGame, count: int, seed: int) -> list[AnyGame]:

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from romme_env.core.notation import SUIT_NAMES
+from romme_env.core.cards import SUIT_NAMES
 from romme_env.core.views import View
 from romme_env.engine.compiler.record import Array
 from romme_env.render.text import headline, seat_number

@@ -5,10 +5,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from romme_lab.commands.options import JsonOption, RulesOverride, SeedOption
-from romme_lab.common.terminal import print_table, progress_bar, rules_title
-
-_MOMENTS = {"draw": "before the draw", "play": "after the draw", "knock": "asked to knock"}
+from romme_lab.commands.options import (
+    DetailsOption,
+    JsonOption,
+    LanguageOption,
+    RulesOverride,
+    SeedOption,
+)
+from romme_lab.common.terminal import print_paragraph, progress_bar, rules_title
 
 
 def advise(
@@ -28,8 +32,9 @@ def advise(
         Option(metavar="MELDS", help="Your own melds, if you have opened."),
     ] = None,
     opened: Annotated[
-        bool, Option("--opened", help="You have opened, though --mine names no meld.")
-    ] = False,
+        bool | None,
+        Option(help="Whether you have opened.", show_default="by --mine and the hand's size"),
+    ] = None,
     pile: Annotated[
         str | None, Option(metavar="CARDS", help="As much as you remember, the top card last.")
     ] = None,
@@ -37,50 +42,92 @@ def advise(
         list[int] | None,
         Option(metavar="N", help="The size of a hand. Once for each opponent, clockwise."),
     ] = None,
-    drawn: Annotated[bool, Option("--drawn", help="You have drawn from the stock.")] = False,
+    drawn: Annotated[
+        bool | None,
+        Option(help="Whether you have drawn from the stock.", show_default="by the hand's size"),
+    ] = None,
     picked: Annotated[
         str | None, Option(metavar="CARD", help="You have picked this up from the pile.")
+    ] = None,
+    on_turn: Annotated[
+        int | None,
+        Option(metavar="N", help="You may knock, and the Nth player after you is on turn."),
     ] = None,
     stock_size: Annotated[
         int | None, Option(help="Cards in the stock.", show_default="all that are not named")
     ] = None,
     rules: RulesOverride = None,
+    move: Annotated[
+        str | None,
+        Option(
+            metavar="TURN", help='A turn of your own to price, such as "meld 7h-9h, discard 2s".'
+        ),
+    ] = None,
     player: Annotated[str, Option(help="Whom to ask: an agent or a bot.")] = "pretrained",
     turns: Annotated[int, Option(help="How many turns to list.")] = 5,
     samples: Annotated[int, Option(help="Samples of the hidden cards for each turn.")] = 400,
+    details: DetailsOption = False,
     seed: SeedOption = 0,
+    lang: LanguageOption = "en",
     as_json: JsonOption = False,
 ) -> None:
     """Name the best turns in a real game, of which you know only your own cards.
 
-    For example: `romme advise --hand "7h 8h 9h kc ks kd 2s 5d" --mine "2c 3c 4c" --pile "4c 10h"`
+    For example: `romme advise --hand "7h 8h 9h kc ks kd 2s 5d" --mine "2c-4c" --pile "4c 10h"`
     """
     from romme_env import InputError, load_rules
     from romme_lab.advice import advise as ask
+    from romme_lab.common.languages import speaking
     from romme_lab.common.output import print_result
 
     if file is None and hand is None:
         raise InputError('name your cards, as in --hand "7h 8h 9h kc …", or a situation\'s file')
-    flags: dict[str, Any] = {"hand": hand, "pile": pile, "opponents": opponent, "picked": picked}
-    flags |= {"opened": opened or None, "drawn": drawn or None, "stock_size": stock_size}
-    flags["table"] = _melds(mine, 0) + _melds(table, 1) or None
-    if rules is not None:
-        loaded = load_rules(rules)
-        flags |= {"rules": loaded.preset, "options": loaded.overrides()}
-    situation = _situation(file, {key: value for key, value in flags.items() if value is not None})
-    with progress_bar("Playing out") as progress:
-        result = ask(situation, player, turns=turns, samples=samples, seed=seed, progress=progress)
-    print_result(result, as_json, _print_advice)
+    with speaking(lang):
+        flags: dict[str, Any] = {
+            "hand": _cards("hand", hand),
+            "pile": _cards("pile", pile),
+            "table": _melds("mine", mine, 0) + _melds("table", table, None) or None,
+            "opponents": opponent,
+            "opened": opened,
+            "drawn": drawn,
+            "picked": picked,
+            "on_turn": on_turn,
+            "stock_size": stock_size,
+        }
+        if rules is not None:
+            loaded = load_rules(rules)
+            flags |= {"rules": loaded.preset, "options": loaded.overrides()}
+        situation = _situation(file, {key: one for key, one in flags.items() if one is not None})
+        with progress_bar("Playing out") as progress:
+            result = ask(
+                situation,
+                player,
+                move=move,
+                turns=turns,
+                samples=samples,
+                seed=seed,
+                language=lang,
+                progress=progress,
+            )
+        print_result(result, as_json, lambda _: _print_advice(result, details))
 
 
-def _melds(flags: list[str] | None, owner: int) -> list[dict[str, Any]]:
-    texts = [text for flag in flags or () for text in flag.split("/") if text.strip()]
-    return [{"owner": owner, "cards": text} for text in texts]
+def _cards(flag: str, text: str | None) -> str | None:
+    from romme_env.core.files import naming
+    from romme_env.core.spelling import read_words
+
+    with naming(flag):
+        return None if text is None else " ".join(read_words(text, is_typed=True))
+
+
+def _melds(flag: str, given: list[str] | None, owner: int | None) -> list[dict[str, Any]]:
+    texts = [text for one in given or () for text in one.split("/") if text.strip()]
+    return [{"owner": owner, "cards": _cards(flag, text)} for text in texts]
 
 
 def _situation(file: str | None, flags: dict[str, Any]) -> Any:
     from romme_env.core.files import load_json, naming, read_json
-    from romme_lab.advice import as_situation
+    from romme_lab.advice.advising import as_situation
 
     if file is None:
         return flags
@@ -89,24 +136,33 @@ def _situation(file: str | None, flags: dict[str, Any]) -> Any:
         return as_situation(data | flags if isinstance(data, dict) else data)
 
 
-def _print_advice(result: dict[str, Any]) -> None:
-    from agents.evaluation.statistics import Estimate
+def _print_advice(result: dict[str, Any], has_details: bool) -> None:
+    from rich.console import Console
+    from rich.text import Text
 
-    best = result["turns"][0]
-    print(f"{rules_title(result)}, {_MOMENTS[result['phase']]}. The best turn:")
-    print(*(f"  {step}" for step in best["steps"]), sep="\n")
-    if best["goes_out"]:
-        print("That goes out.")
-    print_table(
-        ["turn", "value", "behind the best"],
-        (
-            [
-                ", ".join(turn["steps"]) + " †" * turn["is_own_choice"],
-                f"{turn['value']:+z.1f}",
-                "" if turn is best else Estimate.read(turn, "behind").text("z.1f"),
-            ]
-            for turn in result["turns"]
-        ),
-    )
-    print(f"Points of margin over {result['samples']:,} samples, with 95 % intervals.", end=" ")
-    print(f"† is {result['player']}'s own choice.")
+    from romme_env.core.language import tr
+    from romme_lab.advice.wording import figures_in_words, method_in_words, standing_in_words
+    from romme_lab.common.card_text import with_cards
+
+    console = Console(soft_wrap=True)
+    shown = with_cards if console.is_terminal else Text  # other programs get the plain names
+    moments = {
+        "draw": tr("before the draw"),
+        "play": tr("after the draw"),
+        "knock": tr("asked to knock"),
+    }
+    print(f"{rules_title(result)}, {moments[result['phase']]}")
+    for at, turn in enumerate(result["turns"]):
+        standing = standing_in_words(turn, at == 0)
+        if turn["is_your_move"]:
+            standing = tr("{standing} (your move)", standing=standing)
+        console.print(
+            Text.assemble("\n", (f"{standing}: ", "bold"), shown(", ".join(turn["steps"])))
+        )
+        for reason in turn["reasons"]:
+            console.print(shown(f"  - {reason}"))
+        if has_details:
+            print(f"  {figures_in_words(turn, at == 0)}")
+    if has_details:
+        print()
+        print_paragraph(method_in_words(result["player"], result["samples"]))

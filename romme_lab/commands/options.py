@@ -54,3 +54,6 @@ CsvOption = Annotated[
 TrainingWorkers = Annotated[
     int | None, Option(help="Processes that share the games.", show_default="all cores")
 ]
+DetailsOption = Annotated[
+    bool, Option("--details", help="Also print the estimates, with their intervals.")
+]

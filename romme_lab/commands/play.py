@@ -1,10 +1,7 @@
 """`romme play`"""
 
-import itertools
-import json
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING, Annotated
@@ -15,8 +12,7 @@ from typer import Argument, Option
 from romme_lab.commands.options import EpisodeOverride, LanguageOption, PlayersOption, RulesOverride
 
 if TYPE_CHECKING:
-    from romme_lab.playing.party import Party
-    from romme_lab.playing.screen import Screen
+    from romme_lab.playing.saving import SavedGame
 
 DEFAULT_PORT = 8613
 
@@ -59,127 +55,87 @@ def play(
     """
     from agents.spec import PRETRAINED, load_player
     from romme_env import InputError
-    from romme_env.core.claims import stamp
     from romme_env.core.rules import DEFAULT_PRESET
     from romme_lab.common.languages import speaking
-    from romme_lab.common.output import save_record
     from romme_lab.playing.party import Party
-    from romme_lab.playing.screen import Screen
+    from romme_lab.playing.saving import SavedGame
 
     if port is not None and not web:
         raise InputError("--port needs --web")
     setup = {"rules": rules, "players": players, "episode": episode, "seat": seat, "seed": seed}
-    for flag in [flag for flag, value in setup.items() if resume and value is not None]:
-        raise InputError(f"--{flag} cannot change a game that has begun")
-    as_read = None if resume is None else stamp(resume)
+    if resume and (given := [flag for flag, value in setup.items() if value is not None]):
+        raise InputError(f"--{given[0]} cannot change a game that has begun")
+    if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
+        load_player(adviser)
     if resume is None:
         party = Party.new(
             opponents or [], rules or DEFAULT_PRESET, players, episode or "round", seat or 0, seed
         )
+        game = SavedGame(party, save)
     else:
-        party = Party.resumed(resume, opponents or [])
-    if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
-        load_player(adviser)
-    if party.played.is_over and not web:
-        raise InputError(f"{resume}: the game is over; `romme replay` shows it")
-    file = save or party.file
-    claim = _record_at(file, as_read if file == resume else None) if file else _unused_record()
-    with claim as path, speaking(lang):
+        game = SavedGame.resumed(resume, opponents or [], save)
+    with closing(game), speaking(lang):
         if web:
-            _serve(party, adviser, path, DEFAULT_PORT if port is None else port, lang)
+            _serve(game, adviser, DEFAULT_PORT if port is None else port, lang)
+        elif game.party.played.is_over:
+            raise InputError(f"{resume}: the game is over; `romme replay` shows it")
         else:
-            save_record(path, party.record())  # a bad place is refused before the first move
-            _converse(party, adviser, Screen(Console()), path)
-        _say_goodbye(party, path, web)
+            _converse(game, adviser)
 
 
-def _serve(party: "Party", adviser: str, path: Path, port: int, language: str) -> None:
+def _serve(game: "SavedGame", adviser: str, port: int, language: str) -> None:
     from romme_env.core.language import tr
-    from romme_lab.common.output import save_record
-    from romme_lab.web.server import HOST, listen, server_for
+    from romme_lab.common.languages import speaking
+    from romme_lab.web.server import HOST, listen, serving
 
     with listen(port) as socket:
-        save_record(path, party.record())
-        server = server_for(party, adviser, language, lambda: save_record(path, party.record()))
-        address = f"http://{HOST}:{socket.getsockname()[1]}/"
-        print(tr("The table is at {address}", address=address))
-        print(tr("The game is saved in {path}. Ctrl-C stops.", path=path), flush=True)
-        try:
-            with suppress(KeyboardInterrupt):
-                server.run([socket])
-        finally:
-            _save_or_print(party, path)
+        game.save()  # a bad place is refused before the first move
+        with serving(socket, game, adviser, language) as room, suppress(KeyboardInterrupt):
+            address = f"http://{HOST}:{socket.getsockname()[1]}/"
+            print(tr("The table is at {address}", address=address))
+            print(tr("The game is saved in {path}. Ctrl-C stops.", path=game.path), flush=True)
+            while True:
+                time.sleep(60)
+    with closing(room.game), speaking(room.language):
+        room.game.save_or_print()
+        _say_goodbye(room.game, " --web")
 
 
-def _say_goodbye(party: "Party", path: Path, web: bool) -> None:
+def _say_goodbye(game: "SavedGame", flags: str = "") -> None:
     from romme_env.core.language import tr
 
-    file = quote(str(path))
+    file, party = quote(str(game.path)), game.party
     if party.played.is_over:
         print(tr("Saved. To watch it: romme replay {file}", file=file))
         print(tr("To learn from it: romme review {file} --seat {seat}", file=file, seat=party.you))
     else:
-        command = f"romme play{' --web' * web} --resume {file}"
+        command = f"romme play{flags} --resume {file}"
         print(tr("Saved. To go on: {command}", command=command))
 
 
-def _converse(party: "Party", adviser: str, screen: "Screen", path: Path) -> None:
+def _converse(game: "SavedGame", adviser: str) -> None:
     from romme_env import InputError
     from romme_env.core.language import tr
-    from romme_lab.common.output import save_record
     from romme_lab.playing.dialogue import Dialogue
+    from romme_lab.playing.screen import Screen
+    from romme_lab.rulebook.explain import heading_of
 
     def keep() -> None:
         try:
-            save_record(path, party.record())
+            game.save()
         except InputError as error:
             screen.tell(tr("The game is not saved: {reason}", reason=error), "yellow")
 
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() its editing keys; Windows has its own)
-    screen.tell(
-        f"{party.game.rules.preset}: {', '.join(party.labels)}. " + tr("Type help for the moves.")
-    )
+    game.save()  # a bad place is refused before the first move
+    party, screen = game.party, Screen(Console())
+    title = f"{heading_of(party.game.rules.preset)}: {', '.join(party.labels)}."
+    screen.tell(" ".join([title, tr("Type help for the moves.")]))
     try:
         Dialogue(party, adviser, screen, input, keep).run()
     except (EOFError, KeyboardInterrupt):
         print()
     finally:
-        _save_or_print(party, path)
-
-
-def _save_or_print(party: "Party", path: Path) -> None:
-    from romme_env import InputError
-    from romme_lab.common.output import save_record
-
-    try:
-        save_record(path, party.record())
-    except InputError as error:
-        print(json.dumps(party.record()), file=sys.stderr)
-        raise InputError(f"{error}. Copy the line above into a file to keep the game") from None
-
-
-@contextmanager
-def _record_at(path: Path, as_read: tuple[int, int] | None) -> Iterator[Path]:
-    """Claims a new file, or the one that had this stamp when the game was read from it."""
-    from romme_env.core.claims import InUse, claimed, stamp
-
-    with claimed(path):
-        if stamp(path) == as_read:
-            yield path
-        elif as_read:
-            raise InUse(f"{path}: another process has saved since; resume again")
-        else:
-            raise InUse(f"{path} exists; choose another file, or go on with --resume")
-
-
-@contextmanager
-def _unused_record() -> Iterator[Path]:
-    from romme_env.core.claims import InUse
-
-    with ExitStack() as held:
-        for number in itertools.count(1):
-            with suppress(InUse):
-                path = held.enter_context(_record_at(Path(f"game-{number}.json"), None))
-                break
-        yield path
+        game.save_or_print()
+    _say_goodbye(game)

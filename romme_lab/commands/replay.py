@@ -16,7 +16,7 @@ def replay(
         Option(metavar="FILE", help="Where the page goes.", show_default="RECORD with .html"),
     ] = None,
     seat: Annotated[
-        int | None, Option(help="Begin with this player's view.", show_default="all hands open")
+        int | None, Option(help="Show only what this player knew.", show_default="all hands open")
     ] = None,
     review: Annotated[
         bool | None,
@@ -48,6 +48,6 @@ def replay(
         save_text(out, page)  # so that Ctrl-C costs only the review
         if review or (review is None and not is_match_record(data)):
             with naming(record), progress_bar(tr("Review")) as progress:
-                found = find(data, turns=ALL_TURNS, progress=progress)
+                found = find(data, seat=seat, turns=ALL_TURNS, progress=progress)
             save_text(out, replay_page(data, seat, review=found, language=lang))
         print(tr("Open {page} in a browser.", page=out))

@@ -6,7 +6,13 @@ from rich.console import Console
 from rich.text import Text
 from typer import Option
 
-from romme_lab.commands.options import JsonOption, LanguageOption, RecordArgument, SeedOption
+from romme_lab.commands.options import (
+    DetailsOption,
+    JsonOption,
+    LanguageOption,
+    RecordArgument,
+    SeedOption,
+)
 from romme_lab.common.terminal import print_paragraph, print_table, progress_bar
 
 
@@ -26,6 +32,7 @@ def review(
             help="For each round. More of them find smaller mistakes.", show_default="by the rules"
         ),
     ] = None,
+    details: DetailsOption = False,
     seed: SeedOption = 0,
     lang: LanguageOption = "en",
     as_json: JsonOption = False,
@@ -53,23 +60,30 @@ def review(
                 seed=seed,
                 progress=progress,
             )
-        print_result(result, as_json, lambda _: _print_review(result, is_match_record(data)))
+        print_result(
+            result, as_json, lambda _: _print_review(result, is_match_record(data), details)
+        )
 
 
-def _print_review(result: dict[str, Any], is_match: bool) -> None:
+def _with_reasons(steps: list[str], reasons: list[str]) -> str:
+    return f"{', '.join(steps)} ({'; '.join(reasons)})"
+
+
+def _print_review(result: dict[str, Any], is_match: bool, has_details: bool) -> None:
     from romme_env.core.language import tr
     from romme_lab.common.card_text import with_cards
     from romme_lab.review.report import review_in_words
 
     words, console = review_in_words(result, is_match), Console(soft_wrap=True)
     for turn in words["turns"]:
-        console.print(Text(f"{turn['title']}, {turn['name']}: {turn['loss']}", "bold"))
+        console.print(Text(f"{turn['title']}, {turn['name']}: {turn['verdict']}", "bold"))
         rows = {
             tr("hand"): " ".join(turn["hand"]),
             tr("table"): " / ".join(turn["table"]),
             tr("pile"): " ".join(turn["top"]),
-            tr("played"): ", ".join(turn["played"]),
-            tr("better"): ", ".join(turn["better"]),
+            tr("played"): _with_reasons(turn["played"], turn["played_reasons"]),
+            tr("better"): _with_reasons(turn["better"], turn["reasons"]),
+            tr("figures"): turn["loss"] if has_details else "",
         }
         for label, text in rows.items():
             if text:
@@ -78,11 +92,10 @@ def _print_review(result: dict[str, Any], is_match: bool) -> None:
     if not words["turns"]:
         print(words["none"])
     if words["results"]:
-        rows_of_results = (
-            [*[str(one["round"])] * is_match, one["name"], *one["figures"]]
-            for one in words["results"]
-        )
+        first = 0 if is_match else 1  # a lone round needs no number
         print_table(
-            [*[tr("round")] * is_match, "", *words["columns"]], rows_of_results, 1 + is_match
+            [tr("round"), "", *words["columns"]][first:],
+            ([str(one["round"]), one["name"], *one["figures"]][first:] for one in words["results"]),
+            2 - first,
         )
     print_paragraph(words["method"])

@@ -31,13 +31,6 @@ def assessment(agent: AssessingPlayer, game: Game, action: int) -> dict[str, Any
     }
 
 
-def attach_assessments(record: dict[str, Any], by_round: Assessments) -> None:
-    """Writes them into the JSON of a round or a match."""
-    entries = record["rounds"] if is_match_record(record) else [record]
-    for number, assessments in by_round.items():
-        entries[number]["assessments"] = assessments
-
-
 def by_seat(people: Sequence[Any], number: int, seats: int) -> list[Any]:
     """Who sits where in a match's round of this number, counted from 0."""
     return [people[(seat + number) % len(people)] for seat in range(seats)]
@@ -56,4 +49,6 @@ def add_assessments(record: dict[str, Any], players: Sequence[Player | None]) ->
             noted.append(assessment(player, game, action))
 
     replay_either(read_record(record), watch)
-    attach_assessments(record, found)
+    entries = record["rounds"] if is_match_record(record) else [record]
+    for number, assessments in found.items():
+        entries[number]["assessments"] = assessments

@@ -4,7 +4,7 @@ import re
 
 from rich.text import Text
 
-from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from romme_env.core.cards import RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from romme_lab.common.languages import court_letters
 
 # Four colours, which show on dark and on light terminals.

@@ -1,6 +1,5 @@
 """A record as the actions of each round, with the game before and after each."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from romme_env import Game, InputError, Match, View
@@ -45,15 +44,4 @@ def played_rounds(record: RoundRecord | MatchRecord) -> tuple[Game | Match, list
 def games_of(played: Game | Match) -> list[Game]:
     if isinstance(played, Game):
         return [played]
-    return played.finished_games + [played.game] * (not played.is_over)
-
-
-def moments_of(game: Game, line: Iterable[int]) -> list[Moment]:
-    """The game stays as it is."""
-    moments = []
-    for action in line:
-        after = game.copy()
-        after.step(action)
-        moments.append(Moment(game, action, after))
-        game = after
-    return moments
+    return played.finished_games if played.is_over else [*played.finished_games, played.game]

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from romme_env import Game, Rules, View, action_name
+from agents.lines import Move, is_mark, marks_for, play
+from romme_env import Game, Rules, Turn, View, action_name
 from romme_env.core import actions
+from romme_env.core.errors import printable
 from romme_env.core.language import tr, tr_later
-from romme_env.core.notation import read_meld, write_meld
+from romme_env.core.notation import cards_of, read_meld, write_meld
 from romme_env.game.records import MatchRecord, RoundRecord
 
 ENDING_WORDS = {
@@ -17,6 +19,12 @@ ENDING_WORDS = {
     "super_romme": tr_later("{name} went out with a Super-Rommé"),
     "empty_stock": tr_later("The stock ran out, so nobody won"),
     "turn_limit": tr_later("The turn limit was reached, so nobody won"),
+}
+_YOUR_ENDINGS = {
+    "went_out": tr_later("You went out"),
+    "hand_romme": tr_later("You went out with a Hand-Rommé"),
+    "pure_hand_romme": tr_later("You went out with a pure Hand-Rommé"),
+    "super_romme": tr_later("You went out with a Super-Rommé"),
 }
 ACTION_WORDS = {
     "draw": tr_later("draw"),
@@ -31,10 +39,6 @@ ACTION_WORDS = {
     "end": tr_later("end"),
 }
 YOU = tr_later("you")
-
-
-def is_mark(action: int) -> bool:
-    return actions.PLAY <= action < actions.DISCARD
 
 
 def action_in_words(action: int) -> str:
@@ -79,14 +83,24 @@ def retell(action: int, before: View, after: View) -> dict[str, Any]:
     }
 
 
-def narrate_line(game: Game, line: Iterable[int]) -> list[str]:
-    """Takes the actions of the seat to move."""
-    seat, steps = game.to_move, []
-    for action in line:
-        before = game.view(seat)
-        game.step(action)
-        steps += narrate(action, before, game.view(seat))
-    return steps
+def describe_line(game: Game, line: Iterable[Move]) -> dict[str, Any]:
+    """A line of the seat to move, as advice and `romme serve` give it. The game stays as it is."""
+    trial, seat, steps, taken = game.copy(), game.to_move, [], list[int]()
+    for move in line:
+        before = trial.view(seat)
+        if isinstance(move, Turn):
+            taken += marks_for(trial, move.table)
+        play(trial, [move])
+        taken.append(trial.actions()[-1])
+        steps += narrate(taken[-1], before, trial.view(seat))
+    names, view = [action_name(action) for action in taken], trial.view(seat)
+    return {
+        "steps": steps,
+        "actions": names,
+        "table": view.table,
+        "discard": names[-1].removeprefix("discard ") if names[-1].startswith("discard") else None,
+        "goes_out": view.winner == 0,
+    }
 
 
 def is_tax(action: int, before: View, after: View) -> bool:
@@ -96,13 +110,16 @@ def is_tax(action: int, before: View, after: View) -> bool:
 
 def ending_in_words(game: Game, names: list[str]) -> str:
     """`names` are by seat."""
-    return tr(
-        ENDING_WORDS[str(game.ending)], name="" if game.winner is None else names[game.winner]
-    )
+    name, ending = "" if game.winner is None else names[game.winner], str(game.ending)
+    return tr(_YOUR_ENDINGS[ending]) if name == tr(YOU) else tr(ENDING_WORDS[ending], name=name)
 
 
 def match_ending_in_words(winners: list[int], names: list[str]) -> str:
-    return tr("The match goes to {names}.", names=listed(names[player] for player in winners))
+    if [names[player] for player in winners] == [tr(YOU)]:
+        return tr("You win the match.")
+    if len(winners) > 1:
+        return tr("The match is tied: {names}.", names=listed(names[one] for one in winners))
+    return tr("The match goes to {name}.", name=names[winners[0]])
 
 
 def turn_title(round_number: int | None, turn: int) -> str:
@@ -128,7 +145,7 @@ def names_in(record: RoundRecord | MatchRecord) -> list[str]:
 
 def told_apart(names: list[str]) -> list[str]:
     """Numbers the players who share a name."""
-    names = [tr(YOU) if name == YOU else name for name in names]
+    names = [tr(YOU) if name == YOU else printable(name) for name in names]
     return [
         f"{name} {names[: place + 1].count(name)}" if names.count(name) > 1 else name
         for place, name in enumerate(names)
@@ -152,11 +169,6 @@ def laying_steps(old: list[str], new: list[str], rules: Rules) -> list[str]:
         *additions,
         *_kept(old, new, rules),
     ]
-
-
-def cards_of(melds: Iterable[str]) -> list[str]:
-    """As they would lie in a hand, where a joker stands for nothing."""
-    return ["*" if word[0] == "*" else word for meld in melds for word in meld.split()]
 
 
 def without(these: list[str], those: list[str]) -> list[str]:

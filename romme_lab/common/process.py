@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from agents.signals import stopping_signals
-from romme_lab.common.terminal import INTERRUPTED
+from romme_lab.common.terminal import INTERRUPTED, printable
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def plain_messages() -> Iterator[None]:
     def say(text: object, *_: object, **__: object) -> None:
         if str(text) not in said:
             said.add(str(text))
-            print(f"romme: {text}", file=sys.stderr)
+            print(f"romme: {printable(str(text))}", file=sys.stderr)
 
     with warnings.catch_warnings():
         warnings.showwarning = say  # type: ignore[assignment]

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from agents.evaluation.runner import Ending
-from agents.evaluation.statistics import Estimate
+from agents.statistics import Estimate
 from romme_lab.common.output import to_json
 
 Arguments = ParamSpec("Arguments")

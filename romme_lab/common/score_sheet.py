@@ -1,5 +1,6 @@
 """The scores with their working. Every figure is a term of the engine's own sum."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from romme_env import Game, Match, Rules
@@ -8,12 +9,19 @@ from romme_lab.common.assessing import by_seat
 from romme_lab.common.narration import ending_in_words
 
 
-def score_sheet(played: Game | Match, names: list[str]) -> dict[str, Any]:
-    """`names` and each round's `scores` are by player. A dealer who sits out has no score."""
+def score_sheet(
+    played: Game | Match, names: list[str], earlier: Sequence[dict[str, Any]] = ()
+) -> dict[str, Any]:
+    """`names` and each round's `scores` are by player. A dealer who sits out has no score.
+
+    The `earlier` rounds of such a sheet are not worked out again.
+    """
     is_match = isinstance(played, Match)
-    games = played.finished_games if isinstance(played, Match) else [played] * played.is_over
-    rounds, totals = [], [0] * len(names)
-    for number, game in enumerate(games):
+    games = played.finished_games if isinstance(played, Match) else [played]
+    rounds, totals = list(earlier), earlier[-1]["totals"] if earlier else [0] * len(names)
+    for number, game in enumerate(games[len(earlier) :], len(earlier)):
+        if not game.is_over:
+            break
         seating = by_seat(range(len(names)), number, game.seats)
         by_player = dict(zip(seating, game.scores(), strict=True))
         totals = [total + by_player.get(player, 0) for player, total in enumerate(totals)]
@@ -76,6 +84,11 @@ def _signed(value: int) -> str:
 
 
 def _goal(rules: Rules) -> str:
-    ends = [tr("{count} rounds", count=rules.match_rounds)] * bool(rules.match_rounds)
-    ends += [tr("{points} points", points=rules.match_target)] * bool(rules.match_target)
-    return tr("The match ends at {ends}.", ends=tr(" or ").join(ends))
+    rounds, points = rules.match_rounds, rules.match_target
+    if not points:
+        return tr("The match has {rounds} rounds.", rounds=rounds)
+    if not rounds:
+        return tr("The match goes to {points} points.", points=points)
+    return tr(
+        "The match goes to {points} points, or {rounds} rounds.", points=points, rounds=rounds
+    )

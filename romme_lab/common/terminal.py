@@ -22,6 +22,12 @@ FIRST_LOG, LONGEST_SILENCE = 5.0, 60.0  # seconds
 INTERRUPTED = 130  # the exit status after Ctrl-C
 
 
+def printable(text: str) -> str:
+    from romme_env.core import errors  # not at the top, so that --help is quick
+
+    return errors.printable(text)
+
+
 def print_paragraph(text: str, bullet: str = "") -> None:
     wrapper = textwrap.TextWrapper(
         min(shutil.get_terminal_size((WIDEST_TEXT, 0)).columns, WIDEST_TEXT),
@@ -30,7 +36,7 @@ def print_paragraph(text: str, bullet: str = "") -> None:
         break_on_hyphens=False,
         break_long_words=False,
     )
-    print(wrapper.fill(text))
+    print(wrapper.fill(printable(text)))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
@@ -38,10 +44,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: i
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, header in enumerate(headers):
         table.add_column(
-            Text(header), justify="left" if index < labels else "right", overflow="fold"
+            Text(printable(header)), justify="left" if index < labels else "right", overflow="fold"
         )
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
 
 

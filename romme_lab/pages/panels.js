@@ -55,6 +55,12 @@ function working({ ending, players }) {
   return [make("h3", "", ending), ...rows];
 }
 
+// Copies of a player differ only in their numbers, so those must not be cut off.
+function columnHead(name) {
+  const [, stem, number] = name.match(/^(.*?)(?: (\d+))?$/s);
+  return Object.assign(make("th", "", make("span", "", stem), number && make("span", "", number)), { title: name });
+}
+
 // The working of the last round. In a match, a click on any round's number shows its own.
 function drawSheet({ names, goal, rounds }, chosen = rounds.length - 1) {
   const cells = (tag, className, values) => values.map((value) => make(tag, className, withMinus(value ?? "·")));
@@ -67,7 +73,7 @@ function drawSheet({ names, goal, rounds }, chosen = rounds.length - 1) {
     "table",
     "",
     make("caption", "", goal),
-    make("tr", "", make("th", "", tr("round")), ...names.map((name) => make("th", "", name))),
+    make("tr", "", make("th", "", tr("round")), ...names.map(columnHead)),
     ...rows,
     make("tr", "", make("th", "", tr("total")), ...cells("td", "total", totals)),
   );
@@ -75,17 +81,20 @@ function drawSheet({ names, goal, rounds }, chosen = rounds.length - 1) {
   fill(byId("scores"), goal && table, ...(rounds.length ? working(rounds[chosen]) : [waiting]));
 }
 
+const reasonsOf = (reasons) => make("span", "reasons", ...reasons.map(sentence));
+const figures = (...content) => make("details", "quiet", make("summary", "", tr("Figures")), ...content);
+
 function costlyTurn(turn, goTo) {
-  const title = [`${turn.title}, ${turn.name}: `, make("b", "", turn.loss)];
+  const title = [`${turn.title}, ${turn.name}: `, make("b", "", turn.verdict)];
   const facts = [
     labelled(tr("hand"), sentence(turn.hand.join(" "))),
     turn.table.length ? labelled(tr("table"), smallMelds(turn.table)) : [],
     turn.top.length ? labelled(tr("pile"), token(turn.top[0])) : [],
-    labelled(tr("played"), steps(turn.played)),
-    labelled(tr("better"), make("span", "better", steps(turn.better))),
+    labelled(tr("played"), make("div", "", steps(turn.played), reasonsOf(turn.played_reasons))),
+    labelled(tr("better"), make("div", "", make("span", "better", steps(turn.better)), reasonsOf(turn.reasons))),
   ];
   const heading = make("h3", "", ...(goTo ? [button("", () => goTo(turn), ...title)] : title));
-  return make("article", "", heading, make("dl", "", ...facts.flat()));
+  return make("article", "", heading, make("dl", "", ...facts.flat()), figures(make("p", "", turn.loss)));
 }
 
 // Of a review in words, the turns and results for which `isWanted` holds.
@@ -99,5 +108,6 @@ function drawReview({ turns, none, columns, results, method }, isWanted, goTo) {
     ),
   );
   const costly = turns.filter(isWanted).map((turn) => costlyTurn(turn, goTo));
-  fill(byId("review"), ...costly, !costly.length && make("h3", "", none), ...splits, make("p", "quiet", method));
+  const split = splits.length > 0 && make("details", "", make("summary", "", tr("Luck or play?")), ...splits, make("p", "quiet", method));
+  fill(byId("findings"), ...costly, !costly.length && make("h3", "", none), split);
 }

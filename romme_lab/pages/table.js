@@ -47,12 +47,12 @@ function drawScene({ players, dealer, melds, pile, showsWholePile, hasPile, stoc
   fitTable();
 }
 
-// Cards shrink until all are in sight.
+// Cards shrink until all are in sight, but not below what a finger can hit. Then the board scrolls.
 function fitTable() {
-  const felt = byId("felt");
+  const [felt, board] = [byId("felt"), byId("board")];
   for (let scale = 1; scale > SMALLEST_SCALE - 0.01; scale -= 0.1) {
     felt.style.setProperty("--scale", scale);
-    if (felt.scrollHeight <= felt.clientHeight) break;
+    if (board.scrollHeight <= board.clientHeight) break;
   }
 }
 

@@ -5,22 +5,22 @@ from functools import cached_property
 
 from agents.spec import load_player
 from romme_env import Game, InputError, Match, Player, View
+from romme_env.core.cards import SMALLEST_MELD
 from romme_env.core.language import tr
-from romme_lab.advice import own_line
+from romme_lab.advice.hints import hint
 from romme_lab.common.languages import speaking
 from romme_lab.common.narration import (
     count_of_cards,
     ending_in_words,
     match_ending_in_words,
     narrate,
-    narrate_line,
     turn_title,
     without,
 )
-from romme_lab.playing.own_turn import Order, OwnTurn
 from romme_lab.playing.party import Party
 from romme_lab.playing.screen import Screen
-from romme_lab.playing.typed import read_orders
+from romme_lab.turns.own_turn import Order, OwnTurn
+from romme_lab.turns.typed import read_orders
 
 
 class Dialogue:
@@ -120,10 +120,9 @@ class Dialogue:
                 self._is_shown = False
 
     def _hint(self, turn: OwnTurn) -> None:
-        steps = narrate_line(turn.game.copy(), own_line(turn.game, self._adviser))
-        self._screen.move(tr("{name} would", name=self._adviser_name), steps)
-        if turn.can_undo:
-            self._screen.tell(tr("That starts from the draw; undo takes back what you have laid."))
+        for advised in hint(turn, self._adviser).words["turns"]:
+            self._screen.move(advised["standing"], advised["words"])
+            self._screen.say(f"  {'; '.join(advised['reasons'])}", "dim")
 
     def _show(self, turn: OwnTurn) -> None:
         party, sight = self._party, turn.sight()
@@ -136,6 +135,8 @@ class Dialogue:
             self._screen.say(
                 tr("The turn cannot end yet: {reason}", reason=sight.objection), "yellow"
             )
+        if warning := turn.warning():
+            self._screen.say(warning, "yellow")
         self._is_shown = True
 
     def _show_scores(self) -> None:
@@ -153,14 +154,12 @@ def _choices(turn: OwnTurn) -> str:
     rules = turn.game.rules
     if turn.game.view().phase != "play":
         return turn.first_choices()
-    verbs = [tr("meld")]
     if turn.draft.game.view().owes_first_meld:
-        return verbs[0]
-    verbs.append(tr("add"))
-    if rules.table != "fixed":
-        verbs.append(tr("take"))
-    elif rules.swap_from != "never":
+        return tr("meld")
+    verbs = [tr("meld")] if len(turn.draft.hand) >= SMALLEST_MELD else []
+    if turn.may_lay_off():
+        verbs += [tr("add")] if rules.table == "fixed" else [tr("add"), tr("take")]
+    if turn.may_swap():
         verbs.append(tr("swap"))
-    return (
-        ", ".join(verbs) + tr(" or ") + (tr("discard") if turn.ending() == "discard" else tr("end"))
-    )
+    ending = tr("discard") if turn.ending() == "discard" else tr("end")
+    return tr(" or ").join([", ".join(verbs), ending]) if verbs else ending

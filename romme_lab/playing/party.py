@@ -1,5 +1,6 @@
 """Who sits at the table, the round or match that they play, and its record."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from romme_env.core.rules import RulesLike
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record
 from romme_env.players import AssessingPlayer
-from romme_lab.common.assessing import Assessments, assessment, attach_assessments
+from romme_lab.common.assessing import Assessments, assessment, by_seat
 from romme_lab.common.narration import YOU, told_apart
 
 
@@ -29,6 +30,9 @@ class Party:
         ]
         self._assessments: Assessments = {}
         self.file: Path | None = None  # the person's own record, from which this was resumed
+        self.has_moved = False  # the person, since then
+        self._round_texts: list[str] = []  # of finished rounds, which never change again
+        self._head = {key: one for key, one in played.record().items() if key != "rounds"}
 
     @classmethod
     def new(
@@ -58,9 +62,7 @@ class Party:
             for name in [] if opponents else recorded:
                 # A record may come from anyone, and must not be able to run code.
                 if parse_player(name).runs_code:
-                    raise InputError(
-                        f"{quoted(name)} is Python code; name it as an opponent to run it"
-                    )
+                    raise InputError(f"{quoted(name)} is code; name it as an opponent to run it")
             party = cls(played, _seated(opponents or recorded or [PRETRAINED], people, seat))
         party._assessments = {
             number: [one.model_dump() for one in recorded_round.assessments]
@@ -91,7 +93,18 @@ class Party:
     @property
     def round(self) -> int:
         """The number of `game`, from 0."""
-        return len(self.score_sheet()) - self.played.is_over
+        if isinstance(self.played, Game):
+            return 0
+        return len(self.played.finished_games) - self.played.is_over
+
+    def finished_rounds(self) -> list[int]:
+        """Those in which the person had a seat, counted from 1."""
+        people, seats = range(len(self.names)), self.game.seats
+        return [
+            number + 1
+            for number in range(self.round + self.played.is_over)
+            if self.you in by_seat(people, number, seats)
+        ]
 
     def score_sheet(self) -> list[list[int]]:
         if isinstance(self.played, Match):
@@ -112,9 +125,23 @@ class Party:
         return taken
 
     def record(self) -> dict[str, Any]:
-        record = self.played.record() | {"players": self.names}
-        attach_assessments(record, self._assessments)
-        return record
+        return dict(json.loads(self.record_text()))
+
+    def record_text(self) -> str:
+        """As JSON. Only the round in play is written anew, so a long match saves as quickly."""
+        if isinstance(self.played, Game):
+            return json.dumps(self._round_record(0, self.played) | {"players": self.names})
+        finished, texts = self.played.finished_games, self._round_texts
+        for number in range(len(texts), len(finished)):
+            texts.append(json.dumps(self._round_record(number, finished[number])))
+        if not self.played.is_over:
+            texts = [*texts, json.dumps(self._round_record(len(finished), self.game))]
+        head = json.dumps(self._head | {"players": self.names}).removesuffix("}")
+        return f'{head}, "rounds": [{", ".join(texts)}]}}'
+
+    def _round_record(self, number: int, game: Game) -> dict[str, Any]:
+        noted = self._assessments.get(number)
+        return game.record() | ({"assessments": noted} if noted else {})
 
 
 def _seated(opponents: Sequence[str], people: int, seat: int) -> list[str]:

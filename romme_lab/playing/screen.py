@@ -8,12 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from romme_env import View
+from romme_env.core.cards import RANK_NAMES, SUIT_NAMES
 from romme_env.core.language import tr
-from romme_env.core.notation import RANK_NAMES, SUIT_NAMES
 from romme_lab.common.card_text import with_cards
 from romme_lab.common.narration import count_of_cards
-from romme_lab.playing.draft import Laid
-from romme_lab.playing.typed import HELP
+from romme_lab.turns.draft import Laid
+from romme_lab.turns.typed import HELP
 
 PILE_SHOWN = 12
 

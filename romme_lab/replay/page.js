@@ -82,10 +82,13 @@ function drawPanels(step) {
   drawLog(moves, (move) => jump(move.at));
   drawSheet({ ...game.sheet, rounds: game.sheet.rounds.slice(0, step.number + isScored(step)) });
   if (!game.review) return;
-  const isWanted = (one) => one.round === step.number + 1 && (viewer() ?? one.player) === one.player;
+  // A finding waits until its turn is over, and the split of the result until the round is.
+  const isPast = (one) => isScored(step) || one.turn < step.turn || (one.turn === step.turn && Boolean(step.ending));
+  const isWanted = (one) => one.round === step.number + 1 && (viewer() ?? one.player) === one.player && isPast(one);
   const isOf = (turn) => (one) =>
     one.number === step.number && one.turn === turn.turn && one.mover === turn.seat && one.phase === turn.phase;
-  drawReview(game.review, isWanted, (turn) => jump(line.findIndex(isOf(turn))));
+  const none = step.ending ? game.review.none : tr("Findings appear here once their turns are played.");
+  drawReview({ ...game.review, none }, isWanted, (turn) => jump(line.findIndex(isOf(turn))));
 }
 
 function go(index, direction = 1) {
@@ -133,8 +136,7 @@ const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-  const isChoosing = event.target.matches("select") && ["ArrowUp", "ArrowDown"].includes(event.key);
-  if (!act || isChoosing || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   act();
 });
@@ -150,7 +152,7 @@ byId("decision").classList.toggle("tall", line.some((step) => step.thought || st
 byId("slider").oninput = (event) => go(Number(event.target.value));
 byId("slider").max = line.length - 1;
 if (!game.review) {
-  fill(byId("review"), make("p", "quiet", tr("To see the costliest turns here, make this page with romme replay --review.")));
+  fill(byId("findings"), make("p", "quiet", tr("To see the costliest turns here, make this page with romme replay --review.")));
 }
 addEventListener("hashchange", goToAddress);
 goToAddress();

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agents.lines import is_mark
 from romme_env import ACTIONS, Game, InputError, Match, action_id, action_name
 from romme_env.core.files import naming
 from romme_env.core.language import tr
@@ -10,7 +11,6 @@ from romme_lab.common.moments import PlayedRound, played_rounds
 from romme_lab.common.narration import (
     action_in_words,
     ending_in_words,
-    is_mark,
     match_ending_in_words,
     names_in,
     retell,
@@ -39,6 +39,28 @@ def read_game(data: Any) -> dict[str, Any]:
         "ending": match_ending_in_words(winners, names) if winners else "",
         "rounds": shown,
     }
+
+
+def keep_to(game: dict[str, Any], player: int) -> None:
+    """Removes all that this player could not know. A finished round ends with open hands."""
+    for played in game["rounds"]:
+        own = played["seating"].index(player) if player in played["seating"] else None
+        steps = [one for one in played["steps"] if not one.get("isMark") or one["mover"] == own]
+        for step in steps:
+            if "ending" not in step or played["scores"] is None:
+                step["hands"] = [
+                    hand if seat == own else [None] * len(hand)
+                    for seat, hand in enumerate(step["hands"])
+                ]
+            step["known"] = [one if seat == own else [] for seat, one in enumerate(step["known"])]
+            if step["mover"] != own:
+                step |= {"played": [], "thought": None}
+        _mark_new_cards(steps)
+        played["steps"] = steps
+    if review := game["review"]:
+        # Luck is what is left after the others' mistakes, which their hands alone can show.
+        own_turns = [turn for turn in review["turns"] if turn["player"] == player]
+        game["review"] = review | {"turns": own_turns, "results": []}
 
 
 def _read_round(record: RoundRecord, played: PlayedRound, names: list[str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import special
 
-from agents.evaluation.statistics import LEVEL, Estimate
+from agents.statistics import LEVEL, Estimate
 from romme_lab.reports.metrics import AMOUNTS, METRICS, POINTS, scale_of, unit_of
 from romme_lab.reports.results import Answer, Figure, Row
 

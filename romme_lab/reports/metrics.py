@@ -111,8 +111,8 @@ MEANINGS = {
     "gap between seats": "The gap between seats is the best seat's margin less the worst seat's. "
     "Other deals chose those two, so among fair seats it can fall below 0.",
     "unfairness": "Unfairness is the best seat's lead over the worst, in standard deviations.",
-    "first seat's edge": "The first seat's edge is how far the player who begins ends a round ahead "
-    "of the others. Plots give it in standard deviations.",
+    "first seat's edge": "The first seat's edge is how far the player who begins ends a round "
+    "ahead of the others. Plots give it in standard deviations.",
     "evenings": "An evening is one match, of one better player against weaker ones.",
     "edge of ": "A player's edge is its margin at a table of the others, in standard deviations.",
     "match edge": "A match edge is the share of matches won, less an even share.",

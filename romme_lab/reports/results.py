@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel
 
-from agents.evaluation.statistics import LEVEL, Estimate
+from agents.statistics import LEVEL, Estimate
 
 DIGITS = 6
 

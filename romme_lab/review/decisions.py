@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from romme_env import Game, action_id
-from romme_env.core import actions
-from romme_lab.advice import BLIND, Line
+from agents.lines import BLIND, Line, Move, after, is_mark, is_turn_over, laying
+from romme_env import Game
+from romme_env.core.actions import DISCARD
 from romme_lab.common.moments import Moment
-from romme_lab.common.narration import cards_of, is_mark, without
 
 
 class Decision(NamedTuple):
@@ -15,28 +14,21 @@ class Decision(NamedTuple):
 
     game: Game  # before it
     line: Line
-    moments: list[Moment]
+    ends_going_out: bool  # in this turn, be it with the card that was drawn
 
 
 def decisions_in(moments: list[Moment]) -> Iterator[Decision]:
     """One that the record leaves unfinished is left out."""
-    taken: list[Moment] = []
-    for moment in moments:
-        taken.append(moment)
-        before, action, after = moment
-        if action in BLIND or after.is_over or after.view().turn != before.view().turn:
-            line = tuple(step for one in taken for step in _actions_of(one))
-            yield Decision(taken[0].before, line, taken)
-            taken = []
-
-
-def _actions_of(moment: Moment) -> list[int]:
-    """Marks are read off the table, since `play-best` may choose otherwise than it once did."""
-    if is_mark(moment.action):
-        return []
-    if moment.action < actions.DISCARD:
-        return [moment.action]
-    old, new = (cards_of(game.view().table) for game in (moment.before, moment.after))
-    marks = [f"play {card}" for card in without(new, old)]
-    marks += [f"take {card}" for card in without(old, new)]
-    return [*map(action_id, marks), moment.action]
+    start, line = None, list[Move]()
+    for before, action, later in moments:
+        start = start or before
+        # Marks are read off the table, since `play-best` may choose otherwise than it once did.
+        if action >= DISCARD:
+            line += laying(after(start, line), later.view().table, action)
+        elif not is_mark(action):
+            line.append(action)
+        if action in BLIND or is_turn_over(before, later):
+            last = moments[-1].after
+            goes_out = last.winner == start.to_move and last.view().turn == start.view().turn + 1
+            yield Decision(start, tuple(line), goes_out)
+            start, line = None, []

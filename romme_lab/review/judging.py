@@ -1,52 +1,67 @@
-"""What one decision lost against the best other that playouts find."""
+"""What one decision lost against the best other turn."""
 
 from typing import NamedTuple
 
-import numpy as np
-
+from agents.lines import BLIND, Line, goes_out, own_line, way_out
+from agents.search.player import playout_model
+from agents.search.playouts import Playouts
+from agents.search.ranking import Bar, Final, rank
 from romme_env import Player
 from romme_env.core.arrays import Array
 from romme_env.game.situations import Situation
 from romme_env.players import AssessingPlayer
-from romme_lab.advice import BLIND, Line, Playouts, own_line
+from romme_lab.advice.weighing import least_difference, lines_to_rank
 from romme_lab.review.decisions import Decision
 
-FINALISTS = 4  # the line that was played, the adviser's own, and the best of the screening
-FEWEST_SAMPLES = 4
+FINALISTS = 4
+DISCARDS = 3  # for each way to lay
+FEWEST_SAMPLES = 8
 SURE = 0.95
 
 
-class Judgement(NamedTuple):
+class Finding(NamedTuple):
     decision: Decision
     playouts: Playouts
-    better: Line | None  # None where no other line came out ahead
+    better: Line
     losses: Array  # a sample each
+    is_proven: bool = False
 
-    def confirmed(self, samples: int) -> "Judgement":
+    @property
+    def misses_going_out(self) -> bool:
+        game = self.decision.game
+        return goes_out(game, self.better) and not self.decision.ends_going_out
+
+    def confirmed(self, samples: int, suspects: int) -> "Finding":
         """On new samples, since those that raised the suspicion exaggerate."""
-        assert self.better is not None
-        played, better = self.playouts.margins([self.decision.line, self.better], samples)
-        return self._replace(losses=better - played)
+        lines, final = [self.decision.line, self.better], Final(samples, comparisons=suspects)
+        ranking = rank(self.playouts.margins, lines, 0, Bar(), final)
+        played, better = (ranking.margins[ranking.lines.index(line)] for line in lines)
+        is_large = (better - played).mean() > least_difference(self.decision.game.rules)
+        is_proven = ranking.lines[0] == self.better and bool(is_large)
+        return self._replace(losses=better - played, is_proven=is_proven)
 
 
-def judge(decision: Decision, adviser: Player, budget: int, seed: list[int]) -> Judgement:
-    """A first look, with about `budget` playouts."""
-    playouts = Playouts(Situation(decision.game), adviser, np.random.default_rng(seed))
-    lines = playouts.candidates(decision.line, own_line(decision.game, playouts.model))
-    if len(lines) == 1 or _is_routine(decision, playouts.model):
-        return Judgement(decision, playouts, None, np.zeros(FEWEST_SAMPLES))
-    if len(lines) > FINALISTS:
-        budget //= 2
-        others = lines[2:]
-        screened = playouts.margins(others, max(FEWEST_SAMPLES, budget // len(others))).mean(1)
-        lines[2:] = [others[at] for at in np.argsort(-screened, kind="stable")[: FINALISTS - 2]]
-    margins = playouts.margins(lines, 2 * max(FEWEST_SAMPLES, budget // len(lines) // 2))
-    leads = margins - margins[0]
-    # Each half of the samples chooses a line and the other half values it, so luck adds no loss.
-    first, second = np.split(leads, 2, axis=1)
-    losses = np.append(second[first.mean(1).argmax()], first[second.mean(1).argmax()])
-    best = int(leads.mean(1).argmax())
-    return Judgement(decision, playouts, lines[best] if best else None, losses)
+def suspect(decision: Decision, adviser: Player, budget: int, seed: list[int]) -> Finding | None:
+    """A first look, with about `budget` playouts. None if no other turn seems better."""
+    game, model = decision.game, playout_model(adviser)
+    playouts = Playouts(Situation(game), model, seed)
+    if not decision.ends_going_out and (out := way_out(game)):
+        played, better = playouts.margins([decision.line, out], FEWEST_SAMPLES)
+        return Finding(decision, playouts, out, better - played)
+    if decision.ends_going_out or _is_routine(decision, model):
+        return None
+    lines, seeded = lines_to_rank(game, model, [decision.line, own_line(game, model)], DISCARDS)
+    if len(lines) == 1:
+        return None
+    finalists = min(len(lines), max(FINALISTS, seeded))
+    race = budget // 3 if len(lines) > finalists else 0
+    final = Final(max(FEWEST_SAMPLES, (budget - race) // finalists), finalists, seeded)
+    ranking = rank(playouts.margins, lines, race, Bar(), final)
+    leads = ranking.margins - ranking.margins[ranking.lines.index(decision.line)]
+    best = int(leads.mean(axis=1).argmax())
+    if leads[best].mean() <= least_difference(game.rules):
+        return None
+    return Finding(decision, playouts, ranking.lines[best], leads[best])
 
 
 def _is_routine(decision: Decision, adviser: Player) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from romme_env.core.language import tr
+from romme_lab.advice.wording import cost_in_words
 from romme_lab.common.languages import points, points_within
 from romme_lab.common.narration import turn_title
 
@@ -10,7 +11,7 @@ from romme_lab.common.narration import turn_title
 def review_in_words(result: dict[str, Any], is_match: bool) -> dict[str, Any]:
     return {
         "turns": [_turn(turn, is_match) for turn in result["turns"]],
-        "none": tr("No turn lost more than the noise of the playouts."),
+        "none": tr("No turn is shown to have lost points."),
         "columns": [tr("margin"), tr("luck of the cards"), tr("own play"), tr("others' play")],
         "results": [_result(one) for one in result["results"]],
         "method": tr(
@@ -23,11 +24,15 @@ def review_in_words(result: dict[str, Any], is_match: bool) -> dict[str, Any]:
 
 
 def _turn(turn: dict[str, Any], is_match: bool) -> dict[str, Any]:
-    kept = ("round", "turn", "phase", "seat", "player", "name", "hand", "table", "played")
+    kept = ("round", "turn", "phase", "seat", "player", "name", "hand", "table", "played", "better")
     return {key: turn[key] for key in kept} | {
         "title": turn_title(turn["round"] - 1 if is_match else None, turn["turn"]),
         "top": turn["pile"][-1:] if turn["phase"] != "play" else [],
-        "better": turn["better"] + [tr("and so go out")] * turn["better_goes_out"],
+        "verdict": tr("Missed going out")
+        if turn["better_goes_out"]
+        else cost_in_words(turn["loss"]),
+        # Reviews that were stored before there were reasons have none.
+        **{key: turn.get(key, []) for key in ("reasons", "played_reasons")},
         "loss": tr("cost {points} points", points=points_within(turn["loss"], turn["loss_ci"])),
     }
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from romme_env import Rules, load_rules
 from romme_env.core.files import read_toml
+from romme_env.core.language import translated
 from romme_env.core.options import OPTIONS, Topic
 from romme_env.core.rules import RulesLike, spell, unmet_needs, why_idle
 from romme_lab.rulebook.readings import READINGS
@@ -74,7 +75,9 @@ def describe(rules: Rules, option: str) -> dict[str, Any]:
     value, texts = settings_of(rules)[option], SENTENCES[option]
     is_changed = value != settings_of(load_rules(rules.preset))[option]
     is_choice = option in choices_of(rules.preset) and not is_changed and value is not None
-    text = None if value is None else (texts.get(spell(value)) or texts["N"].format(value))
+    text = (
+        None if value is None else translated(texts.get(spell(value)) or texts["N"]).format(value)
+    )
     if text and option in OPTIONS and unmet_needs(rules, option):
         text = "It changes no game under these rules."
     return {"value": value, "text": text, "is_choice": is_choice, "is_changed": is_changed}
@@ -90,6 +93,11 @@ def settings_of(rules: Rules) -> dict[str, Any]:
 def title_of(preset: str) -> str:
     """Its name among players, as it would stand within a sentence."""
     return str(SOURCES[preset]["title"])
+
+
+def heading_of(preset: str) -> str:
+    """Its name among players, standing alone and in the present language."""
+    return translated(title_of(preset).removeprefix("the "))
 
 
 def source_of(preset: str) -> dict[str, Any]:

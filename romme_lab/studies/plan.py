@@ -80,7 +80,7 @@ class Plan(Strict):
         return cls(
             name=path.stem,
             title=file.title or path.stem,
-            home=None if home == Path() else home,
+            home=home,
             seed=file.seed,
             roles=roles,
             questions=questions,
@@ -184,8 +184,6 @@ def _question(written: dict[str, Any], defaults: dict[str, Any], home: Path) -> 
 
 def _beside(home: Path, player: str) -> str:
     """With paths that count from the current folder."""
-    if home == Path():
-        return player
     return "+".join(parse_player(run, home).name for run in runs_of(player))
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.evaluation.statistics import samples_needed
 from agents.evaluation.tally import Tally, interval
+from agents.statistics import samples_needed
 from romme_env.core.arrays import Array
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.runner import Tallies

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from agents.evaluation.statistics import LEVEL, Estimate
 from agents.evaluation.tally import Tally, variance_of
+from agents.statistics import LEVEL, Estimate
 
 ELO = 400 / np.log(10)
 MOST_STEPS = 200

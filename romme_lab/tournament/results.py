@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agents.evaluation.statistics import Estimate
+from agents.statistics import Estimate
 from romme_lab.common.results import IF_SET, Measurement
 from romme_lab.common.terminal import entrant_label, print_table, rules_title
 

@@ -12,9 +12,9 @@ import numpy as np
 from agents import ranks
 from agents.evaluation.parallel import chunks
 from agents.evaluation.runner import Chunk, Evaluator, Progress, positive
-from agents.evaluation.statistics import samples_needed
 from agents.evaluation.tally import MANY_GROUPS, Tally
 from agents.spec import AnyPlayer, PlayerSpec, parse_player, runs_of
+from agents.statistics import samples_needed
 from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import InputError, Rules, load_rules, play_deals
 from romme_env.core.errors import quoted, whole_number

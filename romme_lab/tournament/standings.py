@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.evaluation.statistics import LEVEL, Estimate, joint_level, over_runs
 from agents.evaluation.tally import Samples, Tally
 from agents.spec import PlayerSpec
+from agents.statistics import LEVEL, Estimate, joint_level, over_runs
 from romme_env import Result
 from romme_env.core.arrays import Array
 from romme_lab.tournament.ratings import ratings

@@ -8,7 +8,9 @@ let state = null;
 let reply = {}; // to the last click: a refusal, choices or a hint
 let isBusy = false;
 let isLost = false;
-let reviewed = 0; // the round whose review is shown
+let wantedReview = 0; // a round
+let shownReview = 0;
+let undosWaiting = 0;
 
 async function ask(path, body) {
   const headers = { "Content-Type": "application/json" };
@@ -28,29 +30,31 @@ async function send(verb, details = {}) {
   if (isBusy) return;
   document.body.ariaBusy = isBusy = true;
   const answer = await ask("/click", { version: state.version, verb, ...details });
-  if (answer?.version) show(answer, details.target);
-  document.body.ariaBusy = isBusy = false;
+  if (answer?.version) show(answer);
+  isBusy = false;
+  undosWaiting = state.canUndo ? undosWaiting : 0;
+  if (undosWaiting) {
+    undosWaiting -= 1;
+    return send("undo");
+  }
+  document.body.ariaBusy = false;
 }
 
 const sendSelected = (verb, details) => send(verb, { cards: selected(), ...details });
 
-function show({ refusal, choices, hint, ...next }, target) {
+function show({ refusal, choices, hint, ...next }) {
+  if (next.page !== byId("lobby").dataset.page) return location.reload(); // another game or language
   const last = state;
   [state, reply] = [next, { refusal, choices, hint }];
   const isNew = last?.version !== state.version;
-  const held = hand.length;
   holdCards(state.hand ?? []);
   if (isNew && last?.turn !== state.turn) selectNone();
-  // A card that was taken from the table is ready to be put elsewhere.
-  const taken = isNew && hand.length > held && target && hand.find((one) => one.word === target.replace(/\*.*/, "*") && !one.isSelected);
-  if (taken) taken.isSelected = true;
   draw();
   if (!isNew) return;
   drawLog(state.moves);
-  drawSheet(state.sheet);
-  if (reviewed !== state.round) {
-    reviewed = 0;
-    fill(byId("review"));
+  if (last?.sheet.rounds.length !== state.sheet.rounds.length) {
+    drawSheet(state.sheet);
+    drawReviewChoice();
   }
   if (state.phase === "over" && last?.phase !== "over") openPanel("scores");
   if (last && last.round !== state.round && state.phase !== "over") openFirstPanel();
@@ -62,7 +66,12 @@ function draw() {
   drawDecision();
   drawButtons();
   drawTable();
-  if (focused) (named(focused) ?? named(`hand ${hand.length - 1}`))?.focus({ preventScroll: true });
+  if (!focused) return;
+  // What had the focus may be gone, and then the next thing to press takes it.
+  const heirs = [reply.choices && "option 0", focused, `hand ${hand.length - 1}`].map(named);
+  if (state.phase === "over") heirs.unshift(named("next") ?? named("review"));
+  heirs.push(document.querySelector("#actions button"), byId("new-game"));
+  heirs.find((one) => one && !one.disabled).focus({ preventScroll: true });
 }
 
 const named = (name) => document.querySelector(`[data-name="${name}"]`);
@@ -131,13 +140,17 @@ function openingMeter({ words, count, needed }) {
 
 function option(verb, at, ...content) {
   const element = button("action", once(() => send(verb, { number: at + 1 })), ...content);
-  element.dataset.key = at + 1;
+  Object.assign(element.dataset, { key: at + 1, name: `option ${at}` });
   return element;
 }
 
 function drawDecision() {
   const { refusal, choices, hint } = reply;
-  const hints = hint?.turns.map(({ words, reason }, at) => option("follow", at, steps(words), make("small", "", reason)));
+  const hints = hint?.turns.map(({ words, standing, reasons }, at) =>
+    option("follow", at, make("b", "", `${standing}: `), steps(words), reasonsOf(reasons)),
+  );
+  const review = button("action", () => openPanel("review") || pollReview(), tr("Review my play"));
+  review.dataset.name = "review";
   const options = choices?.map((words, at) => option("choose", at, sentence(words))) ?? hints ?? [];
   const warning = (text) => text && make("p", "refusal", text);
   fill(
@@ -148,13 +161,14 @@ function drawDecision() {
     refusal && warning(sentence(tr("No: {reason}", { reason: refusal }))),
     state.ending && make("p", "move", state.ending),
     state.matchEnding && make("p", "move", make("b", "", state.matchEnding)),
-    state.ending && state.hand && button("action", () => openPanel("review") || pollReview(), tr("Review my play")),
+    state.ending && state.hand && review,
     choices && make("p", "", tr("Which do you mean?")),
     hint && make("p", "", tr("Choose a turn to play it:")),
     ...options,
-    hint && make("p", "quiet", hint.method),
+    hint && figures(make("ol", "", ...hint.turns.map((turn) => make("li", "", turn.figures))), make("p", "", hint.method)),
     !options.length && !refusal && !state.objection && state.advice && make("p", "advice", sentence(state.advice)),
     !options.length && !refusal && state.objection && make("p", "objection", sentence(tr("The turn cannot end yet: {reason}", { reason: state.objection }))),
+    !options.length && state.warning && make("p", "objection", sentence(state.warning)),
     !options.length && state.opening && openingMeter(state.opening),
     state.nextInStock.length > 0 && make("p", "quiet", sentence(tr("Next in the stock: {cards}", { cards: state.nextInStock.join(" ") }))),
   );
@@ -185,18 +199,28 @@ function animate(last) {
   document.querySelectorAll("#own .card.new").forEach((one) => fly(one, source, 0));
 }
 
+function drawReviewChoice() {
+  const rounds = state.finishedRounds;
+  wantedReview = rounds.at(-1) ?? 0;
+  const choice = make("select", "", ...rounds.map((round) => new Option(round, round, false, round === wantedReview)));
+  choice.onchange = () => {
+    wantedReview = Number(choice.value);
+    pollReview();
+  };
+  fill(byId("review-choice"), state.sheet.goal && rounds.length > 0 && make("label", "", `${tr("Round")} `, choice));
+  shownReview = 0;
+  fill(byId("findings"));
+}
+
 async function pollReview() {
-  if (byId("review").hidden || reviewed === state.round) return;
-  const { round } = state;
-  const { review, share, refusal } = (await ask("/review", {})) ?? {};
-  if (round !== state.round || reviewed === round) return;
-  if (review) {
-    reviewed = round;
-    drawReview(review, () => true);
-  } else {
-    const bar = Object.assign(make("progress", ""), { value: share ?? 0 });
-    fill(byId("review"), make("p", "quiet", refusal ?? tr("Playing your turns again, with the hidden cards dealt anew …")), !refusal && bar);
-  }
+  const round = wantedReview;
+  if (byId("review").hidden || (round && shownReview === round)) return;
+  const { review, share, refusal } = (await ask("/review", { round })) ?? {};
+  if (round !== wantedReview || (round && shownReview === round)) return;
+  shownReview = review ? round : 0;
+  if (review) return drawReview(review, () => true);
+  const bar = Object.assign(make("progress", ""), { value: share ?? 0 });
+  fill(byId("findings"), make("p", "quiet", refusal ?? tr("Playing your turns again, with the hidden cards dealt anew …")), !refusal && bar);
 }
 
 async function poll() {
@@ -218,7 +242,7 @@ function stepInHand(direction, carries) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (!state || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (!state || byId("lobby").open || event.target.matches("select") || event.altKey || event.ctrlKey || event.metaKey) return;
   const key = event.key.toLowerCase();
   const direction = { arrowleft: -1, arrowright: 1 }[key];
   const target = [...document.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === key);
@@ -236,7 +260,7 @@ byId("sort").onclick = () => {
   sortAnew();
   redrawHand();
 };
-byId("undo").onclick = once(() => send("undo"));
+byId("undo").onclick = () => (isBusy ? (undosWaiting += 1) : send("undo"));
 byId("hint").onclick = once(() => {
   uncoverTable();
   if (!reply.hint) return send("hint");

@@ -5,45 +5,52 @@ from typing import Any
 
 from romme_env import InputError
 from romme_lab.common.languages import speaking
+from romme_lab.playing.party import Party
 from romme_lab.review import review
 from romme_lab.review.report import review_in_words
 
 
 class Reviews:
-    def __init__(self, adviser: str, language: str) -> None:
-        self._adviser, self._language = adviser, language
-        self._thread = ThreadPoolExecutor(1)
-        self._round, self._share = 0, 0.0
-        self._work: Future[dict[str, Any]] | None = None
+    def __init__(self, adviser: str) -> None:
+        self._adviser, self._thread = adviser, ThreadPoolExecutor(1)
+        self._by_round: dict[int, Future[dict[str, Any]]] = {}
+        self._shares: dict[int, float] = {}
 
-    def has_begun(self, round: int) -> bool:
-        return self._round == round
+    def report(self, party: Party, round: int, language: str) -> dict[str, Any]:
+        """The review of this round, counted from 1, or the share of it that is done."""
+        if round not in self._by_round:
+            record = party.record()
+            work = self._thread.submit(self._review, record, party, round, language, self._shares)
+            self._by_round[round] = work
+        work = self._by_round[round]
+        return work.result() if work.done() else {"share": self._shares.get(round, 0.0)}
 
-    def begin(self, record: dict[str, Any], round: int, player: int, is_match: bool) -> None:
-        """Gives up any earlier one. `round` counts from 1."""
-
-        def progress(done: int, planned: int) -> None:
-            if self._round != round:
-                raise CancelledError
-            self._share = done / planned
-
-        def work() -> dict[str, Any]:
-            with speaking(self._language):
-                try:
-                    found = review(
-                        record, self._adviser, seat=player, round=round, progress=progress
-                    )
-                except InputError as error:
-                    return {"refusal": str(error)}
-                return {"review": review_in_words(found, is_match)}
-
-        self._round, self._share = round, 0.0
-        self._work = self._thread.submit(work)
-
-    def report(self) -> dict[str, Any]:
-        assert self._work is not None
-        return self._work.result() if self._work.done() else {"share": self._share}
+    def forget(self) -> None:
+        """Also gives up those that are under way."""
+        self._by_round, self._shares = {}, {}
 
     def close(self) -> None:
-        self._round = 0
-        self._thread.shutdown()
+        self.forget()
+        self._thread.shutdown(cancel_futures=True)
+
+    def _review(
+        self,
+        record: dict[str, Any],
+        party: Party,
+        round: int,
+        language: str,
+        shares: dict[int, float],
+    ) -> dict[str, Any]:
+        def progress(done: int, planned: int) -> None:
+            if shares is not self._shares:
+                raise CancelledError
+            shares[round] = done / planned
+
+        with speaking(language):
+            try:
+                found = review(
+                    record, self._adviser, seat=party.you, round=round, progress=progress
+                )
+            except InputError as error:
+                return {"refusal": str(error)}
+            return {"review": review_in_words(found, party.is_match)}

@@ -1,13 +1,18 @@
-"""The table over HTTP, for this machine's browser alone. No path or parameter names a file."""
+"""The table over HTTP, for this machine's browser alone.
+
+A request can name no file but a saved game that the server has listed.
+"""
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import uvicorn
+from pydantic import BaseModel, ConfigDict
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -16,17 +21,17 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from agents.spec import load_player
 from romme_env import InputError
-from romme_env.core.errors import validated, whole_number
+from romme_env.core.errors import Model, validated, whole_number
 from romme_env.core.files import naming, parse_json
 from romme_env.core.language import tr
 from romme_lab.common.languages import speaking
-from romme_lab.common.terminal import rules_title
 from romme_lab.pages.rendering import POLICY, render_page
-from romme_lab.playing.party import Party
-from romme_lab.web.reviews import Reviews
-from romme_lab.web.table import Click, Table
+from romme_lab.playing.saving import SavedGame
+from romme_lab.rulebook.explain import explain, heading_of
+from romme_lab.web.lobby import NewGame
+from romme_lab.web.room import Room
+from romme_lab.web.table import Click
 
 HOST = "127.0.0.1"
 LARGEST_REQUEST = 4096
@@ -44,78 +49,95 @@ def listen(port: int) -> socket.socket:
         raise InputError(f"{error}; choose another --port, or 0 for any that is free") from None
 
 
-def server_for(
-    party: Party, adviser: str, language: str, keep: Callable[[], None]
-) -> uvicorn.Server:
-    """Those who move before the person have moved when this returns."""
-    app = _Site(party, adviser, language, keep).app
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none"))
+@contextmanager
+def serving(
+    listening: socket.socket, game: SavedGame, adviser: str, language: str
+) -> Iterator[Room]:
+    """Serves within the block, from a thread, where Uvicorn leaves the signals to the caller."""
+    # One thread for the game, so that clicks never overlap and the engine's scratch space is one.
+    with ThreadPoolExecutor(1) as table_thread:
+        room = table_thread.submit(Room, game, adviser, language).result()
+        app = _Site(room, table_thread).app
+        config = uvicorn.Config(
+            app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=5
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=[[listening]])
+        thread.start()
+        try:
+            yield room
+        finally:
+            server.should_exit = True
+            thread.join()
+            room.reviews.close()
+
+
+class _Request(BaseModel):
+    """For the requests that have one key each."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    round: int = 0
+    file: str = ""
+    language: str = ""
 
 
 class _Site:
-    def __init__(self, party: Party, adviser: str, language: str, keep: Callable[[], None]) -> None:
-        self._language, self._reviews = language, Reviews(adviser, language)
-        # One thread, so that clicks never overlap and the engine's scratch space is made once.
-        self._thread = ThreadPoolExecutor(1)
-        self._table = self._thread.submit(
-            self._spoken, lambda: Table(party, load_player(adviser), keep)
-        ).result()
+    def __init__(self, room: Room, table_thread: ThreadPoolExecutor) -> None:
+        self._room, self._thread = room, table_thread
         self.app = Starlette(
             routes=[
                 Route("/", self._page),
                 Route("/state", self._state),
-                Route("/click", self._click, methods=["POST"]),
-                Route("/review", self._review, methods=["POST"]),
+                self._post("/click", Click, lambda click: room.state(room.table.click(click))),
+                self._post("/review", _Request, lambda asked: room.review(asked.round)),
+                self._post("/choices", _Request, lambda _: room.choices()),
+                self._post("/new", NewGame, room.begin),
+                self._post("/resume", _Request, lambda asked: room.resume(asked.file)),
+                self._post("/language", _Request, lambda asked: room.speak(asked.language)),
             ],
             middleware=[
                 Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"]),
                 Middleware(BaseHTTPMiddleware, dispatch=_own_origin_only),
             ],
             exception_handlers={InputError: lambda _, error: _refused(str(error), 400)},
-            lifespan=self._lifespan,
             max_body_size=LARGEST_REQUEST,
         )
 
+    def _post(self, path: str, model: type[Model], work: Callable[[Model], Any]) -> Route:
+        async def answer(request: Request) -> Response:
+            asked = validated(model, parse_json(await request.body()))
+            return JSONResponse(await self._at_table(lambda: work(asked)) or {})
+
+        return Route(path, answer, methods=["POST"])
+
     async def _page(self, request: Request) -> Response:
-        party, policy = self._table.party, f"{POLICY}; connect-src 'self'"
-        rules = party.played.rules
-        title = rules_title({"rules": rules.preset, "options": rules.overrides()})
-        with speaking(self._language):
-            page = render_page("web/page.html.jinja", policy, names=party.labels, title=title)
-        return HTMLResponse(page)
+        return HTMLResponse(await self._at_table(self._render))
 
     async def _state(self, request: Request) -> Response:
-        state = self._table.state
+        state = await self._at_table(lambda: self._room.state(self._room.table.state))
         is_known = request.query_params.get("unless") == state["version"]
         return JSONResponse(None if is_known else state)
 
-    async def _click(self, request: Request) -> Response:
-        click = validated(Click, parse_json(await request.body()))
-        return JSONResponse(await self._at_table(lambda: self._table.click(click)))
-
-    async def _review(self, request: Request) -> Response:
-        return JSONResponse(await self._at_table(self._report_review))
-
-    def _report_review(self) -> dict[str, Any]:
-        table, party = self._table, self._table.party
-        if not table.game.is_over or table.seat is None:
-            return {"refusal": tr("A round that you played is reviewed when it is over.")}
-        if not self._reviews.has_begun(table.round + 1):
-            self._reviews.begin(party.record(), table.round + 1, party.you, party.is_match)
-        return self._reviews.report()
+    def _render(self) -> str:
+        party = self._room.game.party
+        rules = party.played.rules
+        title = heading_of(rules.preset)
+        return render_page(
+            "web/page.html.jinja",
+            f"{POLICY}; connect-src 'self'",
+            names=party.labels,
+            title=tr("{rules}, with house rules", rules=title) if rules.overrides() else title,
+            sentences=explain(rules)["sentences"],
+            page=self._room.page,
+        )
 
     async def _at_table(self, work: Callable[[], Answer]) -> Answer:
-        return await asyncio.wrap_future(self._thread.submit(self._spoken, work))
+        def spoken() -> Answer:
+            with speaking(self._room.language):
+                return work()
 
-    def _spoken(self, work: Callable[[], Answer]) -> Answer:
-        with speaking(self._language):
-            return work()
-
-    @asynccontextmanager
-    async def _lifespan(self, app: Starlette) -> AsyncIterator[None]:
-        yield
-        self._thread.shutdown()
-        self._reviews.close()
+        return await asyncio.wrap_future(self._thread.submit(spoken))
 
 
 async def _own_origin_only(request: Request, answer: RequestResponseEndpoint) -> Response:

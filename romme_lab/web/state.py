@@ -11,10 +11,9 @@ from romme_lab.common.narration import (
     turn_title,
     without,
 )
-from romme_lab.common.score_sheet import score_sheet
 from romme_lab.pages.rendering import pile_of
-from romme_lab.playing.own_turn import OwnTurn, Sight
 from romme_lab.playing.party import Party
+from romme_lab.turns.own_turn import OwnTurn, Sight
 
 _BUTTONS = {
     "draw": tr_later("Draw"),
@@ -81,10 +80,11 @@ def state_of(
         "advice": _advice(turn, view) if is_moving else "",
         "opening": _opening(sight) if is_moving else None,
         "objection": sight.objection,
+        "warning": turn.warning() if is_moving else None,
         "buttons": {verb: _button(verb, view) for verb in _verbs(party, turn, is_moving)},
         "canUndo": is_laying and turn.can_undo,
         "moves": [move | {"name": seated[move["mover"]]} for move in moves],
-        "sheet": score_sheet(played, names),
+        "finishedRounds": party.finished_rounds(),
     }
 
 
@@ -92,7 +92,7 @@ def _verbs(party: Party, turn: OwnTurn, is_moving: bool) -> list[str]:
     if not is_moving:
         return [] if party.played.is_over else ["next"]
     if turn.game.view().phase == "play":
-        return ["meld", turn.ending()]
+        return ["meld", turn.ending()] if turn.draft.hand else ["end"]
     return list(map(action_name, turn.game.legal_actions()))
 
 
@@ -111,14 +111,18 @@ def _advice(turn: OwnTurn, view: View) -> str:
         return tr(
             "Lay a new meld with {card}, and the rest of the pile is yours.", card=view.picked
         )
-    if not view.table and not turn.can_undo:
+    if not turn.draft.hand:
+        return tr("All your cards are laid. End the turn to go out.")
+    if len(turn.draft.hand) == 1 and turn.ending() == "discard" and not turn.draft.loose:
+        return tr("Select your last card, and discard it to go out.")
+    if not turn.may_lay_off():
         if turn.ending() == "end":
             return tr("Select cards to meld, or end the turn.")
         return tr("Select cards to meld, or one to discard.")
     if view.rules.table == "fixed":
-        return tr("Select cards, then the meld to lay them off on or to swap a joker in.")
+        return tr("Select cards to meld or to discard, or press a meld to lay them off there.")
     return tr(
-        "Select cards, then the meld to lay them off on. Choose a card of the table to take it."
+        "Select cards, and press a meld to lay them off. With none selected, you take a card."
     )
 
 

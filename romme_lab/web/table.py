@@ -6,16 +6,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from romme_env import InputError, Player, View, action_id, action_name
+from agents.lines import is_mark
+from romme_env import Game, InputError, Player, View, action_name
 from romme_env.core.language import tr
-from romme_env.core.notation import read_words
+from romme_env.core.spelling import read_words
 from romme_env.game.records import read_record
+from romme_lab.advice.hints import Hint, hint
 from romme_lab.common.moments import played_rounds
-from romme_lab.common.narration import is_mark, retell, without
-from romme_lab.playing.own_turn import Order, OwnTurn
+from romme_lab.common.narration import retell, without
+from romme_lab.common.score_sheet import score_sheet
 from romme_lab.playing.party import Party
+from romme_lab.turns.draft import Draft
+from romme_lab.turns.own_turn import Order, OwnTurn
 from romme_lab.web import clicks
-from romme_lab.web.hints import hint
 from romme_lab.web.state import state_of
 
 Word = Annotated[str, Field(max_length=4)]
@@ -41,8 +44,9 @@ class Table:
 
     def __init__(self, party: Party, adviser: Player, keep: Callable[[], None]) -> None:
         self.party, self._adviser, self._keep = party, adviser, keep
-        self._choices: dict[str, Order] = {}
-        self._hint: dict[str, Any] | None = None
+        self._choices: dict[str, Draft] = {}
+        self._hint: Hint | None = None
+        self._scored: list[dict[str, Any]] = []
         self._begin_round()
         self._let_others_move()
 
@@ -53,8 +57,8 @@ class Table:
         try:
             if click.verb == "hint":
                 self._check_own_turn()
-                self._hint = self._hint or hint(self.game, self._adviser)
-                return self.state | {"hint": self._hint}
+                self._hint = self._hint or hint(self._turn, self._adviser)
+                return self.state | {"hint": self._hint.words}
             if choices := self._carry_out(click):
                 return self.state | {"choices": choices}
         except InputError as refusal:
@@ -62,15 +66,24 @@ class Table:
         self._let_others_move()
         return self.state
 
+    def retell(self) -> None:
+        """Words the state anew, in the present language."""
+        self._scored = []
+        self._tell_round()
+        self._let_others_move()
+
     def _begin_round(self) -> None:
         party = self.party
         self.game, self.seating, self.round = party.game, party.seating, party.round
         self.seat = self.seating.index(party.you) if party.you in self.seating else None
-        self._turn, self._saved = OwnTurn(self.game), -1
+        self._turn, self._saved = OwnTurn(self.game, self._note_own), -1
+        self._tell_round()
+
+    def _tell_round(self) -> None:
         self._moves: list[dict[str, Any]] = []
         self._before = self._view()
-        if self.game.actions():  # a game that was resumed
-            moments = played_rounds(read_record(party.record()))[1][self.round].moments
+        if self.game.actions():
+            moments = played_rounds(read_record(self.game.record()))[1][0].moments
             self._before = moments[0].before.view(self.seat or 0)
             for moment in moments:
                 self._note(moment.action, *moment.views(self.seat or 0))
@@ -82,48 +95,35 @@ class Table:
                 self._begin_round()
             return []
         self._check_own_turn()
+        cards = read_words(" ".join(click.cards))
         if click.verb == "follow":
-            self._follow(_pick(self._hint["turns"] if self._hint else [], click.number)["actions"])
-            return []
-        orders = self._meanings(click)
-        if len(orders) > 1:
-            self._choices = orders
-            return list(orders)
-        before, taken = self._view(), len(self.game.actions())
-        self._turn.carry_out(*orders.values())
-        if self.game.actions()[taken:]:
-            self._note(self.game.actions()[-1], before, self._view())
+            self._turn.follow(_pick(self._hint.lines if self._hint else [], click.number))
+        elif click.verb == "choose":
+            self._turn.lay(_pick(list(self._choices.values()), click.number))
+        elif click.verb in ("meld", "lay") and self._view().phase == "play":
+            drafts = self._meanings(click, cards)
+            if len(drafts) > 1:
+                self._choices = drafts
+                return list(drafts)
+            self._turn.lay(*drafts.values())
+        elif click.verb == "discard" and len(cards) != 1:
+            raise InputError(tr("select the one card that you want to discard"))
+        else:
+            self._turn.carry_out(Order(click.verb, cards if click.verb == "discard" else []))
         return []
 
-    def _meanings(self, click: Click) -> dict[str, Order]:
-        """A click without a meaning gives the order whose refusal says why."""
-        cards, place = read_words(" ".join(click.cards)), str(click.number)
-        if click.verb == "choose":
-            return {"": _pick(list(self._choices.values()), click.number)}
-        if click.verb == "discard" and len(cards) != 1:
-            raise InputError(tr("select the one card that you want to discard"))
-        if click.verb not in ("meld", "lay") or self._view().phase != "play":
-            return {"": Order(click.verb, cards if click.verb == "discard" else [])}
+    def _meanings(self, click: Click, cards: list[str]) -> dict[str, Draft]:
+        """With cards selected, a press on a meld lays them off. Only without any does it take."""
         draft = self._turn.draft
-        if click.verb == "meld":
-            if not cards:
-                raise InputError(tr("first select cards of your hand"))
-            return clicks.new_melds(draft, cards) or {"": Order("meld", cards)}
-        _pick(draft.melds, click.number)
-        if cards and (orders := clicks.on_meld(draft, cards, click.number)):
-            return orders
-        if click.target and self.game.rules.table != "fixed":
-            return {"": Order("take", read_words(click.target), place)}
+        if click.verb == "lay":
+            _pick(draft.melds, click.number)
+            if cards:
+                return clicks.on_meld(draft, cards, click.number)
+            if click.target and self.game.rules.table != "fixed":
+                return {"": draft.take(read_words(click.target), str(click.number))}
         if not cards:
             raise InputError(tr("first select cards of your hand"))
-        return {"": Order("add", cards, place)}
-
-    def _follow(self, names: list[str]) -> None:
-        self._turn.take_all_back()
-        for action in map(action_id, names):
-            before = self._view()
-            self.game.step(action)
-            self._note(action, before, self._view())
+        return clicks.new_melds(draft, cards)
 
     def _let_others_move(self) -> None:
         """Then it saves, and makes the state that the browser gets."""
@@ -135,16 +135,21 @@ class Table:
         except InputError as error:  # of a user's own bot
             problem = str(error)
         if self._saved != len(game.actions()):
-            self._hint = None
             try:
                 self._keep()
                 self._saved = len(game.actions())
             except InputError as error:
                 problem = tr("The game is not saved: {reason}", reason=error)
-        self._choices = {}
+        self._choices, self._hint = {}, None
+        sheet = score_sheet(self.party.played, self.party.labels, self._scored)
+        self._scored = sheet["rounds"]
         self.state = state_of(
             self.party, self._turn, self.round, self.seat, self._moves, self._before
-        ) | {"version": secrets.token_hex(8), "problem": problem}
+        ) | {"sheet": sheet, "version": secrets.token_hex(8), "problem": problem}
+
+    def _note_own(self, before: Game, action: int) -> None:
+        self.party.has_moved = True
+        self._note(action, before.view(self.seat), self._view())
 
     def _note(self, action: int, before: View, after: View) -> None:
         if is_mark(action):

@@ -4,10 +4,12 @@ import sys
 import numpy as np
 import pytest
 
-from agents import playouts, search
 from agents.model.agent import Agent
+from agents.model.experience import Experience
 from agents.model.network import Network
-from agents.search import Search, successive_elimination
+from agents.search import Search, playouts
+from agents.search.ranking import Bar, Final, rank
+from agents.statistics import mean_of
 from romme_env import PRESETS, Bot, Game, Turn, action_name, load_rules
 from romme_lab.tournament import tournament
 from tests.support.early_games import after, early_games
@@ -40,15 +42,40 @@ def test_search_does_not_hand_the_opponent_the_last_card_that_it_needs():
 
 def test_successive_elimination_finds_a_real_lead_and_distrusts_luck():
     def winners(means):
-        def margins(chosen, count, seed):
+        def margins(chosen, count):
             return means[chosen, None] + generator.normal(0, 30, (len(chosen), count))
 
-        chosen = [successive_elimination(margins, 4, 1000, seed) for seed in range(200)]
+        chosen = [rank(margins, range(4), 1000).lines[0] for _ in range(200)]
         return np.bincount(chosen, minlength=4)
 
     generator = np.random.default_rng(0)
     assert winners(np.array([0, -3, 15, -3]))[2] > 185
     assert winners(np.array([0, -3, -3, -3]))[0] > 175
+
+
+def test_in_a_final_the_first_line_yields_only_to_a_clear_lead():
+    def firsts(means):
+        def margins(chosen, count):
+            return means[chosen, None] + generator.normal(0, 30, (len(chosen), count))
+
+        final = Final(samples=200, finalists=4)
+        return [rank(margins, range(9), 900, Bar(1.0), final).lines[0] for _ in range(200)]
+
+    generator = np.random.default_rng(0)
+    assert firsts(np.zeros(9)).count(0) >= 194
+    assert firsts(np.eye(9)[5] * 20).count(5) >= 190
+
+
+def test_intervals_allow_for_samples_that_repeat():
+    generator, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        origins = generator.choice(100, 100, p=generator.dirichlet(np.ones(100)))
+        margins = (generator.normal(0, 20, 100)[origins] + generator.normal(0, 10, 100))[None]
+        clustered = playouts.by_cluster(margins, origins)
+        assert clustered.mean() == pytest.approx(margins.mean())
+        covered.append([one.low < 0 < one.high for one in map(mean_of, (*margins, *clustered))])
+    naive, robust = np.mean(covered, axis=0)
+    assert naive < 0.85 and 0.93 < robust < 0.98
 
 
 @pytest.mark.parametrize("budget", [50, 333])
@@ -58,7 +85,7 @@ def test_the_budget_holds_for_each_move(budget, monkeypatch):
         return np.arange(len(lines))[:, None] + np.zeros(len(samples))  # no candidate drops out
 
     spent, game = [], Game(seed=0)
-    monkeypatch.setattr(search, "margins_after", counted)
+    monkeypatch.setattr(playouts, "margins_after", counted)
     while not game.is_over:
         spent.append(0)
         move(Search("greedy", budget), game)
@@ -71,8 +98,8 @@ def test_hidden_cards_change_no_playout(monkeypatch):
         values[-1].append(play_out(*arguments, **options).tolist())
         return np.array(values[-1][-1])
 
-    play_out, values = search.margins_after, []
-    monkeypatch.setattr(search, "margins_after", noted)
+    play_out, values = playouts.margins_after, []
+    monkeypatch.setattr(playouts, "margins_after", noted)
     game = after(17)
     twin = game.resample(seed=1)
     twin._state["key"], twin._state["decisions"] = game._state["key"], game._state["decisions"]
@@ -113,7 +140,7 @@ def test_a_networks_value_judges_only_playouts_that_last_long():
             return super().assess(views, masks)
 
     game, turns = Game(seed=0), []
-    action = move(Search(Noting(Network(8), [game.rules], "untrained"), 50), game)
+    action = move(Search(Noting(Network(8), Experience([game.rules], None), "untrained"), 50), game)
     assert game.action_mask()[action]
     assert turns[0] == 0  # asked once, for the moves that are worth a try
     assert min(turns[1:]) == playouts.LAPS * game.seats
@@ -182,5 +209,5 @@ def test_a_small_lead_outweighs_only_an_agent_in_doubt(doubt, action, monkeypatc
     def five_points_ahead(lines, samples, player):
         return np.repeat(5.0 * np.array(lines), len(samples), axis=1)
 
-    monkeypatch.setattr(search, "margins_after", five_points_ahead)
+    monkeypatch.setattr(playouts, "margins_after", five_points_ahead)
     assert action_name(move(Search(Stubborn(doubt), 200), before_a_draw())) == action

@@ -31,7 +31,7 @@ def test_after_the_draw_it_spells_out_a_swap():
 def test_the_turns_are_different_ordered_and_repeatable():
     result = advise(MIDDLE | {"drawn": True}, "greedy", samples=32, turns=6)
     values = [turn["value"] for turn in result["turns"]]
-    assert values == sorted(values, reverse=True) and result["phase"] == "play"
+    assert values[1:] == sorted(values[1:], reverse=True) and result["phase"] == "play"
     assert len({tuple(turn["steps"]) for turn in result["turns"]}) == 6
     assert sum(turn["is_own_choice"] for turn in result["turns"]) == 1
     for turn in result["turns"]:
@@ -96,6 +96,11 @@ def test_the_duty_of_a_pickup_holds():
         ({"picked": "2S", "rules": "drov"}, "picked: 2S would have to be played"),
         ({"stock_size": 100}, "stock_size: only"),
         ({"turn": 400}, "the round is over"),
+        ({"on_turn": 1}, "these rules have no knocking"),
+        ({"stock": "KD"}, "name all of it"),
+        ({"recycled": "KD"}, "enough unseen cards"),
+        ({"match": {"totals": [1, 2, 3]}}, "3 totals for 2 seats"),
+        ({"played": "2S"}, "played: play 2S is illegal"),
     ],
 )
 def test_a_bad_situation_is_refused_by_name(change, cause):
@@ -113,12 +118,12 @@ def test_flags_a_file_and_the_call_agree(romme):
     table = romme(f"advise zug.json {options}").out
     assert "before the draw" in table and ", ".join(expected["turns"][0]["steps"]) in table
     assert expected.keys() == (kept := json.loads((SAMPLES / "advice-v1.json").read_text())).keys()
-    assert expected["turns"][0].keys() == kept["turns"][0].keys()
+    assert expected["turns"][0].keys() >= kept["turns"][0].keys()
 
 
 def test_buried_cards_go_from_the_stock_to_the_bottom_of_the_pile():
     situation = read_situation({"hand": "7h 8h kc 6d", "pile": "4c 9h", "stock_size": 30})
-    (view,) = (game.view() for game in situation.samples(1, 0, "greedy"))
+    (view,) = (game.view() for game in situation.samples(1, 0, "greedy")[0])
     assert (view.stock_size, len(view.pile)) == (30, 2 + situation.buried)
     assert view.pile[-2:] == ["4C", "9H"]
 
@@ -128,3 +133,47 @@ def test_progress_counts_up_to_what_it_planned():
     situation = {"hand": "7h 8h kc 6d 2s 3c 9d qs", "drawn": True}
     advise(situation, "greedy", samples=16, progress=lambda *report: reports.append(report))
     assert len(reports) > 1 and reports[-1][0] == reports[-1][1]
+
+
+def test_the_advisers_own_move_comes_first_unless_another_is_clearly_better():
+    game, departures = Game(seed=4), []
+    while not game.is_over:
+        first, *others = advise(game, "expert", samples=24)["turns"]
+        assert first["reasons"] and all(turn["reasons"] for turn in others)
+        assert first["is_close"] == any(turn["is_close"] for turn in others)
+        assert all(turn["is_close"] for turn in others if turn["behind_ci"][0] <= 0)
+        departures += [turn["behind_ci"][0] for turn in others if turn["is_own_choice"]]
+        game.step_with("expert")
+    assert len(departures) <= 3 and all(low > 0 for low in departures)
+
+
+def test_a_pickup_that_is_thrown_back_is_never_advised():
+    turns = advise(MIDDLE | {"pile": "qd"}, "greedy", samples=8, turns=20)["turns"]
+    assert len(turns) > 2 and ["pick up QD", "discard QD"] not in [one["steps"] for one in turns]
+
+
+def test_opening_without_the_joker_is_among_the_turns():
+    hand = "10h jh qh kh 5c 6c * 2s 9d 4h 7s qd 3d 8s"
+    tables = [turn["table"] for turn in advise({"hand": hand}, "greedy", samples=4)["turns"]]
+    assert ["10H JH QH KH"] in tables and [] in tables
+    assert any("*" in " ".join(table) for table in tables)
+
+
+def test_your_own_move_is_priced_beside_the_best(romme):
+    situation = {"hand": "7h 8h * kc 2s", "opened": True, "drawn": True}
+    best, yours = advise(situation, "greedy", move="discard joker", turns=1, samples=200)["turns"]
+    assert (best["is_your_move"], yours["is_your_move"]) == (False, True)
+    assert yours["behind_ci"][0] > 0 and "throws a joker away" in yours["reasons"]
+    for meld in ("*6H 7H 8H", "7H 8H *9H"):
+        turns = advise(situation, "greedy", move=f"meld {meld}, discard kc", samples=2)["turns"]
+        assert [turn["table"] for turn in turns if turn["is_your_move"]] == [[meld]]
+    line = "advise --hand '7h 8h * kc 2s' --opened --drawn --player greedy --samples 8 --move"
+    assert "(your move): discard *" in romme(f"{line} 'discard *'").out
+    assert "(dein Zug): * abwerfen" in romme(f"{line} 'Joker abwerfen' --lang de").out
+    assert "move: you hold no 9H" in romme(f"{line} 9h", status=1).err
+    assert "ends with the discard" in romme(f"{line} '7h 8h *9h'", status=1).err
+
+
+def test_the_figures_are_behind_a_flag(romme):
+    line = "advise --hand '7h-9h kc 2s' --mine 'Kreuz 2 3 4' --drawn --player greedy --samples 8"
+    assert "[" not in romme(line).out and "95 % intervals" in romme(f"{line} --details").out

@@ -68,4 +68,28 @@ def test_the_command_speaks_german_and_the_page_shows_the_same(romme):
     )
     assert f"{result['turns'][0]['loss']:.1f}" in replay_page(record, review=result)
     Path("dealt.json").write_text(json.dumps(Game(seed=1).record()))
-    assert "No turn lost" in romme("review dealt.json --player greedy").out
+    assert "No turn is shown" in romme("review dealt.json --player greedy").out
+
+
+@pytest.mark.parametrize(
+    ("rules", "hand", "line"),
+    [
+        ("drov", "7H 8H 2C", "draw, discard KD"),
+        ("classic", "7H 8H 2C", "pickup, discard 2C"),
+        ("classic", "5S 6S 7S", "draw, discard 5S"),
+        ("pik-dame", "7H 8H 2C", "draw, discard KD"),
+    ],
+)
+def test_a_missed_going_out_is_found_on_the_smallest_budget(rules, hand, line):
+    game = at(rules, [hand, "3S 9D JC 4H", "AS AD"], opened=[True] * 3, stock="KD", pile="9H")
+    record = finished(do(game, line)).record()
+    for seed in range(3):
+        turns = review(record, "greedy", seat=0, playouts=100, seed=seed)["turns"]
+        (missed,) = (turn for turn in turns if turn["turn"] == 12)
+        assert missed["better_goes_out"] and missed["reasons"] == ["goes out"]
+        assert missed["played_reasons"]
+
+
+def test_a_draw_that_goes_out_too_has_missed_nothing():
+    game = at("classic", ["7H 8H 2C", "3S 9D"], opened=[True] * 2, stock="6H", pile="9H")
+    assert not review(do(game, "draw, play-best, discard 2C").record(), "greedy")["turns"]

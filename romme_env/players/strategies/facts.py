@@ -18,7 +18,6 @@ from romme_env.core.views import Views
 from romme_env.engine.cards import JOKER, KINDS, MAX_SEATS, RANKS
 from romme_env.engine.hand.patterns import neighbours
 from romme_env.engine.penalties import card_penalty
-from romme_env.engine.planner.mover import Restraint
 from romme_env.engine.scoring import melded_points
 from romme_env.engine.state import NEVER
 from romme_env.players.strategies.outlooks import Outlooks, unpacked
@@ -119,7 +118,7 @@ def can_open(at: Outlooks) -> Array:
 @fact
 def can_open_without_joker(at: Outlooks) -> Array:
     """whether you have not opened, and could do so and keep all your jokers"""
-    return can_open(at.changed(restraints=Restraint.KEEPS_JOKERS))
+    return can_open(at.keeping_jokers())
 
 
 @fact

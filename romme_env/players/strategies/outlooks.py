@@ -8,14 +8,15 @@ import numpy as np
 from romme_env.core.arrays import Array
 from romme_env.core.notation import write_meld
 from romme_env.core.rules import Rules
-from romme_env.core.views import Views, melds_of
+from romme_env.core.views import View, Views, melds_of
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.cards import KINDS, MAX_CARDS, NO_CARD
+from romme_env.engine.cards import JOKER, KINDS, MAX_CARDS, NO_CARD
 from romme_env.engine.compiler.record import taken
 from romme_env.engine.imagining import Step
 from romme_env.engine.options import FinalDiscard
+from romme_env.engine.planner.mover import Restraint
 from romme_env.engine.state import Phase
 
 _NO_MASKS = np.zeros((0, ACTIONS), np.int8)
@@ -35,6 +36,10 @@ class Outlooks:
     @classmethod
     def of(cls, views: Views) -> Self:
         return cls(views.rules, views._records)
+
+    @classmethod
+    def of_one(cls, view: View) -> Self:
+        return cls(view.rules, np.ndarray(1, view._record.dtype, bytearray(view._record.tobytes())))
 
     def __len__(self) -> int:
         return len(self.records)
@@ -69,6 +74,9 @@ class Outlooks:
         """As the turn stood after the draw, and free of restraints."""
         return self.changed(played=0, taken=0, restraints=0)
 
+    def keeping_jokers(self) -> Self:
+        return self.changed(restraints=Restraint.KEEPS_JOKERS)
+
     def picked_up(self) -> Self:
         return self._after(Step.PICK_UP)
 
@@ -95,6 +103,19 @@ class Outlooks:
         lay_offs, swaps = np.empty((2, len(self)), np.int64)
         calls.fits(self.records, seat, lay_offs, swaps)
         return unpacked(lay_offs), unpacked(swaps)
+
+    def outs(self) -> Array:
+        """Before a draw, by view and natural card: the unseen copies that would join a meld.
+
+        That is a meld of the hand, or for a player who has opened one on the table.
+        """
+        offered = self[np.arange(len(self)).repeat(JOKER)]
+        offered.records["pile"][:, 0] = np.tile(np.arange(JOKER), len(self))
+        offered.records["pile_size"] = 1
+        melded = offered.picked_up().records["melded"].sum(axis=1).reshape(len(self), JOKER)
+        joins = melded > self.records["melded"].sum(axis=1, keepdims=True)
+        joins |= np.logical_or(*self.fits())[:, :JOKER] & self.mover["opened"][:, None]
+        return joins * self.records["unseen"][:, :JOKER]
 
     def table(self, row: int) -> list[str]:
         return [write_meld(meld, self.rules) for meld in melds_of(self.records["table"][row])]

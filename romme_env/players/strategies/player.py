@@ -17,9 +17,10 @@ import numpy as np
 
 from romme_env.core.actions import checked_action
 from romme_env.core.arrays import Array
+from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError
 from romme_env.core.files import naming
-from romme_env.core.notation import CARD_NAMES, counts_of, meld_cards, read_discard, read_table
+from romme_env.core.notation import counts_of, meld_cards, read_discard, read_table
 from romme_env.core.views import Views
 from romme_env.engine.actions import ACTIONS, DISCARD, END, NO_ACTION, PLAY, PLAY_BEST, TAKE
 from romme_env.engine.cards import JOKER, KINDS, NO_CARD

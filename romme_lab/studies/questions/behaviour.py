@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from agents.evaluation.statistics import rate
+from agents.statistics import rate
 from romme_lab.reports import verdicts
 from romme_lab.reports.claims import Claims
 from romme_lab.studies.cells import Cell

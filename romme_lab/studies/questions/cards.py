@@ -9,9 +9,8 @@ from pydantic import AfterValidator, Field
 from agents.evaluation.tally import Tally
 from romme_env import InputError, Rules
 from romme_env.core.arrays import Array
-from romme_env.core.cards import PACKS, SUITS
+from romme_env.core.cards import PACKS, RANK_NAMES, SUITS
 from romme_env.core.errors import unknown
-from romme_env.core.notation import RANK_NAMES
 from romme_lab.studies.cells import Cell
 from romme_lab.studies.counting import OUTCOMES, count_cards
 from romme_lab.studies.questions.question import (

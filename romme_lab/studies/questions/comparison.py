@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from agents.evaluation.statistics import Estimate, over_runs
+from agents.statistics import Estimate, over_runs
 from romme_env import InputError
 from romme_env.core.arrays import Array
 from romme_lab.reports.metrics import METRICS, RATE

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from agents.evaluation.statistics import Estimate
 from agents.evaluation.tally import interval
 from agents.spec import BotSpec, parse_player
+from agents.statistics import Estimate
 from romme_env import Bot, Habit, Strategy
 from romme_env.core.arrays import Array
 from romme_env.players import FOR_EVER

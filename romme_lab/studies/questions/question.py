@@ -12,9 +12,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from agents.evaluation.statistics import Estimate, joint_level, over_runs
 from agents.evaluation.tally import interval, rate_interval
-from agents.spec import PlayerSpec, parse_player, runs_of
+from agents.spec import EXEC, PlayerSpec, parse_player, runs_of
+from agents.statistics import Estimate, joint_level, over_runs
 from romme_env import HABITS, PRESETS, InputError, Rules, Strategy, load_rules, load_strategy
 from romme_env.core.arrays import Array
 from romme_env.core.cards import MAX_SEATS
@@ -83,9 +83,10 @@ class Context:
             is_role = "{" in text.partition(".py")[0]  # whose paths count from the current folder
             for role, player in self.roles.items():
                 text = text.replace(f"{{{role}}}", player)
-            found += [
-                self.player(str(run), None if is_role else self.home) for run in runs_of(text)
-            ]
+            for run in map(str, runs_of(text)):
+                # Only the person names a program, so the file may add nothing to such a role.
+                is_own = is_role and (EXEC not in run.lower() or text in self.roles.values())
+                found.append(self.player(run, None if is_own else self.home))
         return [Contestant(player, self._habit(entry.habit)) for player in found]
 
     def player(self, name: str, home: Path | None = None) -> PlayerSpec:

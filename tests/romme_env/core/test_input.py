@@ -93,7 +93,7 @@ def test_the_kept_position_loads():
         ({"stock": "* " * 7}, "7 jokers, but the deck has 6"),
         ({"pile": "7H " * 300}, "300 copies of 7H"),
         ({"table": [{"owner": 2, "cards": "2S 3S 4S"}]}, "an owner must be from 0 to 1"),
-        ({"table": [{"owner": 0, "cards": "KS AS 2S"}]}, "'KS AS 2S' is no meld: .*wrap"),
+        ({"table": [{"owner": 0, "cards": "KS AS 2S"}]}, "'KS AS 2S' is no meld: .*round the ace"),
         ({"table": [{"owner": 0, "cards": "KS KS KH"}]}, "each suit once"),
         ({"table": [{"owner": 0, "cards": "* * *"}]}, "at least one natural"),
         ({"table": [{"cards": "2S 3S 4S"}]}, "'table.0.owner' is missing"),

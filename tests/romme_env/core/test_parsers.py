@@ -11,7 +11,8 @@ import sys
 import pytest
 
 from romme_env import CARD_NAMES, PRESETS, Game, InputError, Match, action_id, load_rules
-from romme_env.core.notation import SUIT_NAMES, SUIT_SYMBOLS, read_cards, read_meld, write_meld
+from romme_env.core.cards import SUIT_NAMES, SUIT_SYMBOLS
+from romme_env.core.notation import read_cards, read_meld, write_meld
 from romme_env.game.game import is_start_of_turn
 from romme_env.game.match import replay_either
 from romme_env.game.records import read_record

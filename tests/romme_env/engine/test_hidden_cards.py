@@ -9,7 +9,7 @@ from itertools import chain
 import pytest
 
 from romme_env import Game, InputError, Match, load_rules, observation_field
-from romme_env.core.notation import CARD_NAMES
+from romme_env.core.cards import CARD_NAMES
 from romme_env.engine.actions import DISCARD, PLAY
 from tests.support.invariants import cards_on, check, everything
 from tests.support.playing import RANDOM, ROSTER, appearance, mixed_game, steps

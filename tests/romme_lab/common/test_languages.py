@@ -3,7 +3,7 @@ import re
 import pytest
 
 from romme_lab.common.languages import catalogue
-from romme_lab.playing.typed import read_orders
+from romme_lab.turns.typed import read_orders
 from tests.support.messages import marked_messages
 
 

@@ -1,20 +1,21 @@
 import io
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
 from rich.console import Console
 
+from agents.lines import after, own_line
 from romme_env import PRESETS, Bot, Game, InputError, Match, load_rules
 from romme_env.core.claims import InUse, claimed
 from romme_env.core.files import write_whole
-from romme_lab.advice import own_line
-from romme_lab.common.narration import narrate_line
+from romme_lab.common.narration import describe_line
 from romme_lab.playing.dialogue import Dialogue
 from romme_lab.playing.party import Party
 from romme_lab.playing.screen import Screen, with_cards
-from romme_lab.playing.typed import VERBS, read_orders
+from romme_lab.turns.typed import VERBS, read_orders
 from tests.support.full_disk import full_disk
 from tests.support.playing import RANDOM, mixed_game
 from tests.support.positions_by_hand import at
@@ -49,9 +50,9 @@ def retype(game, player):
     expected = []
 
     def read(prompt):
-        trial = game.copy()
-        line = with_cards(", ".join(narrate_line(trial, own_line(game, player)))).plain
-        expected.append(trial)
+        moves = own_line(game, player)
+        line = with_cards(", ".join(describe_line(game, moves)["steps"])).plain
+        expected.append(after(game, moves))
         return line if len(expected) < 60 else "quit"
 
     shown = converse(game, read)
@@ -90,13 +91,22 @@ def test_so_can_random_turns_under_random_rules(seed):
         ("lay off *4h 8h to 7h", ["*4H 5H *6H 7H 8H"]),
         ("swap 6h, meld 7s 8s 9s and add *10s", ["5H 6H 7H", "7S 8S 9S *10S"]),
         ("meld 7s 8s 9s, add 8h, undo", ["5H *6H 7H", "7S 8S 9S"]),
+        ("meld 7s 8s 9s, add 8h, undo all", ["5H *6H 7H"]),
+        ("meld 7s, 8s and 9s", ["5H *6H 7H", "7S 8S 9S"]),
+        ("Pik 7, 8 und 9 auslegen", ["5H *6H 7H", "7S 8S 9S"]),
+        ("meld 7s-9s", ["5H *6H 7H", "7S 8S 9S"]),
+        ("meld Pik 7 - Pik 9", ["5H *6H 7H", "7S 8S 9S"]),
+        ("Herz 8 und *9h anlegen", ["5H *6H 7H 8H *9H"]),
+        ("add 6h 8h to 1", ["5H 6H 7H 8H"]),
+        ("swap 8h and 6h", ["5H 6H 7H 8H"]),
+        ("meld 7s 8s 9s 6h 8h *", ["5H *6H 7H", "6H *7H 8H", "7S 8S 9S"]),
     ],
 )
 def test_moves_as_people_say_them(line, table):
     game = classic("7S 8S 9S 6H 8H QH * KC", ["5H *6H 7H"])
     assert "No:" not in typing(game, "d", line, "Herz Dame")
     (turn, _) = game.record()["turns"][:2]
-    assert [meld["cards"] for meld in turn["table"]] == table
+    assert sorted(meld["cards"] for meld in turn["table"]) == sorted(table)
     assert turn["actions"][-1] == "discard QH"
 
 
@@ -155,15 +165,18 @@ def test_the_screen_shows_no_hidden_card():
         typing(at("classic", ["7H 8H 2C", other], stock="KD", pile="4C"), *lines)
         for other in ("3S 9D JC", "AS * 5D")
     )
-    assert first == second and "greedy would: " in first and "2♣   7♥ 8♥" in first
+    assert first == second and "Best" in first and "2♣   7♥ 8♥" in first
 
 
 def test_a_match_in_which_the_person_sits_out():
     match, greedy = Match(load_rules("drov", match_rounds=2), 4, seed=2), Bot("greedy")
-    shown = converse(
-        match, lambda _: ", ".join(narrate_line(match.game.copy(), own_line(match.game, greedy)))
-    )
-    assert match.is_over and "you deal, and sit out" in shown and "The match goes to" in shown
+
+    def read(prompt):
+        return ", ".join(describe_line(match.game, own_line(match.game, greedy))["steps"])
+
+    shown = converse(match, read)
+    assert match.is_over and "you deal, and sit out" in shown
+    assert re.search("You win the match|The match goes to|is tied", shown)
     totals = [line for line in shown.splitlines() if "total" in line][-1]
     assert totals.split()[1:] == list(map(str, match.totals()))
 
@@ -233,7 +246,7 @@ def test_a_record_cannot_run_code(romme, keyboard, name):
     Path("habits.toml").write_text('base = "bot.py:A"\n[[habit]]\nnever = "knock"')
     Path("bot.py").write_text("open('ran', 'w').close()\nclass A:\n def choose(s, v, m): 1 / 0")
     Path("game.json").write_text(json.dumps(Game(seed=1).record() | {"players": [name, "you"]}))
-    assert "is Python code" in romme("play --resume game.json", status=1).err
+    assert "is code" in romme("play --resume game.json", status=1).err
     assert not Path("ran").exists()
     assert "raised ZeroDivisionError" in romme("play bot.py:A --resume game.json", status=1).err
 
@@ -284,3 +297,41 @@ def test_moves_that_were_saved_while_a_record_was_read_are_kept(romme, keyboard,
     monkeypatch.setattr(Party, "resumed", overtaken)
     assert "has saved since" in romme("play --resume game.json", status=1).err
     assert Path("game.json").read_bytes() == b"later moves"
+
+
+def test_a_conjunction_joins_cards_that_fit_only_together():
+    game = classic("JC * 4H 2S", ["7C 8C 9C", "5H 6H 7H"])
+    assert "No:" not in typing(game, "d", "Kreuz Bube und Joker anlegen", "2s")
+    assert game.view(0).table[0] == "7C 8C 9C *10C JC"
+    game = classic("6C 4H 2S KD", ["7C 8C 9C", "5H 6H 7H"])
+    assert "No:" not in typing(game, "d", "add 6c and 4h", "2s")
+    assert game.view(0).table[:2] == ["6C 7C 8C 9C", "4H 5H 6H 7H"]
+
+
+def test_the_prompt_offers_only_what_can_be_done():
+    prompts, lines = [], iter(["d", "meld 10s js qs ks", "quit"])
+    game = classic("10S JS QS KS 2C", ["5H *6H 7H"], opened=[False, True])
+    converse(game, lambda prompt: prompts.append(prompt) or next(lines))
+    assert prompts == ["draw or pickup > ", "meld or discard > ", "swap or discard > "]
+
+
+def test_a_duty_and_the_tax_are_announced_beforehand():
+    game = at("drov", ["7H 8H 2C", "3S", "4S"], opened=[True] * 3, pile="9H")
+    assert "If you pick up 9♥, you must play it in this turn." in typing(game)
+    game = at("royal", ["7H 8H 9H 2C", "3S"], {"tax_above": 3}, opened=[True] * 2, stock="KD")
+    shown = typing(game, "draw", "7h 8h 9h")
+    assert shown.count("as a tax") == 1 and "You would keep 5." in shown
+
+
+def test_escape_codes_in_a_record_do_not_reach_the_terminal(romme, keyboard):
+    game = Game(load_rules(turn_limit=2), seed=1)
+    names = {"players": ["\x1b]0;x\x07/a\x9b2J", "you"]}
+    Path("begun.json").write_text(json.dumps(game.record() | names))
+    while not game.is_over:
+        game.step_with("greedy")
+    Path("over.json").write_text(json.dumps(game.record() | names))
+    for printed in (
+        romme("play --resume begun.json", status=1).err,
+        romme("review over.json --player greedy --playouts 100").out,
+    ):
+        assert "\\x1b]0;x" in printed and not re.search("[\x1b\x07\x9b]", printed)

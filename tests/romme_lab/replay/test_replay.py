@@ -20,6 +20,7 @@ from romme_env import (
 from romme_lab.common.assessing import add_assessments
 from romme_lab.replay.page import replay_page
 from romme_lab.replay.steps import read_game
+from romme_lab.review import review
 from romme_lab.tournament import tournament
 from tests.support.paths import SAMPLES
 from tests.support.positions_by_hand import at, do
@@ -123,8 +124,8 @@ def show(browser, tmp_path):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.is_navigation_request() or faults.append(request))
 
-    def show(record, width=1280):
-        (tmp_path / "page.html").write_text(replay_page(record), "utf-8")
+    def show(record, width=1280, **options):
+        (tmp_path / "page.html").write_text(replay_page(record, **options), "utf-8")
         page.set_viewport_size({"width": width, "height": 800})
         page.goto((tmp_path / "page.html").as_uri())
         return page
@@ -175,4 +176,35 @@ def test_a_match_with_long_hands_fits_a_phone(show):
     page.keyboard.press("End")
     page.keyboard.press("End")
     totals = [int(text) for text in page.locator(".total").all_inner_texts()]
-    assert totals == match.totals() and "The match goes to" in page.inner_text("#decision")
+    assert totals == match.totals() and "The match " in page.inner_text("#decision")
+
+
+def test_a_seats_page_holds_nothing_that_the_seat_could_not_know():
+    def page(hidden, stock):
+        game = at("schmidt", ["KH QH * 2C", f"4S {hidden}"], opened=[True] * 2, stock=stock)
+        record = do(game, "draw, discard *, draw, discard 4S, draw").record()
+        add_assessments(record, [Agent(), Agent()])
+        found = review(record, "greedy", playouts=100)
+        return replay_page(record, 0, review=found), replay_page(record)
+
+    first, second = page("9D JC", "2D 7C 5H"), page("AS AD", "2D 8C 5H")
+    assert first[0] == second[0] and first[1] != second[1]
+
+
+def test_findings_wait_for_their_turn_and_the_arrows_keep_the_view(show):
+    game = at("classic", ["KH QH *", "3S 9D JC 4H"], {"turn_limit": 14}, opened=[True] * 2)
+    do(game, "draw, discard *")
+    while not game.is_over:
+        game.step_with("greedy")
+    page = show(game.record(), review=review(game.record(), "greedy", playouts=200))
+    page.click('[data-panel="review"]')
+    assert page.inner_text("#review") == "Findings appear here once their turns are played."
+    page.focus("#view")
+    page.select_option("#view", "0")
+    page.keyboard.press("ArrowDown")
+    assert page.input_value("#view") == "0" and not any(cards(page, "#others .card"))
+    assert "Missed going out" in page.inner_text("#review") and "Luck" not in page.inner_text(
+        "#review"
+    )
+    page.keyboard.press("End")
+    assert "Luck or play?" in page.inner_text("#review")

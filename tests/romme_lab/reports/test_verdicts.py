@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special
 
-from agents.evaluation.statistics import Estimate
+from agents.statistics import Estimate
 from romme_lab.reports import rule_verdicts, verdicts
 from romme_lab.reports.claims import Claim, Claims
 from romme_lab.reports.converting import as_report

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.evaluation.statistics import Estimate
 from agents.evaluation.tally import Tally, interval
+from agents.statistics import Estimate
 from romme_env import PRESETS, InputError, load_rules, play_deals
 from romme_env.core.options import OPTIONS
 from romme_lab.reports import rule_verdicts

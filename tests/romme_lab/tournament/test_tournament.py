@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.evaluation.statistics import mean_of
 from agents.spec import runs_of
+from agents.statistics import mean_of
 from romme_env import Bot, Game, InputError, PlayerError, load_rules, play_deals, rotations
 from romme_lab.tournament import tournament
 from romme_lab.tournament.schedule import Schedule

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self, TypeVar
 
-from romme_env import Game, IllegalAction, InputError
+from agents.lines import Line
+from romme_env import Game, IllegalAction, InputError, Turn
+from romme_env.core.arrays import Array
 from romme_env.core.language import tr
-from romme_env.core.notation import words_of
-from romme_lab.common.narration import cards_of, without
-from romme_lab.playing import fitting
+from romme_env.core.notation import cards_of, counts_of, read_cards, read_meld
+from romme_env.core.spelling import read_words
+from romme_env.game.arranging import planned_table
+from romme_lab.common.narration import without
+from romme_lab.turns import fitting
 
 Change = TypeVar("Change")
 
@@ -56,24 +60,43 @@ class Draft:
         ]
         return self.game.opening_count(self.melds) or self.game.opening_count(view.table + own)
 
+    @property
+    def first_moves(self) -> Line:
+        """From the real game to `game`."""
+        return () if self.first_table is None else (Turn(tuple(self.first_table)),)
+
     def meld(self, words: list[str]) -> Self:
+        """One new meld, or several where the cards make no single one."""
         self.check_held(words)
-        laid = Laid(fitting.new_meld(words, self.game.rules), 0)
-        draft = replace(self, table=(*self.table, laid))
+        try:
+            melds = [fitting.new_meld(words, self.game.rules)]
+        except InputError:
+            is_clear = not fitting.readings("", words, self.game.rules)
+            melds = (is_clear and planned_table(self.game, [], _counts(cards_of(words)))) or []
+            if len(melds) < 2 or without([word for word in words if word != "*"], _words(melds)):
+                raise
+        draft = replace(self, table=(*self.table, *(Laid(meld, 0) for meld in melds)))
         return draft._with_whole_pile() if self.game.view().owes_first_meld else draft
 
     def add(self, words: list[str], place: str) -> Self:
+        """Where the cards fit no meld as it is, some of them may free its jokers."""
         self.check_held(words)
-        at, meld = self._only_fit(
-            lambda meld: fitting.extended(meld, words, self.game.rules),
-            place,
+        misfit = (
             tr("no meld there has a place for {cards}", cards=" ".join(words))
             if place
-            else tr("no meld has a place for {cards}", cards=" ".join(words)),
+            else tr("no meld has a place for {cards}", cards=" ".join(words))
         )
-        return self._changed(at, [meld])
+        rules = self.game.rules
+        can_extend = any(
+            fitting.readings(self.melds[at], words, rules) for at in self._named(place)
+        )
+        is_swap = not can_extend and self._swaps_somewhere(words, place)
+        fit = fitting.swapped if is_swap else fitting.extended
+        at, meld = self._only_fit(lambda meld: fit(meld, words, rules), place, misfit)
+        return self.changed(at, [meld])
 
     def swap(self, words: list[str], place: str) -> Self:
+        """Cards that free no joker are laid off on the same meld."""
         self.check_held(words)
         at, meld = self._only_fit(
             lambda meld: fitting.swapped(meld, words, self.game.rules),
@@ -82,7 +105,16 @@ class Draft:
             if place
             else tr("no meld has a joker that stands for {cards}", cards=" ".join(words)),
         )
-        return self._changed(at, [meld])
+        return self.changed(at, [meld])
+
+    def grown_to(self, table: list[str]) -> list[str] | None:
+        """These melds, with the further cards of the other table. None if those do not fit."""
+        change = _counts(cards_of(table)) - _counts(cards_of(self.melds))
+        if not change.any():
+            return self.melds
+        rules = self.game.rules
+        melds = [read_meld(cards, rules)._replace(owner=owner) for cards, owner in self.table]
+        return planned_table(self.game, melds, change)
 
     def take(self, words: list[str], place: str) -> Self:
         """Cards that are left without a meld come along."""
@@ -94,7 +126,7 @@ class Draft:
             if place
             else tr("no meld holds {cards}", cards=" ".join(words)),
         )
-        return self._changed(at, melds)
+        return self.changed(at, melds)
 
     def rob(self, words: list[str], place: str) -> Self:
         """Takes those of the cards that have not left the table yet."""
@@ -106,14 +138,12 @@ class Draft:
     def break_up(self, place: str) -> Self:
         self._check_free_table()
         at, _ = self._only_fit(lambda meld: meld, place, tr("no such meld lies on the table"))
-        return self._changed(at, [])
+        return self.changed(at, [])
 
-    def finish(self, game: Game, discard: str | None) -> None:
-        """Plays the turn in the real game. A refusal leaves that as it was."""
+    def finish(self, discard: str | None) -> Line:
+        """The moves that play the turn in the real game, if it is legal."""
         self.game.copy().play_turn(self.melds, discard)
-        if self.first_table is not None:
-            game.play_turn(self.first_table)
-        game.play_turn(self.melds, discard)
+        return (*self.first_moves, Turn(tuple(self.melds), discard))
 
     def objection(self) -> str | None:
         """Why no ending would be accepted now."""
@@ -134,6 +164,10 @@ class Draft:
                 raise InputError(tr("you hold no further {card}", card=name))
             raise InputError(tr("you hold no {card}", card=name))
 
+    def _swaps_somewhere(self, words: list[str], place: str) -> bool:
+        rules = self.game.rules
+        return any(fitting.swaps(self.melds[at], words, rules) for at in self._named(place))
+
     def _with_whole_pile(self) -> Self:
         game = self.game.copy()
         game.play_turn(self.melds)
@@ -143,7 +177,7 @@ class Draft:
         if self.game.rules.table == "fixed":
             raise InputError(tr("under these rules melds only grow; undo takes back your own step"))
 
-    def _changed(self, at: int, melds: list[str]) -> Self:
+    def changed(self, at: int, melds: list[str]) -> Self:
         pieces = [Laid(meld, self.table[at].owner) for meld in melds]
         return replace(self, table=(*self.table[:at], *pieces, *self.table[at + 1 :]))
 
@@ -180,10 +214,18 @@ class Draft:
             if place not in numbers:
                 raise InputError(tr("the table has no meld {number}", number=place[:20]))
             return [numbers[place]]
-        words = words_of(place)
+        words = read_words(place)
         named = [at for at, meld in enumerate(self.melds) if words == meld.split()]
         return named or [
             at
             for at, meld in enumerate(self.melds)
             if set(words) <= {*meld.split(), *cards_of([meld])}
         ]
+
+
+def _counts(cards: list[str]) -> Array:
+    return counts_of(read_cards(" ".join(cards)))
+
+
+def _words(melds: list[str]) -> list[str]:
+    return " ".join(melds).split()

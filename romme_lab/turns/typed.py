@@ -5,11 +5,11 @@ import re
 import unicodedata
 
 from romme_env import InputError
+from romme_env.core.cards import SMALLEST_MELD
 from romme_env.core.errors import LONGEST_QUOTE, quoted
 from romme_env.core.language import tr, tr_later
-from romme_env.core.notation import words_of
-from romme_lab.playing.own_turn import FIRST_ACTIONS, Order
-from romme_lab.playing.spoken import names_a_card, read_spoken
+from romme_env.core.spelling import check_length, is_about_cards, read_words
+from romme_lab.turns.own_turn import FIRST_ACTIONS, Order
 
 # Each verb with its other spellings in English, and then in German.
 VERBS = {
@@ -28,6 +28,7 @@ VERBS = {
     "discard": ((), ("abwerfen",)),
     "put down": ((), ("ablegen", "legen")),  # a discard or a meld, by the number of cards
     "end": ((), ("zug beenden", "beenden", "fertig")),
+    "undo all": ((), ("alles zurück", "alles zurueck")),
     "undo": ((), ("zurück", "zurueck", "rückgängig")),
     "hint": ((), ("tipp",)),
     "sort": ((), ("sortieren",)),
@@ -55,8 +56,8 @@ HELP = {
     tr_later("discard qh, Herz Dame"): tr_later("end the turn with this discard"),
     tr_later("end"): tr_later("end the turn without one"),
     tr_later("knock, pass, super-romme"): tr_later("where the rules have them"),
-    tr_later("undo"): tr_later("take back the last step since the draw (u)"),
-    tr_later("hint"): tr_later("ask what the agent would do (h)"),
+    tr_later("undo, undo all"): tr_later("take back the last step (u), or all since the draw"),
+    tr_later("hint"): tr_later("ask for the best turns, and their reasons (h)"),
     tr_later("sort, show, score"): tr_later(
         "sort by rank or by suit, show the table, show the score sheet"
     ),
@@ -78,14 +79,15 @@ _PAUSE = re.compile(rf"[,;.]|{_AND.pattern}")
 
 def read_orders(line: str) -> list[Order]:
     """A line may hold several, as in: meld 7h 8h 9h and kc ks kd, discard 2s."""
-    words_of(line)  # refuses an overlong line
+    check_length(line)
     line = " ".join(unicodedata.normalize("NFC", line).lower().split())
     orders: list[Order] = []
     for verb, text in _clauses(_PLACE.sub("@", SHORTCUTS.get(line, line))):
         if verb is None:
-            orders += map(_without_verb, _parts(text))
+            _check_for_typos(text)
+            orders += _orders("put down", _parts(text))
         elif verb in WITH_CARDS:
-            orders += [_order(verb, part) for part in _parts(text) or [""]]
+            orders += _orders(verb, _parts(text) or [""])
         else:  # the text only repeats what the table shows, as in: pick up 7h
             orders.append(Order(verb, []))
     return orders
@@ -116,21 +118,52 @@ def _parts(text: str) -> list[str]:
     return [part for raw in _AND.split(text) if (part := raw.strip(" ,;."))]
 
 
-def _without_verb(text: str) -> Order:
-    first = text.split()[0]
-    if text.replace(" ", "").isalpha() and not names_a_card(words_of(first)[0]):
-        refusal = tr("unknown move {word}", word=quoted(first))
-        for nearest in difflib.get_close_matches(first[:LONGEST_QUOTE], _MEANINGS, n=1):
-            refusal += tr("; did you mean {word}?", word=repr(nearest))
-        raise InputError(refusal + tr(" (help lists them)"))
-    return _order("put down", text)
+def _check_for_typos(text: str) -> None:
+    for part in _parts(text):
+        first = part.split()[0]
+        if part.replace(" ", "").isalpha() and not is_about_cards(first) and not _are_cards(part):
+            refusal = tr("unknown move {word}", word=quoted(first))
+            for nearest in difflib.get_close_matches(first[:LONGEST_QUOTE], _MEANINGS, n=1):
+                refusal += tr("; did you mean {word}?", word=repr(nearest))
+            raise InputError(refusal + tr(" (help lists them)"))
+
+
+def _are_cards(text: str) -> bool:
+    try:
+        return bool(read_words(text, is_typed=True))
+    except InputError:
+        return False
+
+
+def _orders(verb: str, parts: list[str]) -> list[Order]:
+    """An "and" may part two melds, or the cards of one. A place ends what belongs together."""
+    orders, start = list[Order](), 0
+    for end, part in enumerate(parts, 1):
+        if "@" in part or end == len(parts):
+            orders += _joined(verb, parts[start:end])
+            start = end
+    return orders
+
+
+def _joined(verb: str, parts: list[str]) -> list[Order]:
+    if len(parts) == 1 or verb in ("break up", "discard"):
+        return [_order(verb, part) for part in parts]
+    try:
+        apart = [_order(verb, part) for part in parts]
+    except InputError:  # as in: Pik 3, 4 und 5
+        return [_order(verb, ", ".join(parts))]
+    if all(one.verb == "meld" and len(one.words) >= SMALLEST_MELD for one in apart):
+        return apart
+    words, last = [word for one in apart for word in one.words], apart[-1]
+    joint_verb = "meld" if last.verb == "discard" else last.verb
+    return [Order(joint_verb, words, last.place, tuple(apart))]
 
 
 def _order(verb: str, text: str) -> Order:
     cards, _, place = text.partition("@")
     if verb == "break up":
         return Order(verb, [], _place(text.replace("@", "")))
-    words = read_spoken(cards)
+    words = read_words(cards, is_typed=True)
     if verb == "put down":
         verb = "add" if place else "discard" if len(words) == 1 else "meld"
     if not words and verb != "take":  # which at the draw means the pile
@@ -141,4 +174,4 @@ def _order(verb: str, text: str) -> Order:
 
 
 def _place(text: str) -> str:
-    return text.strip() if text.strip().isdigit() else " ".join(read_spoken(text))
+    return text.strip() if text.strip().isdigit() else " ".join(read_words(text, is_typed=True))

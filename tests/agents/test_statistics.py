@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from agents.evaluation.statistics import joint_level, mean_of, over_runs, rate
 from agents.evaluation.tally import MANY_GROUPS, Tally
+from agents.statistics import joint_level, mean_of, over_runs, rate
 
 TRIALS = 4000
 # Each gives samples of a shape, and has a true mean.

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
 from romme_env import InputError, Rules
-from romme_env.core.cards import RANKS
+from romme_env.core.cards import RANK_NAMES, RANKS, SUIT_NAMES
 from romme_env.core.language import tr
-from romme_env.core.notation import RANK_NAMES, SUIT_NAMES, read_meld, write_meld
+from romme_env.core.notation import read_meld, write_meld
 
 
 def new_meld(words: list[str], rules: Rules) -> str:
@@ -30,15 +30,27 @@ def readings(meld: str, words: list[str], rules: Rules) -> list[str]:
     return _melds_among(_orders_around(meld, words, rules), rules)
 
 
-def swapped(meld: str, cards: list[str], rules: Rules) -> str | None:
-    """With each card in place of a joker that stands for it, or None."""
-    words = meld.split()
-    for card in cards:
-        jokers = [word for word in words if word in (f"*{card}", f"*{_rank(card)}")]
-        if not jokers:
-            return None
-        words[words.index(jokers[0])] = card
-    return meld_or_none(words, rules)
+def swapped(meld: str, words: list[str], rules: Rules) -> str | None:
+    """The one meld of `swaps`, or None."""
+    melds = swaps(meld, words, rules)
+    return _only_meld([one.split() for one in melds], rules) if melds else None
+
+
+def swaps(meld: str, words: list[str], rules: Rules) -> list[str]:
+    """Every meld in which each card frees a joker if it can, and the others are laid off."""
+    if rules.table == "fixed" and rules.swap_from == "never":
+        return []
+    slots, rest = meld.split(), []
+    for word in words:
+        jokers = [slot for slot in slots if slot in (f"*{word}", f"*{_rank(word)}")]
+        if jokers and word[0] != "*":
+            slots[slots.index(jokers[0])] = word
+        else:
+            rest.append(word)
+    freed = meld_or_none(slots, rules) if len(rest) < len(words) else None
+    if freed is None:
+        return []
+    return readings(freed, rest, rules) if rest else [freed]
 
 
 def remainder(meld: str, words: list[str], rules: Rules) -> list[str] | None:

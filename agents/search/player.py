@@ -1,16 +1,16 @@
-"""A player who checks another's moves against playouts. Nothing here imports torch."""
+"""A player who checks another player's moves against playouts."""
 
 import hashlib
-from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from agents.playouts import margins_after
-from romme_env import InputError, Turn, Views
+from agents.lines import Line, favourite_discards
+from agents.search.playouts import Playouts
+from agents.search.ranking import BEYOND_DOUBT, CONVINCING, Bar, rank
+from romme_env import InputError, Player, Turn, Views
 from romme_env.core.actions import (
-    ACTIONS,
     DISCARD,
     END,
     PLAY,
@@ -20,7 +20,7 @@ from romme_env.core.actions import (
 )
 from romme_env.core.arrays import Array
 from romme_env.core.errors import whole_number
-from romme_env.core.rounds import LARGEST_SEED
+from romme_env.game.situations import Situation
 from romme_env.players import (
     AssessingPlayer,
     PlayerLike,
@@ -37,11 +37,7 @@ DEFAULT_BASE = "expert"
 DEFAULT_PLAYOUTS = 1000
 FEWEST_PLAYOUTS, MOST_PLAYOUTS = 50, 100_000
 DISCARDS_TRIED = 3
-STAGES = 5
-FEWEST_SAMPLES = 10  # to trust their spread
-# In standard errors. The base's move is usually right, so another has to be clearly ahead.
-CONVINCING, BEYOND_DOUBT = 1.2, 2.7
-PATIENCE = 0.5  # with an agent, whose rivals start with a handicap
+AGENT_SLACK = 0.5  # in standard errors, since the rivals of an agent start with a handicap
 # Whether to lay cards is worth tens of points, but a draw or a discard seldom more than one. Those
 # get a share of the budget, which is enough to catch a blunder.
 ROUTINE_SHARE = 0.25
@@ -103,38 +99,29 @@ class Search:
         if not candidates:
             return answer
         # An empty line leaves a whole turn to the base.
-        lines = [[] if own is None else [own], *([action] for action in candidates)]
+        lines: list[Line] = [() if own is None else (own,), *((one,) for one in candidates)]
 
         handicaps = np.zeros(len(lines))
-        playouts, lead, patience = self._playouts, CONVINCING, 0.0
+        playouts, lead, slack = self._playouts, CONVINCING, 0.0
         if chances is not None:
-            against = np.log(chances[own] + _TINY) - np.log(chances[np.ravel(lines)] + _TINY)
+            against = np.log(chances[own] + _TINY) - np.log(chances[[own, *candidates]] + _TINY)
             handicap = PLAY_HANDICAP if view.phase == "play" else DRAW_HANDICAP
             handicaps = handicap * reward_scale(view.rules) * against.clip(min=0)
-            patience = PATIENCE
+            slack = AGENT_SLACK
         elif not mask[PLAY_BEST]:
             playouts, lead = round(ROUTINE_SHARE * playouts), BEYOND_DOUBT
 
-        def margins(chosen: Array, count: int, seed: int) -> Array:
-            samples = view.samples(count, seed, self.model)
-            found = margins_after([lines[index] for index in chosen], samples, self.model)
-            return np.subtract(found, handicaps[chosen, None])
-
-        best = successive_elimination(margins, len(lines), playouts, view.noise, lead, patience)
-        return lines[best][0] if best else answer
+        situation = Situation(view.sample(view.noise))
+        valuer = Playouts(situation, self.model, view.noise)
+        best = rank(valuer.margins, lines, playouts, Bar(handicaps, lead, slack)).lines[0]
+        return answer if best == lines[0] else best[0]
 
     def _candidates(
         self, views: Views, mask: Array, own: int | None, chances: Array | None
     ) -> list[int]:
         """The other ways to draw, to lay all or no more, and the base's favourite discards."""
         candidates = [action for action in (*range(PLAY), PLAY_BEST, END) if mask[action]]
-        left = mask * (np.arange(ACTIONS) >= DISCARD) * (np.arange(ACTIONS) < END)
-        for _ in range(min(DISCARDS_TRIED, int(np.count_nonzero(left)))):
-            (liked,) = ask(self.model, views, left[None].astype(np.int8), np.ones(1, bool))
-            if isinstance(liked, Turn) or not left[liked := checked_action(liked)]:
-                liked = int(left.argmax())  # this base does not heed masks
-            candidates.append(liked)
-            left[liked] = 0
+        candidates += favourite_discards(self.model, views, mask, DISCARDS_TRIED)
         if chances is not None:
             # Drawing and laying are worth too much to leave to the policy.
             timing = [PLAY_BEST, DISCARD + chances[DISCARD:].argmax()] if mask[PLAY_BEST] else []
@@ -146,34 +133,6 @@ class Search:
         return [action for action in candidates if action != own]
 
 
-def successive_elimination(
-    margins: Callable[[Array, int, int], Array],
-    options: int,
-    playouts: int,
-    seed: int,
-    lead: float = CONVINCING,
-    patience: float = 0.0,
-) -> int:
-    """The option to take: 0, unless another has a `lead` of so many standard errors.
-
-    Candidates that fall behind option 0 by `patience` standard errors drop out.
-    `margins(chosen, count, seed)` plays each chosen option on the same `count` samples.
-    """
-    generator, candidates = np.random.default_rng(seed), np.arange(1, options)
-    leads, errors = np.zeros((len(candidates), 0)), np.zeros(len(candidates))
-    for _ in range(STAGES):
-        if not len(candidates):
-            break
-        count = max(1, playouts // STAGES // (1 + len(candidates)))
-        found = margins(np.append(0, candidates), count, int(generator.integers(LARGEST_SEED)))
-        leads = np.hstack([leads, found[1:] - found[0]])
-        errors = leads.std(axis=1) / np.sqrt(leads.shape[1])
-        stays = leads.mean(axis=1) > -patience * errors
-        candidates, leads, errors = candidates[stays], leads[stays], errors[stays]
-        is_duel = len(candidates) == 1 and leads.shape[1] >= FEWEST_SAMPLES
-        if is_duel and leads.mean() > BEYOND_DOUBT * errors[0] > 0:
-            break
-    if not len(candidates) or leads.shape[1] < FEWEST_SAMPLES:
-        return 0
-    surely = leads.mean(axis=1) - lead * errors
-    return int(candidates[surely.argmax()]) if surely.max() > 0 else 0
+def playout_model(player: Player) -> Player:
+    """Who plays on in place of this player. A search within every playout would take hours."""
+    return player.model if isinstance(player, Search) else player

@@ -1,0 +1,1 @@
+"""A person's turn, typed or clicked, and laid step by step."""
