@@ -51,9 +51,11 @@ def in_turn(kinds: list[list[Line]]) -> list[Line]:
 def _from_first(game: Game, action: int, model: Player, discards: int) -> list[Line]:
     if action != PICKUP:
         return [(action,)]
-    thrown_back = (action_id(f"discard {game.view().pile[-1]}"),)
+    # A turn that throws the same card back could have had one from the stock for nothing.
+    thrown_back = action_id(f"discard {game.view().pile[-1]}")
     rests = in_turn(candidates(after(game, (PICKUP,)), model, discards))
-    return [(PICKUP, *rest) for rest in rests if rest != thrown_back]
+    is_whole_pile = game.rules.pickup == "whole_pile"
+    return [(PICKUP, *rest) for rest in rests if is_whole_pile or rest[-1] != thrown_back]
 
 
 def _layings(game: Game, model: Player) -> list[Line]:

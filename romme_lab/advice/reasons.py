@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.lines import BLIND, Line, after
+from agents.lines import BLIND, Line, after, way_out
 from romme_env import CARD_NAMES, Game, View
 from romme_env.core.actions import DRAW, KNOCK, PASS, PICKUP
 from romme_env.core.language import tr, tr_later
@@ -25,6 +25,7 @@ SENTENCES = {
     "forced": tr_later("nothing else is allowed"),
     "goes_out": tr_later("goes out"),
     "hand_romme": tr_later("goes out with a Hand-Rommé"),
+    "could_go_out": tr_later("misses going out in this turn"),
     "top_is_joker": tr_later("a joker lies on the pile"),
     "top_melds": tr_later("{card} lies in a meld with your cards"),
     "top_frees_joker": tr_later("{card} frees a joker on the table"),
@@ -75,7 +76,8 @@ def reasons_for(game: Game, line: Line, other: Line | None = None) -> list[Reaso
     seat, ended = game.to_move, after(game, line)
     if ended.winner == seat:
         return [Reason("goes_out" if ended.ending == "went_out" else "hand_romme")]
-    found = list(_of_first_action(game, line))
+    found = [Reason("could_go_out")] if way_out(game) else []
+    found += _of_first_action(game, line)
     if line[-1] not in BLIND:
         drawn, view = after(game, line[:1]) if line[0] == PICKUP else game, ended.view(seat)
         outs, laying = _outs(view), list(_of_laying(drawn.view(), view))
@@ -127,7 +129,7 @@ def _of_laying(drawn: View, ended: View) -> Iterator[Reason]:
     laid = without(cards_of(ended.table), cards_of(drawn.table))
     taken = without(cards_of(drawn.table), cards_of(ended.table))
     if not laid:
-        if not drawn.opened[0] and before["can_open"][0]:
+        if not drawn.opened[0] and before["can_open"][0] and before["cards_left"][0]:
             draws = max(int(later["distance"][0]), 1)
             pays = rules.scoring in ("drov", "dskv")
             doubles = rules.hand_romme_doubles and not pays and rules.scoring != "melded"
@@ -154,7 +156,7 @@ def _of_discard(drawn: View, ended: View) -> Iterator[Reason]:
     card, facts = ended.pile[-1], _facts_of_top_card(ended)
     figures = {"card": card, "points": int(facts["card_points"][0])}
     fits_table = facts["card_lays_off"][0] or facts["card_frees_joker"][0]
-    if card == drawn.picked and ended.table == drawn.table:
+    if card == drawn.picked and drawn.rules.pickup != "whole_pile":
         yield Reason("thrown_back", figures)
     elif card == "*":
         yield Reason("throws_joker")

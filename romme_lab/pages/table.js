@@ -50,10 +50,12 @@ function drawScene({ players, dealer, melds, pile, showsWholePile, hasPile, stoc
 // Cards shrink until all are in sight, but not below what a finger can hit. Then the board scrolls.
 function fitTable() {
   const [felt, board] = [byId("felt"), byId("board")];
+  felt.classList.remove("crowded");
   for (let scale = 1; scale > SMALLEST_SCALE - 0.01; scale -= 0.1) {
     felt.style.setProperty("--scale", scale);
-    if (board.scrollHeight <= board.clientHeight) break;
+    if (board.scrollHeight <= board.clientHeight) return;
   }
+  felt.classList.add("crowded");
 }
 
 new ResizeObserver(fitTable).observe(byId("felt"));

@@ -68,6 +68,10 @@ def holds(kind, figures, game, line, other):
         "forced": lambda: len(game.legal_actions()) == 1,
         "goes_out": lambda: view.winner == 0,
         "hand_romme": lambda: view.winner == 0 and not before.opened[0],
+        "could_go_out": lambda: any(
+            after(game, one).winner == game.to_move
+            for one in in_turn(candidates(game, Bot("greedy"), 1))
+        ),
         "top_is_joker": lambda: before.pile[-1] == "*",
         "top_melds": lambda: melded((*before.hand, card), rules) >= 3 and card == before.pile[-1],
         "top_frees_joker": lambda: frees_joker(card, before),
@@ -77,7 +81,7 @@ def holds(kind, figures, game, line, other):
         "passes_up": lambda: card == before.pile[-1] and line[0] != action_id("pickup"),
         "draw_outs": lambda: figures["outs"] == outs(before),
         "penalty_card": lambda: len(view.hand) == len(before.hand) + 2,
-        "thrown_back": lambda: (view.hand, view.pile[-1]) == (before.hand, card),
+        "thrown_back": lambda: before.pile[-1] == view.pile[-1] == card,
         "opens": lambda: view.opened[0] > before.opened[0] and checks["sheds"](),
         "sheds": lambda: figures["points"] == points(laid, rules) - points(taken, rules),
         "danger": lambda: figures["cards"] == min(before.hand_sizes[1:]),
