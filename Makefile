@@ -8,9 +8,9 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 train: .venv/installed
 	$(BIN)/romme train configs/quick.toml
 
-# The engine compiles first, or each of pytest's workers would compile it.
+# The engine compiles first, so that no test waits for it.
 test: .venv/installed-dev
-	$(BIN)/python -c 'import romme_env; romme_env.Game()'
+	$(BIN)/romme compile
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist loadfile
 
 lint: .venv/installed-dev

@@ -83,8 +83,9 @@ def seat_class(name: str, kind: type, arguments: dict[str, Any], source: bytes =
     try:
         instance = set_up(name, kind, **deepcopy(arguments))
     except Exception as error:
-        for key in arguments.keys() - _parameters(kind, arguments):
-            raise InputError(f"{name}: {unknown('argument', key, _parameters(kind, {}))}") from None
+        if strays := arguments.keys() - _parameters(kind, arguments):
+            stray = unknown("argument", min(strays), _parameters(kind, {}))
+            raise InputError(f"{name}: {stray}") from None
         raise InputError(f"{name} could not be made: {raised(error)}") from error
     made_of = source + repr((kind.__qualname__, sorted(arguments.items()))).encode()
     if issubclass(kind, Player):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 # A rank waits this long for a slow one. One that has died is noticed at once.
-PATIENCE = timedelta(days=1)
+RANK_TIMEOUT = timedelta(days=1)
 
 
 class _Place(NamedTuple):
@@ -165,7 +165,7 @@ def _in_group(place: _Place, store: "Store", interface: str | None) -> Iterator[
 
     hook = sys.excepthook  # PyTorch puts the rank before each line of any later traceback
     with _talking(), environment("GLOO_SOCKET_IFNAME", interface):
-        distributed.init_process_group("gloo", None, PATIENCE, place.total, place.rank, store)
+        distributed.init_process_group("gloo", None, RANK_TIMEOUT, place.total, place.rank, store)
     try:
         with _at(place):
             gather(None)  # all have met, so the store may go

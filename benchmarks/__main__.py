@@ -10,7 +10,7 @@ import time
 from benchmarks.support import page
 from romme_env import InputError
 from romme_env.core.errors import unknown
-from romme_env.engine.compiler.jit import load_engine
+from romme_env.core.jobs import load_engine
 
 SPEED = (
     "peers",

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.support import page
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import PRESETS, InputError
 from romme_env.core.errors import unknown
 from romme_lab.reports.claims import Claim, Claims
@@ -153,7 +153,7 @@ PARTS = {
 }
 
 
-def regenerate(name: str, scale: float, docs: Path = page.DOCS, cells: Path = CELLS) -> Table:
+def regenerate(name: str, scale: float, docs: Path = page.DOCS, cells: Path = CELLS) -> Figures:
     part = PARTS[name]
     question, note = part.ask(part.options, scale, cells / name)
     results = question.results
@@ -161,7 +161,7 @@ def regenerate(name: str, scale: float, docs: Path = page.DOCS, cells: Path = CE
         aside, its_note = part.ask(part.aside, scale, cells / f"{name}-aside")
         results, note = results + aside.results, f"{note} {its_note}"
     headers, *rows = part.layout(question.model_copy(update={"results": results}))
-    table = Table(headers, rows, note=note, names_machine=False)
+    table = Figures(headers, rows, note=note, names_machine=False)
     page.write(docs / "findings.md", name, table)
     if part.picture:
         sheets = Section(question).sheets

@@ -19,7 +19,7 @@ from romme_lab.common.output import header
 from romme_lab.common.results import Measurement, as_plain_data
 
 
-class Table(NamedTuple):
+class SuiteTable(NamedTuple):
     rules: str
     seats: int
     weight: float  # makes its points the size of those of `classic`
@@ -29,7 +29,7 @@ class Suite(NamedTuple):
     """Nothing here may ever change. Another choice is another suite, with a name of its own."""
 
     name: str
-    tables: tuple[Table, ...]
+    tables: tuple[SuiteTable, ...]
     opponents: tuple[str, ...]
     deals: int  # for each table and opponent; the player takes each seat once
     seed: int
@@ -38,9 +38,9 @@ class Suite(NamedTuple):
 SUITE = Suite(
     "romme-1",
     (
-        *(Table("classic", 2, 1), Table("classic", 4, 1), Table("schmidt", 2, 1)),
-        *(Table("one-joker", 3, 1), Table("drov", 3, 12.5), Table("dskv", 3, 0.5)),
-        *(Table("raeuber", 2, 1), Table("pik-dame", 2, 0.2)),
+        *(SuiteTable("classic", 2, 1), SuiteTable("classic", 4, 1), SuiteTable("schmidt", 2, 1)),
+        *(SuiteTable("one-joker", 3, 1), SuiteTable("drov", 3, 12.5), SuiteTable("dskv", 3, 0.5)),
+        *(SuiteTable("raeuber", 2, 1), SuiteTable("pik-dame", 2, 0.2)),
     ),
     ("greedy", "expert", "pretrained-v1"),
     deals=1000,
@@ -131,7 +131,7 @@ def play_benchmark(
 benchmark = as_plain_data(play_benchmark, "benchmark")
 
 
-def _row(table: Table, opponent: str, tally: Tally) -> TableRow:
+def _row(table: SuiteTable, opponent: str, tally: Tally) -> TableRow:
     rounds, margin = tally.deals * table.seats, tally.estimate("margin")
     wins = tally.estimate("win_rate")
     return TableRow(table.rules, table.seats, opponent, rounds, table.weight, margin, wins)

@@ -12,6 +12,7 @@ import typer
 from agents import ranks
 from romme_lab.commands.advise import advise
 from romme_lab.commands.benchmark import benchmark
+from romme_lab.commands.compile import compile
 from romme_lab.commands.exploit import exploit
 from romme_lab.commands.odds import odds
 from romme_lab.commands.play import play
@@ -34,7 +35,7 @@ app = typer.Typer(
 )
 COMMANDS = (
     *(train, tournament, benchmark, study, exploit, odds, rules),
-    *(play, advise, replay, review, serve),
+    *(play, advise, replay, review, serve, compile),
 )
 for command in COMMANDS:
     app.command()(command)

@@ -11,9 +11,10 @@ from agents.lines import own_line
 from agents.model.shipped import SHIPPED
 from agents.outside import LONGEST_LINE, PROTOCOL_VERSION
 from agents.spec import AnyPlayer, load_player
-from romme_env import HABITS, Game, InputError, Player
+from romme_env import HABITS, InputError, Player
 from romme_env.core.errors import one_of, validated
 from romme_env.core.files import MEGABYTE, check_version, naming, parse_json
+from romme_env.core.jobs import load_engine
 from romme_env.game.situations import read_situation
 from romme_env.players import BOTS
 from romme_lab.common.narration import describe_line
@@ -35,8 +36,8 @@ class _Request(BaseModel):
 
 def serve(player: AnyPlayer, requests: IO[bytes], answers: IO[str]) -> None:
     """Until the requests end. A request that cannot be answered gets an error."""
+    load_engine()  # so that no request waits for it
     players: dict[str | None, Player] = {None: load_player(player)}
-    own_line(Game(seed=0), load_player("greedy"))  # so that the first request finds the engine
     for line in _lines(requests):
         known = None
         try:

@@ -18,8 +18,9 @@ from agents.evaluation.tally import Samples, Tally
 from agents.signals import deferred_signals
 from agents.spec import PlayerSpec
 from agents.supervision import DEFAULT_MOVE_TIME, Supervisor, seeded_globals
-from romme_env import Game, InputError, PlayerError
+from romme_env import InputError, PlayerError
 from romme_env.core.errors import quoted
+from romme_env.core.jobs import load_engine
 
 Progress: TypeAlias = Callable[[int, int], None]  # the work done, and the work planned
 
@@ -163,8 +164,8 @@ def positive(name: str, value: Any, unit: str) -> float:
 
 
 def _check(player: PlayerSpec) -> None:
-    if player.needs_process:
-        Game()  # compiles the engine, or on a first run every worker would
+    if player.runs_code:
+        load_engine()  # it may call any part, and must not be timed while that compiles
     _built.add(player.name)
     player.build()
 

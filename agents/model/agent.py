@@ -19,6 +19,7 @@ from agents.supervision import note_file
 from romme_env import InputError, Rules, Views
 from romme_env.core.arrays import Array
 from romme_env.core.features import Features
+from romme_env.core.jobs import load_for_features
 from romme_env.core.views import as_lone_rounds, packed_features
 from romme_env.players.strategies import HabitKeeper, StrategyLike, as_strategy
 from romme_env.sim.rewards import reward_scale
@@ -43,6 +44,7 @@ class Agent:
         standing: bool = True,
         has_beliefs: bool = False,
     ) -> None:
+        load_for_features()
         self.network, self.experience, self.name = network, experience, name
         self.strategy = None if habit is None else as_strategy(habit)
         self._keeper = HabitKeeper(self.strategy)

@@ -35,8 +35,8 @@ def current(tensors: dict[str, Tensor], header: dict[str, Any]) -> dict[str, Ten
 
 def _by_name(stored: Tensor, known: list[str], wanted: tuple[str, ...]) -> Tensor:
     """An input that the checkpoint never knew gets zeros, and so changes no move."""
-    for name in set(known) - set(wanted):
-        raise InputError(f"it reads the input {quoted(name)}, which needs a newer romme-env")
+    if newer := set(known) - set(wanted):
+        raise InputError(f"it reads the input {quoted(min(newer))} of a newer romme-env")
     columns = stored.new_zeros(len(stored), len(wanted))
     columns[:, [wanted.index(name) for name in known]] = stored
     return columns

@@ -18,7 +18,7 @@ INPUTS = FEATURE_NAMES | {"privileged": PRIVILEGED_NAMES}
 READERS = {name: name for name in INPUTS} | {"film": "rules"}
 BELIEFS = (MAX_SEATS - 1) * (DISTANCES + JOKER_COUNTS)
 # One faint input among hundreds is averaged away, so FiLM reads how far each lies from `classic`.
-LOUDNESS = 2.0
+RULE_INPUT_GAIN = 2.0
 _CENTRE = rule_inputs(load_rules("classic"))[: len(INPUTS["rules"])]
 ILLEGAL = -1e9
 _POINTS = INPUTS["cards"].index("points")  # it is 0 only in the row of an absent card
@@ -160,7 +160,7 @@ class Network(nn.Module):
     def _modulation(self, rules: Tensor) -> tuple[Tensor, Tensor]:
         """The rules scale and shift the context (FiLM: Perez and others, 2018)."""
         known = rules[:, : self.rules.in_features]
-        gain, offset = self.film((known - self.centre) * LOUDNESS).chunk(2, 1)
+        gain, offset = self.film((known - self.centre) * RULE_INPUT_GAIN).chunk(2, 1)
         return 1 + gain, offset + self.rules(known)
 
     def _tensor(self, array: Array) -> Tensor:

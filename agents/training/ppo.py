@@ -22,6 +22,7 @@ from agents.training.tables import Tables
 from romme_env import Player, Rules
 from romme_env.core.arrays import Array
 from romme_env.core.features import ABSENT, Features
+from romme_env.core.jobs import load_for_training
 
 # The KL penalty needs a second network's pass, so it is estimated on this share of a minibatch.
 KL_SHARE = 0.25
@@ -39,6 +40,7 @@ class Learner:
         steps: int = 0,
         target: PlayerSpec | None = None,
     ) -> None:
+        load_for_training()
         self.config, self.steps, self.target = config, steps, target
         self.network = network.to(config.device)
         if config.without_inputs and isinstance(network, Network):
@@ -141,7 +143,7 @@ class Learner:
             )
         )
         policy = network.policy(features)
-        log_ratio = _at(policy, policy.starts()[:-1] + rollout.ranks[rows]) - old_log_probs
+        log_ratio = _at(policy, policy.starts()[:-1] + rollout.choices[rows]) - old_log_probs
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip_coef, 1 + config.clip_coef)
         values = network.values(policy.context)

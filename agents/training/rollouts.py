@@ -35,7 +35,7 @@ class Rollout:
     privileged: Array  # for the critic alone
     hidden: Array  # (decisions, 2, opponents): the classes that the belief should have named
     actions: Array
-    ranks: Array  # of each action among its decision's legal ones
+    choices: Array  # the index of each action among its decision's legal ones
     log_probs: Array
     targets: Array  # the teacher's actions, to imitate
     advantages: Array
@@ -86,10 +86,10 @@ class Collector:
             if self.patient:
                 features.masks[is_patient[own] & would_open_early(features), PLAY:DISCARD] = 0
             privileged, hidden = self._hidden(batch.hidden_hands(own))
-            actions[own], ranks, log_probs, values[time, own] = self._sample(features, privileged)
+            actions[own], choices, log_probs, values[time, own] = self._sample(features, privileged)
             deciders[time, own] = step.to_move[own]
             targets = self._targets(batch, own, features)
-            steps.append((features, privileged, hidden, actions[own], ranks, log_probs, targets))
+            steps.append((features, privileged, hidden, actions[own], choices, log_probs, targets))
 
             before, step = step, tables.step(actions)
             # The reward of a match that is played to win holds what a round does to all the rest.
@@ -143,8 +143,8 @@ class Collector:
         if not values.isfinite().all():
             raise FloatingPointError("the network's output is not finite")
         places = policy._replace(log_probs=log_probs).draw(self.generator.random(len(features)))
-        ranks = places - policy.starts()[:-1]
-        return policy.actions[places], ranks, log_probs.numpy()[places], values.numpy()
+        choices = places - policy.starts()[:-1]
+        return policy.actions[places], choices, log_probs.numpy()[places], values.numpy()
 
     def _hidden(self, hands: HiddenHands) -> tuple[Array, Array]:
         classes = np.full((len(hands.seats), 2, MAX_SEATS - 1), ABSENT, np.int8)

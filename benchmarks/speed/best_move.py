@@ -10,7 +10,7 @@ from rummikub_solver import RuleSet
 
 from benchmarks.speed.crowding import crowded_position
 from benchmarks.support.measuring import side_by_side, wait_for_the_others
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import CARD_NAMES, Game, action_id, load_rules
 from romme_env.core.cards import JOKER, RANKS
 
@@ -50,7 +50,7 @@ def solve_all(solver: Any, count: int, seed: int) -> list[tuple[float, int]]:
     return [solver(position) for position in positions]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows, count = [], max(1, round(POSITIONS * scale))
     for cores in (1, 2):
         with side_by_side(cores) as call:
@@ -60,7 +60,7 @@ def measure(scale: float) -> Table:
             )
         rows.append(row(cores, own, peer))
     headers = ["cores", "positions", "ours, ms", "rummikub-solver, ms", "factor"]
-    return Table([*headers, "ours lays more / fewer cards"], rows, ("rummikub-solver", "scipy"))
+    return Figures([*headers, "ours lays more / fewer cards"], rows, ("rummikub-solver", "scipy"))
 
 
 def row(cores: int, own: list[tuple[float, int]], peer: list[tuple[float, int]]) -> list[str]:

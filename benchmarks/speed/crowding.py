@@ -28,7 +28,9 @@ def crowded_position(rules: Rules, generator: random.Random, aces: bool = True) 
             if len(cards) <= room and all(left[card] for card in naturals):
                 left.subtract(naturals)
                 room -= len(cards)
-                melds.append(" ".join("*" * (c == replaced) + CARD_NAMES[c] for c in cards))
+                melds.append(
+                    " ".join(("*" if c == replaced else "") + CARD_NAMES[c] for c in cards)
+                )
             if room < SMALLEST_MELD:
                 return _position(rules, melds, list(left.elements()), generator)
 

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from benchmarks.speed.crowding import crowded_position
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import PRESETS, Game, Rules, load_rules
 from romme_env.core.actions import DRAW, PLAY, PLAY_BEST
 
@@ -30,7 +30,7 @@ def mask_times(rules: Rules, positions: int) -> list[float]:
     return times
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = []
     for rules in (rules for rules in map(load_rules, PRESETS) if rules.table != "fixed"):
         times = np.array(mask_times(rules, max(1, round(POSITIONS * scale))))
@@ -39,4 +39,4 @@ def measure(scale: float) -> Table:
         cells = [f"{len(times):,}", *map(rounded, spread), f"{100 * share:.2f} %"]
         rows.append([f"`{rules.preset}`", *cells])
     headers = ["preset", "masks", "mean, ms", "99th percentile, ms", "slowest, ms"]
-    return Table([*headers, f"under {QUICK_MS} ms"], rows)
+    return Figures([*headers, f"under {QUICK_MS} ms"], rows)

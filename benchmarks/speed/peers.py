@@ -12,7 +12,7 @@ from open_spiel.python.observation import make_observation
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import Rate, Workload, rate, side_by_side, total
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 
 SECONDS, TRIES = 0.5, 5
 CORES = (1, 2)
@@ -61,7 +61,7 @@ ROWS: list[tuple[str, Workload, Workload | None]] = [
 ]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     runs: dict[tuple[Workload, int], list[Rate]] = defaultdict(list)
     for cores in CORES:
         with side_by_side(cores) as call:
@@ -71,7 +71,7 @@ def measure(scale: float) -> Table:
     return table({key: Rate(*map(median, zip(*found, strict=True))) for key, found in runs.items()})
 
 
-def table(rates: dict[tuple[Workload, int], Rate]) -> Table:
+def table(rates: dict[tuple[Workload, int], Rate]) -> Figures:
     rows = []
     for (name, workload, theirs), cores in itertools.product(ROWS, CORES):
         own, comparison = rates[workload, cores], ""
@@ -82,4 +82,4 @@ def table(rates: dict[tuple[Workload, int], Rate]) -> Table:
         decisions = rounded(own.decisions) if own.decisions else ""
         rows.append([name, str(cores), decisions, rounded(own.rounds), comparison])
     headers = ["", "cores", "decisions/s", "rounds/s", "against OpenSpiel"]
-    return Table(headers, rows, ("numba", "open-spiel", "rlcard"))
+    return Figures(headers, rows, ("numba", "open-spiel", "rlcard"))

@@ -7,12 +7,12 @@ from functools import partial
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import each_within, rate
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import PRESETS, Bot, Game, Rules, load_rules
 
 SECONDS = 0.4
 TRIES = 3  # other programs on a shared machine only ever slow one down
-PATIENCE = 60  # seconds for a row: masks are exact, so no decision has a time limit
+ROW_TIME_LIMIT = 60  # seconds for a row: masks are exact, so no decision has a time limit
 # A free table takes so long that the warm-up of a large batch would outlast the measurement.
 GAMES, GAMES_WITH_FREE_TABLES = 512, 32
 GAMES_OF_RANDOM_ROBBERS = 2  # a round takes them thousands of decisions
@@ -51,12 +51,12 @@ def row(preset: str, player: str, scale: float) -> list[str]:
     return [f"`{preset}`", f"`{player}`", *cells, rounded(count)]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     headers = ["preset", "player", "decisions/s", "rounds/s", "slowest, ms", "among"]
     calls = list(itertools.product(PRESETS, ("greedy", "random"), [scale]))
-    limit = PATIENCE * max(scale, 1)
+    limit = ROW_TIME_LIMIT * max(scale, 1)
     rows = [
         found or [f"`{preset}`", f"`{player}`", f"**stopped after {limit:g} s**", "", "", ""]
         for (preset, player, _), found in zip(calls, each_within(limit, row, calls), strict=True)
     ]
-    return Table(headers, rows, ("numba",))
+    return Figures(headers, rows, ("numba",))

@@ -13,7 +13,7 @@ from agents.statistics import Estimate, mean_of
 from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from benchmarks.support.recipes import recipe
 from romme_env import Player, Views, play_deals, sb3_env
 from romme_env.core.arrays import Array
@@ -89,7 +89,7 @@ def run(make: Callable[[int], Trainer], seed: int, most_seconds: float, scale: f
                 return Finish(bool(found.low > 0), seconds, decisions, found)
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     own, peer = (
         in_processes(run, [(make, seed, MOST_SECONDS * scale, scale) for seed in SEEDS])
         for make in (ours, theirs)
@@ -97,11 +97,11 @@ def measure(scale: float) -> Table:
     return table(own, peer)
 
 
-def table(own: list[Finish], peer: list[Finish]) -> Table:
+def table(own: list[Finish], peer: list[Finish]) -> Figures:
     rows = []
     for name, finishes in (("**ours**", own), ("MaskablePPO", peer)):
         for seed, one in zip(SEEDS, finishes, strict=True):
             seconds = rounded(one.seconds) if one.has_won else f"not within {rounded(one.seconds)}"
             rows.append([name, str(seed), seconds, rounded(one.decisions), one.margin.text("+.1f")])
     headers = ["trainer", "seed", "seconds", "decisions by then", "margin over `greedy` then"]
-    return Table(headers, rows, ("torch", "sb3-contrib"))
+    return Figures(headers, rows, ("torch", "sb3-contrib"))

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import in_new_process
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_lab.tournament import tournament
 
 
@@ -43,7 +43,7 @@ JOBS: list[tuple[str, Callable[[int], tuple[int, float]], int]] = [
 ]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = []
     for name, job, least in JOBS:
         ((size, seconds), memory), ((more, longer), peak) = (
@@ -51,4 +51,4 @@ def measure(scale: float) -> Table:
         )
         costs = (f"{rounded(a)} → {rounded(b)}" for a, b in ((seconds, longer), (memory, peak)))
         rows.append([name, f"{size:,} → {more:,}", *costs])
-    return Table(["", "number", "seconds", "peak memory, MB"], rows, ("torch",))
+    return Figures(["", "number", "seconds", "peak memory, MB"], rows, ("torch",))

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import Workload
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env.core import rounds
 from romme_env.engine import calls
 
@@ -47,9 +47,9 @@ def shares(workload: Workload, seconds: float) -> list[float]:
     return [1e6 * part / decisions for part in (*spent.values(), elapsed - sum(spent.values()))]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = [
         [name, *(f"{part:.2f}" for part in shares(workload, SECONDS * scale))]
         for name, workload in workloads.BATCHES.items()
     ]
-    return Table(["µs a decision", *SHARES, "the rest, mostly Python"], rows)
+    return Figures(["µs a decision", *SHARES, "the rest, mostly Python"], rows)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.support.measuring import side_by_side
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import ACTIONS, Batch, Game, Rules
 from romme_env.core.actions import DISCARD, KNOCK, PICKUP, PLAY, PLAY_BEST, TAKE
 from romme_env.core.arrays import Array
@@ -105,7 +105,7 @@ def hunt(trials: int, seed: int) -> list[tuple[str, str, Slowest]]:
     return found
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     trials = max(1, round(STEPS * scale / (PROCESSES * GAMES * LENGTH)))
     with side_by_side(PROCESSES) as call:
         found = [one for share in call(hunt, trials) for one in share]
@@ -116,7 +116,7 @@ def measure(scale: float) -> Table:
             if steps:
                 rows.append([player, f"`{table}`", *_cells(steps)])
     headers = ["players", "table", "steps", "slowest, ms", "cards in hand", "its rules"]
-    return Table(headers, rows)
+    return Figures(headers, rows)
 
 
 def _time_step(game: Game, action: int) -> tuple[float, int]:

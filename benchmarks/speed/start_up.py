@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 
 COMMANDS = (
     "--help",
@@ -29,7 +29,7 @@ def run(command: str) -> tuple[float, bool]:
     return time.perf_counter() - began, output.split()[-1] != "False"
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = []
     for command in COMMANDS:
         times, imports = zip(
@@ -37,4 +37,4 @@ def measure(scale: float) -> Table:
         )
         seconds = statistics.median(times)
         rows.append([f"`romme {command}`", f"{seconds:.2f}", "yes" if any(imports) else "no"])
-    return Table(["command", "seconds", "imports torch"], rows)
+    return Figures(["command", "seconds", "imports torch"], rows)

@@ -4,7 +4,7 @@ import time
 from statistics import median
 
 from agents import load_player
-from benchmarks.support.page import DOCS, Table, rounded
+from benchmarks.support.page import DOCS, Figures, rounded
 from romme_env import Player, WithHabit, play_deals
 
 EXAMPLES = DOCS.parent / "configs" / "strategies"
@@ -18,7 +18,7 @@ def rounds_a_second(player: Player, deals: range) -> float:
     return len(deals) / (time.process_time() - began)
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     agent, count = load_player("pretrained"), max(1, round(ROUNDS * scale))
     players = {"none": agent}
     players |= {f"`{one.name}`": WithHabit(agent, one) for one in sorted(EXAMPLES.glob("*.toml"))}
@@ -36,4 +36,6 @@ def measure(scale: float) -> Table:
         ]
         for name in players
     ]
-    return Table(["strategy on `pretrained`", "rounds/s", "of the bare agent's"], rows, ("torch",))
+    return Figures(
+        ["strategy on `pretrained`", "rounds/s", "of the bare agent's"], rows, ("torch",)
+    )

@@ -4,14 +4,14 @@ import time
 
 from agents.statistics import Estimate
 from benchmarks.speed.strategies import EXAMPLES
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_lab.studies import study
 from romme_lab.tournament import tournament
 
 FILE, VALUES, PRECISION, SEED = EXAMPLES / "wait.toml", (3, 5, 7, 9), 0.5, 1
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     precision, began = PRECISION / scale**0.5, time.process_time()
     raced = study("strategy", FILE, sweep={"n": VALUES}, precision=precision, seed=SEED, workers=1)
     racing = time.process_time() - began
@@ -31,4 +31,4 @@ def measure(scale: float) -> Table:
         ["a tournament for each", every, f"{games:,}", rounded(in_full), "1×"],
         ["`--sweep`", found, f"{raced['games']:,}", rounded(racing), f"{racing / in_full:.2f}×"],
     ]
-    return Table(["", "margin", "rounds", "CPU seconds", "of that time"], rows, ("torch",))
+    return Figures(["", "margin", "rounds", "CPU seconds", "of that time"], rows, ("torch",))

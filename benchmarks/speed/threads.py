@@ -7,7 +7,7 @@ from functools import partial
 from statistics import median
 
 from benchmarks.speed import workloads
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_lab.tournament import tournament
 
 ROUNDS, DECISIONS, GAMES = 16_000, 300_000, workloads.GAMES
@@ -31,12 +31,12 @@ def batch_rate(scale: float, threads: int) -> float:
         return sum(counts) / (time.perf_counter() - began)
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = [
         _row("a tournament of bots, rounds/s", partial(tournament_rate, scale)),
         _row(f"a `Batch` of {GAMES} in each thread, decisions/s", partial(batch_rate, scale)),
     ]
-    return Table(["", "one thread", "two threads", "factor"], rows)
+    return Figures(["", "one thread", "two threads", "factor"], rows)
 
 
 def _row(name: str, speed: Callable[[int], float]) -> list[str]:

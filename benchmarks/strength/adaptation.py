@@ -8,7 +8,7 @@ import numpy as np
 from agents import load_player
 from agents.statistics import Estimate, mean_of, rate
 from benchmarks.strength.duels import SEED
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
 from romme_env.core.actions import DISCARD, PICKUP
 from romme_env.core.arrays import Array
@@ -68,7 +68,7 @@ def speed(agent: Any, deals: int) -> str:
     return rounded(deals / (time.process_time() - began))
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     deals, matches = (max(2, round(size * scale)) for size in (DEALS, MATCHES))
     columns = [
         [
@@ -88,7 +88,7 @@ def measure(scale: float) -> Table:
     )
     note = f"{deals:,} rounds for each figure, and {2 * matches:,} matches."
     rows = list(map(list, zip(labels, *columns, strict=True)))
-    return Table(["", *(f"`{name}`" for name in AGENTS)], rows, ("torch",), note)
+    return Figures(["", *(f"`{name}`" for name in AGENTS)], rows, ("torch",), note)
 
 
 def _in_percent(estimate: Estimate, sign: str = "") -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from agents.search.ranking import rank
 from benchmarks.strength.tables import regroupings
 from benchmarks.strength.worth import mean_text, true_gain
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import CARD_NAMES, Bot, Game, IllegalAction, play_out
 from romme_env.core.actions import DISCARD, END, NO_ACTION
 from romme_env.core.arrays import Array
@@ -61,7 +61,7 @@ def _pick(endings: list[Game], seat: int, bot: Bot, seed: int) -> int:
     return rank(margins, range(len(endings)), PLAYOUTS).lines[0]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows, rounds = [], max(2, round(ROUNDS * scale))
     for rules, players in CASES:
         played = [play_round(rules, players, number) for number in range(rounds)]
@@ -69,4 +69,4 @@ def measure(scale: float) -> Table:
         cells = [f"{number:,}" for number in (players, rounds, *map(sum, counts))]
         rows.append([f"`{rules}`", *cells, mean_text(gains, "+.2f")])
     headers = ["rules", "players", "rounds", "layings", "with a choice", "changed"]
-    return Table([*headers, "gain a round"], rows)
+    return Figures([*headers, "gain a round"], rows)

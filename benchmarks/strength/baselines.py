@@ -1,7 +1,7 @@
 """Each bot against the one below it, and the expert against every fixed way of holding."""
 
 from benchmarks.strength.duels import duel, tables
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 
 ROUNDS = 12_000
 ROUNDS_FOR_A_SETTING = 6_000
@@ -15,7 +15,7 @@ SETTINGS = (
 )
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = []
     for rules, seats in tables((2,)):
         pairs = (("counter", "greedy"), ("expert", "counter"))
@@ -36,4 +36,4 @@ def measure(scale: float) -> Table:
         f"{ROUNDS_FOR_A_SETTING * scale:,.0f} against each of these settings of `counter`: "
         f"{', '.join(f'`{setting}`' for setting in SETTINGS)}."
     )
-    return Table(["rules", *headers, "the closest setting"], rows, note=note)
+    return Figures(["rules", *headers, "the closest setting"], rows, note=note)

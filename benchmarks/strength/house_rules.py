@@ -4,7 +4,7 @@ import warnings
 from typing import Any
 
 from benchmarks.strength.duels import duel
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import load_rules
 
 ROUNDS = 4_000
@@ -20,7 +20,7 @@ CHANGES: list[tuple[str, dict[str, Any], int]] = [
 ]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = []
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* was not trained on")
@@ -33,4 +33,4 @@ def measure(scale: float) -> Table:
             ]
             rows.append([", ".join([f"`{preset}`", *changes]), str(players), *cells])
     note = f"{ROUNDS * scale:,.0f} rounds in each cell."
-    return Table(["rules", "seats", "`expert`", "`counter`"], rows, ("torch",), note)
+    return Figures(["rules", "seats", "`expert`", "`counter`"], rows, ("torch",), note)

@@ -12,7 +12,7 @@ from agents.search.playouts import margins_after
 from benchmarks.strength.playouts import TO_THE_END
 from benchmarks.strength.worth import JUDGING_PLAYOUTS, mean_text
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import Game, Player, action_id
 from romme_env.game.sampling import with_stock_shuffled
 from romme_lab.advice import advise
@@ -89,6 +89,6 @@ def advising(scale: float) -> list[str]:
     return ["`advise`", f"{len(found)} moves", *figures, "", f"{mean_text(gains)} a move"]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     headers = ["", "sample", "seconds a move", "departures, %", "margin", "summed gains"]
-    return Table(headers, [searching(scale), advising(scale)], ("torch",))
+    return Figures(headers, [searching(scale), advising(scale)], ("torch",))

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 import agents
 from agents.training.folders import CHECKPOINTS
 from benchmarks.strength.duels import duel
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import PRESETS, load_rules
 
 STEPS = 245_760
@@ -26,6 +26,6 @@ def row(preset: str, scale: float) -> list[str]:
     return [f"`{preset}`", *map(str, duels), f"{duels[0].rounds:,}"]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     headers = ["preset", "untrained", f"after {STEPS * scale:,.0f} steps", "rounds"]
-    return Table(headers, [row(preset, scale) for preset in PRESETS], ("torch",))
+    return Figures(headers, [row(preset, scale) for preset in PRESETS], ("torch",))

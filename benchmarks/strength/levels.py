@@ -5,7 +5,7 @@ import math
 from agents.levels import LEVELS
 from agents.statistics import Estimate
 from benchmarks.strength.duels import SEED, duel
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import load_rules
 from romme_lab.tournament import tournament
 
@@ -18,7 +18,7 @@ def wins_against_greedy(level: str, rounds: int) -> str:
     return Estimate.read(own, "win_rate").text(lambda share: f"{100 * share:.1f}")
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rounds, rows = math.ceil(ROUNDS * scale), []
     for below, level in zip([None, *LEVELS], LEVELS, strict=False):
         steps = [
@@ -28,4 +28,4 @@ def measure(scale: float) -> Table:
         rows.append([f"`{level}`", *steps, wins_against_greedy(level, rounds)])
     headers = [f"`{preset}` for {seats}" for preset, seats in TABLES]
     note = f"{rounds:,} rounds in each cell."
-    return Table(["player", *headers, "% won against `greedy`"], rows, ("torch",), note)
+    return Figures(["player", *headers, "% won against `greedy`"], rows, ("torch",), note)

@@ -9,7 +9,7 @@ from agents.training.config import load_config
 from agents.training.runs import Run
 from benchmarks.strength.duels import duel
 from benchmarks.support.measuring import in_processes
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 
 SEEDS, SECONDS, ROUNDS = (1, 2, 3), 60, 6000
 OPTIMIZERS = ("muon", "adam")
@@ -27,7 +27,7 @@ def cell(optimizer: str, seed: int, scale: float) -> tuple[str, int]:
     return margin.text("+.1f"), run.learner.steps
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     by_seed = [in_processes(cell, [(one, seed, scale) for one in OPTIMIZERS]) for seed in SEEDS]
     rows = []
     for name, cells in zip(OPTIMIZERS, zip(*by_seed, strict=True), strict=True):
@@ -38,4 +38,4 @@ def measure(scale: float) -> Table:
         f"Margins over `pretrained-v1` in {ROUNDS * scale:,.0f} rounds of two-player `classic`, "
         f"after {SECONDS * scale:g} s of one core."
     )
-    return Table(headers, rows, ("torch",), note)
+    return Figures(headers, rows, ("torch",), note)

@@ -8,7 +8,7 @@ import numpy as np
 from agents import load_player
 from agents.search.playouts import LAPS, margins_after
 from benchmarks.strength.worth import mean_text
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import Game
 from romme_env.core.actions import DISCARD, PLAY_BEST
 from romme_env.game.sampling import with_stock_shuffled
@@ -52,11 +52,11 @@ def errors(agent: Any, count: int) -> list[str]:
     return [mean_text(column) for column in np.transpose(found)]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     count = max(2, round(CHOICES * scale))
     rows = [[f"`{name}`", *errors(load_player(name), count)] for name in AGENTS]
     values = "its value at its next choice", f"its value after {LAPS} turns each"
     headers = ["agent", *values, "uniform hands", "its sampled hands"]
-    return Table(
+    return Figures(
         headers, rows, ("torch",), f"{count} choices, with {SAMPLES} playouts of each move."
     )

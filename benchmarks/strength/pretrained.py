@@ -1,14 +1,14 @@
 """The shipped agent against its forerunner and the scripted bots."""
 
 from benchmarks.strength.duels import duel, tables
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 
 # The closer the opponent, the more rounds a lead needs to show.
 ROUNDS = {"pretrained-v1": 30_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
 ROBBING_ROUNDS = 3_000  # these are slow
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows, leads = [], dict.fromkeys(ROUNDS, 0)
     for rules, seats in tables():
         duels = {
@@ -24,4 +24,4 @@ def measure(scale: float) -> Table:
         f"Rounds in a cell, by column: {sizes}; in `royal` {ROBBING_ROUNDS * scale:,.0f}. "
         f"Of these {len(rows)} tables, it significantly outscores {counts}."
     )
-    return Table(["rules", "seats", *(f"`{other}`" for other in leads)], rows, ("torch",), note)
+    return Figures(["rules", "seats", *(f"`{other}`" for other in leads)], rows, ("torch",), note)

@@ -10,7 +10,7 @@ from agents.spec import load_player
 from agents.statistics import Estimate, joint_level, mean_of
 from benchmarks.strength.duels import SEED
 from benchmarks.support.measuring import each_within
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import Rules, play_deals, rotations
 from romme_env.core.random_rules import random_rules, seating_sizes
 from romme_env.core.rules import spell, unmet_needs
@@ -63,7 +63,7 @@ def suspicion(by_deal: np.ndarray | None) -> float:
     return float(by_deal.mean() / (by_deal.std() + 1e-9) * len(by_deal) ** 0.5)
 
 
-def measure(scale: float, player: str = "pretrained", seed: int = SEED) -> Table:
+def measure(scale: float, player: str = "pretrained", seed: int = SEED) -> Figures:
     """All rulesets are screened, and the most suspect are then played on many new deals."""
     drawn = trials(max(2, round(RULESETS * scale)), seed)
     calls = [(player, trial, SCREENING_TURNS * min(scale, 1), seed) for trial in drawn]
@@ -86,4 +86,4 @@ def measure(scale: float, player: str = "pretrained", seed: int = SEED) -> Table
         f"The agent is significantly behind in {behind} of them; the intervals hold for all "
         f"{len(suspects)} together. {too_slow} took over {MOST_SECONDS} s and were left out."
     )
-    return Table(["rules", "deals", "margin over `greedy`"], rows[:SHOWN], ("torch",), note)
+    return Figures(["rules", "deals", "margin over `greedy`"], rows[:SHOWN], ("torch",), note)

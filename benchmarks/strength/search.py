@@ -7,7 +7,7 @@ import numpy as np
 from agents.search import Search
 from agents.search.player import DEFAULT_PLAYOUTS
 from benchmarks.strength.worth import mean_text, true_gain
-from benchmarks.support.page import Table, rounded
+from benchmarks.support.page import Figures, rounded
 from romme_env import Bot, Game
 
 # Of the process's own clock. Deals are played until these are spent, whatever their results.
@@ -41,6 +41,6 @@ def row(base: str, seconds: float, playouts: int = DEFAULT_PLAYOUTS) -> list[str
     return [f"`{base}`", f"{2 * len(played):,}", *cells]
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rows = [row(base, seconds * scale) for base, seconds in SECONDS.items()]
-    return Table(["base", "rounds", "departures a round", "margin", "summed gains"], rows)
+    return Figures(["base", "rounds", "departures a round", "margin", "summed gains"], rows)

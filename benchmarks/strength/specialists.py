@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.spec import parse_player
 from benchmarks.strength.duels import SEED, duel
-from benchmarks.support.page import DOCS, Table
+from benchmarks.support.page import DOCS, Figures
 from romme_env import Rules, load_rules, play_deals
 from romme_lab.studies import cells
 from romme_lab.studies.adapting import Adaptation
@@ -39,13 +39,13 @@ def sized_gain(job: Job, deals: int, rounds: float) -> str:
     return gain.margin.text(lambda points: f"{factor * points:+.1f}")
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     steps, deals = max(1, round(STEPS * scale)), max(2, round(SIZE_DEALS * scale))
     adaptation = Adaptation(parse_player("pretrained"), 1, steps, RUNS, SEED, deals)
     # The unchanged preset is the control: what specialising gains where nothing is new.
     pairs = [
         [
-            adaptation.job(cells.Table(rules=rules, name=preset, players=players), 0)
+            adaptation.job(cells.Figures(rules=rules, name=preset, players=players), 0)
             for rules in (load_rules(preset, **options), load_rules(preset))
         ]
         for preset, options, players in MIXES
@@ -58,4 +58,4 @@ def measure(scale: float) -> Table:
         rows.append([", ".join([f"`{preset}`", *changes]), str(players), *gains])
     headers = ["rules", "seats", "the specialist's margin", "the same under the unchanged preset"]
     note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each cell."
-    return Table(headers, rows, ("torch",), note)
+    return Figures(headers, rows, ("torch",), note)

@@ -2,14 +2,14 @@
 
 from agents import load_player
 from benchmarks.strength.duels import SEED, duel
-from benchmarks.support.page import Table
+from benchmarks.support.page import Figures
 from romme_env import WithHabit, load_rules, play_deals
 
 ROUNDS, SELF_PLAY_ROUNDS = 2_000, 100
 LATE = "counter:open_after=10"
 
 
-def measure(scale: float) -> Table:
+def measure(scale: float) -> Figures:
     rules, agent, rows = load_rules("royal"), load_player("pretrained"), []
     deals = max(2, round(SELF_PLAY_ROUNDS * scale))
     deviations = WithHabit(agent, "open_at_once"), LATE
@@ -20,4 +20,4 @@ def measure(scale: float) -> Table:
         rows.append([str(seats), stalled, *map(str, duels)])
     headers = ["seats", "self-play reaches the turn limit", "itself, opening at once", f"`{LATE}`"]
     note = f"{deals:,} rounds of self-play, and {ROUNDS * scale:,.0f} for each margin."
-    return Table(headers, rows, ("torch",), note)
+    return Figures(headers, rows, ("torch",), note)

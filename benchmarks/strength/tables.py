@@ -48,7 +48,7 @@ def _melds_with_first(rules: Rules, cards: tuple[int, ...]) -> dict[str, list[in
         for count in range(jokers - len(missing) + 1):
             for replaced in combinations(spare, count):
                 wild = (*missing, *replaced)
-                text = " ".join("*" * (card in wild) + CARD_NAMES[card] for card in shape)
+                text = " ".join(("*" if card in wild else "") + CARD_NAMES[card] for card in shape)
                 with suppress(InputError):
                     meld = read_meld(text, rules)
                     melds[write_meld(meld, rules)] = meld_cards(meld)

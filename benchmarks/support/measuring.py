@@ -17,7 +17,7 @@ Workload: TypeAlias = Callable[[int], Iterator[tuple[int, int]]]
 
 # Its children are small at birth, so their peak memory is their own.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PATIENCE = 600
+_START_TIMEOUT = 600
 _start_line: Barrier | None = None
 
 
@@ -59,7 +59,7 @@ def side_by_side(cores: int) -> Iterator[Callable[..., list[Any]]]:
 
 def wait_for_the_others() -> None:
     if _start_line is not None:
-        _start_line.wait(_PATIENCE)
+        _start_line.wait(_START_TIMEOUT)
 
 
 def in_new_process(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 @dataclass(frozen=True)
-class Table:
+class Figures:
     headers: list[str]
     rows: list[list[str]]
     libraries: tuple[str, ...] = ()  # whose versions matter, besides our own
@@ -36,7 +36,7 @@ def grid(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [headers, ["---"] * len(headers), *rows])
 
 
-def write(page: Path, name: str, content: Table | str) -> None:
+def write(page: Path, name: str, content: Figures | str) -> None:
     """Replaces what stands between the part's two marks."""
     start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
     before, _, rest = page.read_text("utf-8").partition(start)

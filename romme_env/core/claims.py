@@ -15,7 +15,7 @@ from romme_env.core.files import naming
 # A claim's own files. A claimed folder holds one, and so does one whose holder was killed.
 CLAIM_FILES = ".romme-*.lock"
 _NO_FLOCK = (errno.EOPNOTSUPP, errno.ENOTSUP, errno.ENOLCK, errno.ENOSYS)
-_PATIENCE = 0.2  # seconds, for a second attempt after a dead holder's file was cleared away
+_LOCK_TIMEOUT = 0.2  # seconds, for a second attempt after a dead holder's file was cleared away
 
 
 class InUse(InputError):
@@ -59,7 +59,7 @@ def stamp(file: str | os.PathLike[str]) -> tuple[int, int] | None:
 @contextmanager
 def _flock(file: Path) -> Iterator[None]:
     # Its own fallback knows only ENOSYS, and would delete a living holder's marker.
-    with FileLock(file, _PATIENCE, thread_local=False, fallback_to_soft=False):
+    with FileLock(file, _LOCK_TIMEOUT, thread_local=False, fallback_to_soft=False):
         try:
             yield
         finally:
@@ -71,7 +71,7 @@ def _flock(file: Path) -> Iterator[None]:
 @contextmanager
 def _marker(file: Path) -> Iterator[None]:
     """It names its holder, and is taken over once that is dead. Only the same host can tell."""
-    lock = SoftFileLock(file, _PATIENCE, thread_local=False)
+    lock = SoftFileLock(file, _LOCK_TIMEOUT, thread_local=False)
     try:
         lock.acquire()
     except Timeout:

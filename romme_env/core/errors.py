@@ -41,8 +41,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     choices = {choice.lower(): choice for choice in known}
     typed = name[:LONGEST_QUOTE].strip().lower() if isinstance(name, str) else ""
     hint = f"choose from {', '.join(choices.values())}"
-    for nearest in difflib.get_close_matches(typed, choices, n=1):
-        hint = f"did you mean {choices[nearest]!r}?"
+    if nearest := difflib.get_close_matches(typed, choices, n=1):
+        hint = f"did you mean {choices[nearest[0]]!r}?"
     return InputError(f"unknown {what} {quoted(name)}; {hint}")
 
 

@@ -19,7 +19,6 @@ from romme_env.core.observations import (
 from romme_env.core.rules import Rules, load_rules, with_options
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe.compact import COMPACT_VERSION, Compact
 from romme_env.engine.observe.plain import PLAIN_RULES, Observation
@@ -54,11 +53,10 @@ def expand(compact: Any, observation: str = "plain") -> Array:
 def _expand(rows: Array, as_features: bool) -> Array:
     if not len(rows):
         return (FEATURES if as_features else PLAIN).blank(0)
-    load_engine()
     records = as_records(rows, Compact)
-    for version in set(np.unique(records["version"]).tolist()) - {COMPACT_VERSION}:
+    if strays := set(np.unique(records["version"]).tolist()) - {COMPACT_VERSION}:
         raise InputError(
-            f"compact observations of version {version} are unknown; "
+            f"compact observations of version {min(strays)} are unknown; "
             f"this romme-env reads version {COMPACT_VERSION}"
         )
     views, masks = View.zeros(len(rows)), np.empty((len(rows), ACTIONS), np.int8)

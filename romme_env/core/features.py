@@ -11,7 +11,6 @@ from romme_env.core.rounds import as_bytes
 from romme_env.core.rules import Rules
 from romme_env.core.workspaces import workspace
 from romme_env.engine.calls import preview_all
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.features import calls
 from romme_env.engine.observe.features.best_turn import Preview
@@ -113,7 +112,6 @@ class Features:
 
     def spread(self, observations: Array) -> Array:
         """Writes them in the fixed shape of `observation="features"`."""
-        load_engine()
         rest = self.summaries, self.rules, self.rulesets, self.masks
         calls.spread(self.counts, self.cards, self.tokens, *rest, observations)
         return observations

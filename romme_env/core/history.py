@@ -91,7 +91,7 @@ def named(event: RawEvent) -> Event:
     return Event(EVENT_KINDS[event.kind], event.seat, card)
 
 
-class Recollections(NamedTuple):
+class SeenEvents(NamedTuple):
     """What the observers of some views have seen, as rows of (kind, relative seat, card + 1)."""
 
     latest: Array  # (views, events, 3), oldest first and then zeros

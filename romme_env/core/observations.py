@@ -64,7 +64,7 @@ FEATURE_FIELDS = _laid_out(
 )
 
 
-class Kind(NamedTuple):
+class ObservationKind(NamedTuple):
     """One value of the argument `observation`."""
 
     size: int
@@ -80,15 +80,15 @@ class Kind(NamedTuple):
         return np.empty((count, self.size), self.dtype)
 
 
-PLAIN = Kind(OBSERVATION_SIZE, np.float32, (-LIMIT, LIMIT), np.int64)
-COMPACT = Kind(Compact.dtype.itemsize, np.uint8, (0, 255), np.int8)
-FEATURES = Kind(
+PLAIN = ObservationKind(OBSERVATION_SIZE, np.float32, (-LIMIT, LIMIT), np.int64)
+COMPACT = ObservationKind(Compact.dtype.itemsize, np.uint8, (0, 255), np.int8)
+FEATURES = ObservationKind(
     FEATURE_FIELDS["action_mask"].slice.stop, np.float32, (-FEATURE_LIMIT, FEATURE_LIMIT), np.int8
 )
 KINDS_OF_OBSERVATION = {"plain": PLAIN, "compact": COMPACT, "features": FEATURES}
 
 
-def kind_of(observation: object) -> Kind:
+def kind_of(observation: object) -> ObservationKind:
     return KINDS_OF_OBSERVATION[one_of("observation", observation, list(KINDS_OF_OBSERVATION))]
 
 
@@ -98,7 +98,7 @@ def observation_field(observations: Array, name: str) -> Array:
     if size not in (PLAIN.size, FEATURES.size):
         raise InputError(
             f"an observation has {PLAIN.size} entries, and features have {FEATURES.size}, "
-            f"not {observations.shape}" + "; `expand` it first" * (size == COMPACT.size)
+            f"not {observations.shape}" + ("; `expand` it first" if size == COMPACT.size else "")
         )
     fields = OBSERVATION_FIELDS if size == PLAIN.size else FEATURE_FIELDS
     if name not in fields:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from romme_env.core.observations import Kind
+from romme_env.core.observations import ObservationKind
 from romme_env.engine.compiler.record import Array
 
 SPARES_KEPT = 2
@@ -15,7 +15,7 @@ SPARES_KEPT = 2
 class ObservationPool:
     """Memory is used again only once its array, and every view of that, is gone."""
 
-    def __init__(self, count: int, kind: Kind) -> None:
+    def __init__(self, count: int, kind: ObservationKind) -> None:
         self._count, self._kind = count, kind
         self._spares: deque[bytearray] = deque(maxlen=SPARES_KEPT)
 

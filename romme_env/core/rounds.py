@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import one_of, whole_number
-from romme_env.core.observations import PLAIN, Kind, as_records
+from romme_env.core.observations import PLAIN, ObservationKind, as_records
 from romme_env.core.rules import Rules, engine_options, right_of_dealer
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.strategy import Strategy
 from romme_env.engine.cards import KINDS, MAX_SEATS, NOBODY
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.observe import seat_view
 from romme_env.engine.observe.compact import Compact
@@ -52,7 +51,6 @@ def people_in(rules: Rules, players: int | None, episode: str) -> int:
 
 def new_rounds(rules: Rules, seats: int, count: int = 1) -> Array:
     """Undealt rounds, each of them a lone one."""
-    load_engine()
     games = Round.zeros(count)
     games["rules"] = engine_options(rules)
     games["seats"] = games["standing"]["people"] = seats
@@ -110,7 +108,7 @@ def observe(
     games: Array,
     chosen: Array,
     seats: Array,
-    kind: Kind = PLAIN,
+    kind: ObservationKind = PLAIN,
     rows: Array | None = None,
 ) -> Array:
     """Plain or compact observations. `rows` is memory to write to."""

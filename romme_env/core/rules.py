@@ -279,6 +279,6 @@ def _unknown_option(name: str, value: Any) -> InputError:
             TypeAdapter(kind).validate_python(value, strict=True)
             fitting.append(option)
     meant = re.sub("(?<=_)(costs?|values?)$", "penalty", name.lower())
-    for nearest in get_close_matches(meant, fitting, n=1):
-        return InputError(f"unknown option {quoted(name)}; did you mean {nearest!r}?")
+    if nearest := get_close_matches(meant, fitting, n=1):
+        return InputError(f"unknown option {quoted(name)}; did you mean {nearest[0]!r}?")
     return unknown("option", name, OPTIONS)

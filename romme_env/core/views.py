@@ -9,14 +9,13 @@ import numpy as np
 from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError, whole_number
 from romme_env.core.features import Decisions, Features
-from romme_env.core.history import Event, Recollections, from_tokens, named, read_events
+from romme_env.core.history import Event, SeenEvents, from_tokens, named, read_events
 from romme_env.core.notation import Meld, cards_in, write_meld
 from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
 from romme_env.core.rules import Rules
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.cards import NO_CARD, NOBODY
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array, taken
 from romme_env.engine.observe.plain import Observation
 from romme_env.engine.state import EVENTS_KEPT, NEVER, Phase
@@ -30,7 +29,7 @@ class View:
     """One seat's knowledge, with cards by name. Seats count clockwise from the observer, 0."""
 
     def __init__(
-        self, rules: Rules, record: np.void, seen: Recollections, sampler: Sampler, row: int = 0
+        self, rules: Rules, record: np.void, seen: SeenEvents, sampler: Sampler, row: int = 0
     ) -> None:
         self.rules = rules
         self._record, self._seen, self._sampler, self._row = record, seen, sampler, row
@@ -169,7 +168,7 @@ class Views:
     """The views of all seats that one player has to decide for."""
 
     def __init__(
-        self, rules: Rules, records: Array, slots: Array, seen: Recollections, sampler: Sampler
+        self, rules: Rules, records: Array, slots: Array, seen: SeenEvents, sampler: Sampler
     ) -> None:
         self.rules = rules
         self.slots = slots  # a number for each seat of each game, to keep state by
@@ -211,7 +210,6 @@ class Views:
 
     @cached_property
     def observations(self) -> Array:
-        load_engine()
         plain = PLAIN.blank(len(self))
         calls.observe(self._records, rule_inputs(self.rules), as_records(plain, Observation))
         return plain

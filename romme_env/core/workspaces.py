@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from romme_env.core.jobs import load_for_games
 from romme_env.core.observations import rule_inputs
 from romme_env.core.rules import Rules, engine_options
 from romme_env.engine import calls, partition
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.record import Array
 from romme_env.engine.planner import turns
 
@@ -17,17 +17,17 @@ RULESETS_KEPT = 256  # of at most 63 kB each
 
 
 class _PerThread(threading.local):
-    desk: "_Desk | None" = None
+    scratch: "_ThreadScratch | None" = None
 
 
-class _Desk:
+class _ThreadScratch:
     """One serves all rulesets in turn, so that many tables cost no more memory than one."""
 
     def __init__(self) -> None:
-        load_engine()
+        load_for_games()
         # Little of it is ever touched, and NumPy's own arrays would pay for that in pages of 2 MB.
-        memory = mmap.mmap(-1, calls.Desk.dtype.itemsize, access=mmap.ACCESS_COPY)
-        self.work = np.frombuffer(memory, calls.Desk.dtype)
+        memory = mmap.mmap(-1, calls.Scratch.dtype.itemsize, access=mmap.ACCESS_COPY)
+        self.work = np.frombuffer(memory, calls.Scratch.dtype)
         self.rules: Rules | None = None
         planner = self.work["work"]["planner"]
         turns.prepare(planner)
@@ -52,9 +52,9 @@ _thread = _PerThread()
 
 def workspace(rules: Rules) -> Array:
     """Good until this thread asks for that of other rules."""
-    desk = _thread.desk
-    if desk is None:
-        desk = _thread.desk = _Desk()
-    if rules is not desk.rules:  # hashing them would cost more than a step does
-        desk.switch_to(rules)
-    return desk.work
+    scratch = _thread.scratch
+    if scratch is None:
+        scratch = _thread.scratch = _ThreadScratch()
+    if rules is not scratch.rules:  # hashing them would cost more than a step does
+        scratch.switch_to(rules)
+    return scratch.work

@@ -11,7 +11,7 @@ from numba import types
 from romme_env.engine import chance, flow, imagining
 from romme_env.engine.actions import ACTIONS, NO_ACTION
 from romme_env.engine.bots.choose import any_action, choose
-from romme_env.engine.bots.strategy import Kind, Strategy
+from romme_env.engine.bots.strategy import BotKind, Strategy
 from romme_env.engine.cards import MAX_SEATS, NO_CARD, clear_counts, copy_counts
 from romme_env.engine.chance import Purpose, derive
 from romme_env.engine.compiler import bits
@@ -35,16 +35,16 @@ from romme_env.engine.workspace import Workspace
 OUTSIDE = -1  # a person whose decisions come from Python
 
 
-class Desk(Record):
+class Scratch(Record):
     """What one thread needs."""
 
     rule_inputs: Annotated[Array, np.float32, RULE_SLOTS]
-    sight: View
+    seen: View
     mask: Annotated[Array, np.int8, ACTIONS]
     work: Workspace
 
 
-DESKS = array_of(Desk.dtype)
+SCRATCHES = array_of(Scratch.dtype)
 GAMES = array_of(Round.dtype)
 VIEWS = array_of(View.dtype)
 BOTS = array_of(Strategy.dtype)
@@ -55,13 +55,15 @@ PLAIN = array_of(Observation.dtype)
 COMPACT = array_of(Compact.dtype)
 
 
-@entry_point(DESKS, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
-def deal(desks: Array, games: Array, chosen: Array, stream: int, seed: int, numbers: Array) -> None:
+@entry_point(SCRATCHES, GAMES, NUMBERS, types.int64, types.int64, NUMBERS)
+def deal(
+    scratches: Array, games: Array, chosen: Array, stream: int, seed: int, numbers: Array
+) -> None:
     """Deals the current round of each match. A deal's number and that round decide the cards."""
     for index in range(len(chosen)):
         game = games[chosen[index]]
         game.standing.key = derive(derive(stream, Purpose.DECK, seed), Purpose.DECK, numbers[index])
-        _deal(desks[0].work, game)
+        _deal(scratches[0].work, game)
 
 
 @entry_point(GAMES, array_of(np.int8), types.boolean)
@@ -76,9 +78,9 @@ def arrange_deck(games: Array, deck: Array, deals: bool) -> None:
         chance.deal(game)
 
 
-@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, array_of(np.int64, 2), BOTS)
+@entry_point(SCRATCHES, GAMES, NUMBERS, NUMBERS, array_of(np.int64, 2), BOTS)
 def play(
-    desks: Array, games: Array, chosen: Array, actions: Array, deciders: Array, bots: Array
+    scratches: Array, games: Array, chosen: Array, actions: Array, deciders: Array, bots: Array
 ) -> None:
     """Takes each action, if any, and lets the bots play on until an outsider has to decide."""
     for index in range(len(chosen)):
@@ -88,26 +90,28 @@ def play(
             if action != NO_ACTION:
                 if not game.mask[action]:
                     raise RuntimeError("a bot chose an illegal action")
-                flow.apply(desks[0].work, game, action)
+                flow.apply(scratches[0].work, game, action)
             if game.phase == Phase.BETWEEN_TURNS:
-                flow.start_turn(desks[0].work, game)
+                flow.start_turn(scratches[0].work, game)
             decider = deciders[chosen[index], person_at(game.standing, game.to_move)]
-            write_mask(desks[0].work, game, decider >= 0 and bots[decider].kind != Kind.RANDOM)
+            write_mask(
+                scratches[0].work, game, decider >= 0 and bots[decider].kind != BotKind.RANDOM
+            )
             if game.phase == Phase.OVER:
                 if game.standing.is_over or not game.standing.deals_on:
                     break
                 game.standing.rounds += 1
-                _deal(desks[0].work, game)
+                _deal(scratches[0].work, game)
                 action = NO_ACTION
                 continue
             if decider < 0:
                 break
-            action = _ask(desks[0], bots[decider], game)
+            action = _ask(scratches[0], bots[decider], game)
 
 
-@entry_point(DESKS, GAMES, NUMBERS, NUMBERS, VIEWS, PLAIN, COMPACT)
+@entry_point(SCRATCHES, GAMES, NUMBERS, NUMBERS, VIEWS, PLAIN, COMPACT)
 def look(
-    desks: Array,
+    scratches: Array,
     games: Array,
     chosen: Array,
     seats: Array,
@@ -116,41 +120,41 @@ def look(
     compact: Array,
 ) -> None:
     """Writes views, or plain or compact observations: whichever array is not empty."""
-    desk = desks[0]
+    scratch = scratches[0]
     for index in range(len(chosen)):
         _prefetch_next(games, chosen, index)
         game, seat = games[chosen[index]], seats[index]
-        sight = views[index] if len(views) else desk.sight
-        seat_view.glance(desk.work.planner, game, seat, sight)
+        view = views[index] if len(views) else scratch.seen
+        seat_view.glance(scratch.work.planner, game, seat, view)
         if len(compact):
-            seat_view.write_own_mask(game, seat, desk.mask)
-            pack(sight, desk.mask, compact[index])
+            seat_view.write_own_mask(game, seat, scratch.mask)
+            pack(view, scratch.mask, compact[index])
             continue
-        seat_view.count_cards(sight)
+        seat_view.count_cards(view)
         if len(plain):
-            encode(sight, desk.rule_inputs, plain[index])
+            encode(view, scratch.rule_inputs, plain[index])
 
 
-@entry_point(DESKS, VIEWS, MASKS, array_of(Preview.dtype))
-def preview_all(desks: Array, views: Array, masks: Array, previews: Array) -> None:
+@entry_point(SCRATCHES, VIEWS, MASKS, array_of(Preview.dtype))
+def preview_all(scratches: Array, views: Array, masks: Array, previews: Array) -> None:
     for index in range(len(views)):
-        preview(desks[0].work, views[index], masks[index], previews[index])
+        preview(scratches[0].work, views[index], masks[index], previews[index])
 
 
-@entry_point(DESKS, VIEWS, types.int64, MASKS)
-def imagine(desks: Array, views: Array, step: int, masks: Array) -> None:
+@entry_point(SCRATCHES, VIEWS, types.int64, MASKS)
+def imagine(scratches: Array, views: Array, step: int, masks: Array) -> None:
     """Takes one of `imagining.Step` in each view. Only `MASK` needs the masks."""
     for index in range(len(views)):
         if step == imagining.Step.MASK:
-            imagining.write_mask(desks[0].work, views[index], masks[index])
+            imagining.write_mask(scratches[0].work, views[index], masks[index])
         else:
-            imagining.take_step(desks[0].work, views[index], step)
+            imagining.take_step(scratches[0].work, views[index], step)
 
 
-@entry_point(DESKS, VIEWS, NUMBERS)
-def distances(desks: Array, views: Array, found: Array) -> None:
+@entry_point(SCRATCHES, VIEWS, NUMBERS)
+def distances(scratches: Array, views: Array, found: Array) -> None:
     for index in range(len(views)):
-        found[index] = imagining.distance(desks[0].work.appraisal, views[index])
+        found[index] = imagining.distance(scratches[0].work.appraisal, views[index])
 
 
 @entry_point(VIEWS, types.int64, NUMBERS, NUMBERS)
@@ -205,17 +209,17 @@ def recall(games: Array, chosen: Array, seats: Array, tokens: Array) -> None:
             tokens[index, place, 2] = seat_view.seen_card(event, seat) - NO_CARD
 
 
-@entry_point(DESKS, VIEWS, MASKS, BOTS, NUMBERS)
-def ask_bot(desks: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
+@entry_point(SCRATCHES, VIEWS, MASKS, BOTS, NUMBERS)
+def ask_bot(scratches: Array, views: Array, masks: Array, bots: Array, actions: Array) -> None:
     for index in range(len(views)):
-        actions[index] = choose(desks[0].work, bots[0], views[index], masks[index])
+        actions[index] = choose(scratches[0].work, bots[0], views[index], masks[index])
 
 
-@entry_point(DESKS, VIEWS, NUMBERS, NUMBERS, GAMES)
-def determinize(desks: Array, views: Array, chosen: Array, seeds: Array, games: Array) -> None:
+@entry_point(SCRATCHES, VIEWS, NUMBERS, NUMBERS, GAMES)
+def determinize(scratches: Array, views: Array, chosen: Array, seeds: Array, games: Array) -> None:
     for index in range(len(games)):
         key = derive(seeds[index], Purpose.DETERMINIZATION, 0)
-        determinization.sample(desks[0].work, views[chosen[index]], key, games[index])
+        determinization.sample(scratches[0].work, views[chosen[index]], key, games[index])
 
 
 @entry_point(GAMES, types.int64)
@@ -223,32 +227,32 @@ def refusal(games: Array, action: int) -> int:
     return refusal_of(games[0], action).value
 
 
-@entry_point(DESKS, GAMES, TABLES, TABLES)
-def judge_table(desks: Array, games: Array, old: Array, new: Array) -> tuple[int, int]:
+@entry_point(SCRATCHES, GAMES, TABLES, TABLES)
+def judge_table(scratches: Array, games: Array, old: Array, new: Array) -> tuple[int, int]:
     """The fault of an arrangement of the first game's marks, and its opening points."""
-    game, plan = games[0], desks[0].work.planner.plan
+    game, plan = games[0], scratches[0].work.planner.plan
     return judge_growth(plan, game.rules, game.mover, old[0], new[0]), plan.nearest_points
 
 
-@entry_point(DESKS, GAMES, TABLES, types.int64)
-def lay_table(desks: Array, games: Array, new: Array, discard: int) -> None:
+@entry_point(SCRATCHES, GAMES, TABLES, types.int64)
+def lay_table(scratches: Array, games: Array, new: Array, discard: int) -> None:
     """Ends the first game's marking, or its draw by a Super-Rommé, with a table that is legal."""
     game = games[0]
     game.decisions[game.to_move] += 1
-    assign(desks[0].work.before, game.table)
+    assign(scratches[0].work.before, game.table)
     assign(game.table, new[0])
     if game.phase == Phase.DRAW:
         flow.finish_super_romme(game)
     else:
-        flow.finish_laying(desks[0].work, game, discard)
+        flow.finish_laying(scratches[0].work, game, discard)
 
 
-@entry_point(DESKS, GAMES, types.int64, NUMBERS, NUMBERS, NUMBERS)
+@entry_point(SCRATCHES, GAMES, types.int64, NUMBERS, NUMBERS, NUMBERS)
 def count_openings(
-    desks: Array, games: Array, key: int, numbers: Array, sizes: Array, counts: Array
+    scratches: Array, games: Array, key: int, numbers: Array, sizes: Array, counts: Array
 ) -> None:
     """For each size, counts the numbered decks whose top so many cards hold an opening."""
-    space, game = desks[0].work, games[0]
+    space, game = scratches[0].work, games[0]
     for number in numbers:
         deck_key = derive(key, Purpose.DECK, number)
         chance.new_deck(game)
@@ -280,11 +284,11 @@ def _deal(work: Workspace, game: Round) -> None:
 
 
 @compiled
-def _ask(desk: Desk, bot: Strategy, game: Round) -> int:
+def _ask(scratch: Scratch, bot: Strategy, game: Round) -> int:
     seat = bits.wide(game.to_move)
-    if bot.kind == Kind.RANDOM:  # needs no view
+    if bot.kind == BotKind.RANDOM:  # needs no view
         return any_action(game.mask, seat_view.noise(game, seat))
-    seat_view.glance(desk.work.planner, game, seat, desk.sight)
-    if bot.kind != Kind.GREEDY or game.rules.opening_clean_run:  # else it counts no cards
-        seat_view.count_cards(desk.sight)
-    return choose(desk.work, bot, desk.sight, game.mask)
+    seat_view.glance(scratch.work.planner, game, seat, scratch.seen)
+    if bot.kind != BotKind.GREEDY or game.rules.opening_clean_run:  # else it counts no cards
+        seat_view.count_cards(scratch.seen)
+    return choose(scratch.work, bot, scratch.seen, game.mask)

@@ -475,8 +475,8 @@ class Options(Record):
     )
     match_target: Int32 = number(
         Topic.SCORING,
-        "A match ends with the round in which a total reaches {} (minus that under the scorings "
-        "penalty and ass_anlegen), and the best total wins.",
+        "A match ends with the round in which a total reaches {}, in penalties where only those "
+        "are scored. The best total wins.",
         default=None,
         within=(1, 1_000_000),
         unit=500,

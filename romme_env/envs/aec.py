@@ -81,7 +81,7 @@ class RommeAECEnv(AECEnv):
         player, tables = self.possible_agents.index(agent), self._tables
         mask, end = tables.masks[0], tables.ends.get(0)
         if end is not None:
-            observation, history = end.sight(player)
+            observation, history = end.seen_by(player)
         elif agent == self.agent_selection:
             observation = self._step.observations[0]
             history = None if self._step.histories is None else self._step.histories[0]

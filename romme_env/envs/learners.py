@@ -20,7 +20,7 @@ NO_OUTCOME = {"score": np.nan, "margin": np.nan, "won": False}
 FINAL_MASK = (np.arange(ACTIONS) == PASS).astype(np.int8)
 
 
-class Sight(NamedTuple):
+class Observed(NamedTuple):
     observation: Array
     history: Array | None
 
@@ -55,8 +55,8 @@ def observation_space(tables: Tables) -> spaces.Space[Any]:
     return spaces.Dict(parts) if tables.history else parts["observation"]
 
 
-def last_sight(end: End) -> Sight:
-    return Sight(*end.sight(end.learner))
+def last_observed(end: End) -> Observed:
+    return Observed(*end.seen_by(end.learner))
 
 
 def learners_rewards(step: Step, ends: dict[int, End]) -> Array:

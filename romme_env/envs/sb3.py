@@ -10,7 +10,7 @@ from romme_env.core.errors import InputError, unknown
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
-from romme_env.envs.learners import DEFAULT_OPPONENT, NO_OUTCOME, Sight
+from romme_env.envs.learners import DEFAULT_OPPONENT, NO_OUTCOME, Observed
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 
 
@@ -35,7 +35,7 @@ class RommeVecEnv(VecEnv):
         self._reset_options()
         if self.render_mode == "human":
             self.render()
-        return Sight(step.observations, step.histories).packed()
+        return Observed(step.observations, step.histories).packed()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -50,13 +50,13 @@ class RommeVecEnv(VecEnv):
         for game, end in self._tables.ends.items():
             infos[game] |= (end.outcome(end.learner) or NO_OUTCOME) | {
                 "player": end.learner,
-                "terminal_observation": learners.last_sight(end).packed(),
+                "terminal_observation": learners.last_observed(end).packed(),
                 "TimeLimit.truncated": False,
             }
         if self.render_mode == "human":
             self.render()
         rewards = learners.learners_rewards(step, self._tables.ends)
-        return Sight(step.observations, step.histories).packed(), rewards, step.done, infos
+        return Observed(step.observations, step.histories).packed(), rewards, step.done, infos
 
     def action_masks(self) -> Array:
         return self._tables.masks.copy()

@@ -9,7 +9,7 @@ from romme_env.core.errors import InputError
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
-from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, NO_OUTCOME, Sight
+from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, NO_OUTCOME, Observed
 from romme_env.envs.tables import RENDER_FPS, RENDER_MODES
 from romme_env.sim.steps import Step
 
@@ -70,14 +70,14 @@ class RommeEnv(gymnasium.Env[Any, Any]):
         }
         if end is None:
             history = None if step.histories is None else step.histories[0]
-            sight = Sight(step.observations[0], history)
+            observed = Observed(step.observations[0], history)
         else:
-            sight = learners.last_sight(end)
+            observed = learners.last_observed(end)
             info |= end.outcome(learner)
         if self.render_mode == "human":
             self.render()
         return (
-            sight.packed(),
+            observed.packed(),
             float(step.rewards[0, learner]),
             _Forfeit(info) if is_illegal else info,
         )

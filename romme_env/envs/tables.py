@@ -56,7 +56,7 @@ class Ends:
         self.learners = final.learners.tolist()
 
     @cached_property
-    def sights(self) -> tuple[Array, Array | None]:
+    def observed(self) -> tuple[Array, Array | None]:
         """The learners' observations and histories."""
         return self.final.observe(self.final.learners), self.final.recall(self.final.learners)
 
@@ -82,11 +82,11 @@ class End(NamedTuple):
     def learner(self) -> int:
         return self.among.learners[self.place]
 
-    def sight(self, player: int) -> tuple[Array, Array | None]:
+    def observed(self, player: int) -> tuple[Array, Array | None]:
         """That player's observation and history, as new arrays."""
         final = self.among.final
         if player == self.learner:
-            seen, told = self.among.sights
+            seen, told = self.among.observed
         else:
             players = np.full(len(final.games), player)
             seen, told = final.observe(players), final.recall(players)
@@ -116,7 +116,8 @@ class Tables:
         render_mode: str | None = None,
         **others: Any,
     ) -> None:
-        for name in others:
+        if others:
+            name = next(iter(others))
             hint = unknown("argument", name, (*OPTIONS, "opponents") if opponents else OPTIONS)
             raise UnknownArgument(f"{hint} (unexpected keyword argument {name!r})")
         one_of("on_illegal", on_illegal, ON_ILLEGAL)
@@ -201,15 +202,18 @@ class Tables:
                 'To render, pass render_mode="ansi", "human" or "rgb_array".', stacklevel=3
             )
             return None
-        sights = [
-            _last_sight(finished[game]) if game in finished else view
+        observed = [
+            _last_picture(finished[game]) if game in finished else view
             for game, view in enumerate(self.batch.views())
         ]
         if self.render_mode == "rgb_array":
             from romme_env.render.painting import paint
 
-            return [paint(sight) for sight in sights]
-        texts = [sight if isinstance(sight, str) else render_text(sight) for sight in sights]
+            return [paint(observed) for observed in observed]
+        texts = [
+            observed if isinstance(observed, str) else render_text(observed)
+            for observed in observed
+        ]
         if self.render_mode == "ansi":
             return texts
         print(*texts, sep="\n\n", end="\n\n")
@@ -233,7 +237,7 @@ class Tables:
         return Ends(final, is_scored=False).by_game()
 
 
-def _last_sight(end: End) -> View | str:
-    if end.sight(end.learner)[0].any():
+def _last_picture(end: End) -> View | str:
+    if end.seen_by(end.learner)[0].any():
         return end.among.final.views[end.place]
     return f"The match is over. Player {end.learner} sat out its last round."

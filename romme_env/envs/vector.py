@@ -13,7 +13,7 @@ from romme_env.core.errors import InputError, one_of, whole_number
 from romme_env.engine.actions import ACTIONS
 from romme_env.engine.compiler.record import Array
 from romme_env.envs import learners
-from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Sight
+from romme_env.envs.learners import DEFAULT_OPPONENT, FINAL_MASK, Observed
 from romme_env.envs.tables import OUTCOMES, RENDER_FPS, RENDER_MODES, End
 from romme_env.sim.steps import Final, Step
 
@@ -119,15 +119,15 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _final_infos(self, infos: dict[str, Any], outcomes: dict[str, Array]) -> dict[str, Any]:
         """Under `SAME_STEP`. It takes the flags of the last action out of the new episodes."""
-        has_ended, sights = np.zeros(self.num_envs, bool), np.full(self.num_envs, None)
+        has_ended, observed = np.zeros(self.num_envs, bool), np.full(self.num_envs, None)
         last = {key: infos[key].copy() for key in infos if not key.startswith("_")}
         for game, end in self._tables.ends.items():
-            has_ended[game], sights[game] = True, learners.last_sight(end).packed()
+            has_ended[game], observed[game] = True, learners.last_observed(end).packed()
             last["action_mask"][game], last["player"][game] = FINAL_MASK, end.learner
             infos["turn_ended"][game] = infos["illegal_action"][game] = False
         last |= {f"_{key}": has_ended.copy() for key in last} | outcomes
         flags = {"_final_obs": has_ended, "_final_info": has_ended.copy()}
-        return {"final_obs": sights, "final_info": last} | flags
+        return {"final_obs": observed, "final_info": last} | flags
 
     def _report(self, step: Step, is_illegal: Array) -> tuple[Any, dict[str, Any]]:
         infos: dict[str, Any] = {
@@ -138,7 +138,7 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
         }
         infos |= {f"_{key}": np.ones(self.num_envs, bool) for key in infos}
         for game, end in self._ends.items():
-            step.observations[game], history = end.sight(end.learner)
+            step.observations[game], history = end.seen_by(end.learner)
             if step.histories is not None:
                 step.histories[game] = history
             infos["player"][game] = end.learner
@@ -149,4 +149,4 @@ class RommeVectorEnv(VectorEnv[Any, Any, Any]):
             infos |= self._final_infos(infos, outcomes)
         if self.render_mode == "human":
             self.render()
-        return Sight(step.observations, step.histories).packed(), infos
+        return Observed(step.observations, step.histories).packed(), infos

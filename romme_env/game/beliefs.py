@@ -12,7 +12,7 @@ import numpy as np
 
 from romme_env.core import rounds
 from romme_env.core.features import hidden_hands
-from romme_env.core.history import Recollections
+from romme_env.core.history import SeenEvents
 from romme_env.core.rules import Rules
 from romme_env.core.views import View, Views
 from romme_env.engine.actions import DISCARD, END, PLAY, TAKE
@@ -103,7 +103,7 @@ def _given_back(
     seats = games["to_move"].astype(np.int64)
     records, seen = (
         rounds.look(view.rules, games, everyone, seats),
-        Recollections.of(games, everyone, seats),
+        SeenEvents.of(games, everyone, seats),
     )
     views = Views(view.rules, records, everyone * MAX_SEATS + seats, seen, view._sampler)
     answers: Any = ask(player, views, masks.copy(), np.ones(len(drawn), bool))

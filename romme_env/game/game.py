@@ -10,7 +10,7 @@ import numpy as np
 from romme_env.core import history, rounds
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming, read_json
-from romme_env.core.history import Recollections
+from romme_env.core.history import SeenEvents
 from romme_env.core.result import ENDINGS
 from romme_env.core.rounds import FIRST
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
@@ -137,8 +137,8 @@ class Game(LoggedRound):
             raise InputError("this game began in the middle of a turn, so it has no record")
         return records.write_record(self.rules, self._start, self._log, self._state)
 
-    def _recall(self, seat: int) -> Recollections:
-        seen = Recollections.of(self._state, FIRST, _SEATS[seat])
+    def _recall(self, seat: int) -> SeenEvents:
+        seen = SeenEvents.of(self._state, FIRST, _SEATS[seat])
         if self._state["event_count"].item() > EVENTS_KEPT:
             seen.whole[0] = partial(tokens_of, self.copy(), seat)
         return seen

@@ -93,7 +93,8 @@ class Position:
 
 def check_copies(counts: Array, rules: Rules) -> None:
     deck = full_deck(rules)
-    for card in np.flatnonzero(counts > deck):
+    if (counts > deck).any():
+        card = (counts > deck).argmax()
         name = "jokers" if card == JOKER else f"copies of {CARD_NAMES[card]}"
         raise InputError(f"{counts[card]} {name}, but the deck has {deck[card]}")
 
@@ -214,8 +215,8 @@ def set_up(position: Position) -> Array:
 
 
 def _check_cards(position: Position) -> None:
-    for seat in np.flatnonzero(position.hands.sum(axis=1) == 0):
-        raise InputError(f"hands: seat {seat} holds no card")
+    if not (sizes := position.hands.sum(axis=1)).all():
+        raise InputError(f"hands: seat {sizes.argmin()} holds no card")
     check_copies(position.outside_stock + counts_of(position.stock), position.rules)
 
 
@@ -229,13 +230,15 @@ def _check_openers(position: Position) -> None:
 
 def _check_knowledge(position: Position) -> None:
     for known in position.known:
-        for holder, card in np.argwhere(known > position.hands):
+        if (known > position.hands).any():
+            holder, card = np.argwhere(known > position.hands)[0]
             raise InputError(f"known: seat {holder} does not hold {CARD_NAMES[card]}")
     if position.recycled is not None:
         if position.stock_is_known:
             raise InputError("recycled, stock_is_known: a pile is either turned over or shuffled")
         stock = full_deck(position.rules) - position.outside_stock
-        for _, card in np.argwhere(position.recycled < stock):
+        if (position.recycled < stock).any():
+            card = (position.recycled < stock).any(axis=0).argmax()
             raise InputError(f"recycled: the stock holds {CARD_NAMES[card]}, which is not listed")
 
 

@@ -179,7 +179,8 @@ def read_match(data: Any) -> MatchRecord:
 def check_same_cards(cards: list[int], expected: Array, rules: Rules) -> None:
     counts = counts_of(cards)
     check_copies(counts, rules)
-    for card in np.flatnonzero(counts != expected):
+    if (counts != expected).any():
+        card = (counts != expected).argmax()
         raise InputError(f"{counts[card]} of {CARD_NAMES[card]} where {expected[card]} belong")
 
 

@@ -115,10 +115,10 @@ def _replay_laying(game: LoggedRound, table: list[TableMeld], marks: list[int], 
     discard = CARD_NAMES[last - actions.DISCARD] if actions.DISCARD <= last < actions.END else None
     game.play_turn([meld.cards for meld in table], discard)
     laid = [action for action in game._log.layings[-1].actions[:-1] if action >= actions.PLAY]
-    for action in Counter(marks) - Counter([*laid, actions.PLAY_BEST]):
-        raise IllegalAction(f"the table does not show {ACTION_NAMES[action]}")
-    for action in () if actions.PLAY_BEST in marks else Counter(laid) - Counter(marks):
-        raise IllegalAction(f"the table shows {ACTION_NAMES[action]}, which the actions lack")
+    if unlaid := list(Counter(marks) - Counter([*laid, actions.PLAY_BEST])):
+        raise IllegalAction(f"the table does not show {ACTION_NAMES[unlaid[0]]}")
+    if actions.PLAY_BEST not in marks and (unmarked := list(Counter(laid) - Counter(marks))):
+        raise IllegalAction(f"the table shows {ACTION_NAMES[unmarked[0]]}, which the actions lack")
     _restore_owners(game, table)
 
 

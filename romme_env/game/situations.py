@@ -8,7 +8,7 @@ import numpy as np
 from romme_env.core.cards import CARD_NAMES
 from romme_env.core.errors import InputError, one_of, validated, whole_number
 from romme_env.core.files import check_version, naming
-from romme_env.core.history import EVENT_KINDS, Recollections
+from romme_env.core.history import EVENT_KINDS, SeenEvents
 from romme_env.core.notation import cards_in, counts_of, meld_cards, read_card, read_discard
 from romme_env.core.rounds import step_first
 from romme_env.core.rules import Rules, full_deck, load_preset, load_rules
@@ -65,7 +65,7 @@ def read_situation(data: Any) -> Situation:
     if given.match:
         _note_match(view, given.match)
     if given.history is not None:
-        view._seen = _recollections(given, len(view.hand_sizes))
+        view._seen = _seen_events(given, len(view.hand_sizes))
     # Players who act at random must not do the same in every situation that has no seed.
     seed = zlib.crc32(view._record.tobytes()) if given.seed is None else given.seed
     game = view.sample(seed)
@@ -261,7 +261,7 @@ def _note_match(view: View, match: MatchKeys) -> None:
         record[key][:people] = figures
 
 
-def _recollections(given: SituationKeys, seats: int) -> Recollections:
+def _seen_events(given: SituationKeys, seats: int) -> SeenEvents:
     with naming("history"):
         tokens = [
             (
@@ -271,7 +271,7 @@ def _recollections(given: SituationKeys, seats: int) -> Recollections:
             )
             for event in given.history or ()
         ]
-    return Recollections(np.array(tokens, np.int8).reshape(1, -1, 3), {})
+    return SeenEvents(np.array(tokens, np.int8).reshape(1, -1, 3), {})
 
 
 def _buried(given: SituationKeys, game: Game) -> int:

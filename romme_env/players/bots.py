@@ -14,10 +14,10 @@ from romme_env.core.views import Views
 from romme_env.core.workspaces import workspace
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
-from romme_env.engine.bots.strategy import Kind, Strategy, Weights
+from romme_env.engine.bots.strategy import BotKind, Strategy, Weights
 from romme_env.players.expert_weights import tuned_weights
 
-BOTS = tuple(kind.name.lower() for kind in Kind)
+BOTS = tuple(kind.name.lower() for kind in BotKind)
 FOR_EVER = 1_000_000
 # The expert's own judgement that each parameter replaces.
 _JUDGEMENTS = {
@@ -67,7 +67,7 @@ class Bot:
         self.name = f"{kind}:{listed}" if listed else kind
         self._by_preset: dict[str, Array] = {}
         self._strategy = Strategy.zeros()
-        self._strategy["kind"] = Kind[kind.upper()]
+        self._strategy["kind"] = BotKind[kind.upper()]
         for key, value in checked:
             self._strategy[key] = value
 
@@ -87,13 +87,13 @@ class Bot:
         if type(self) is not Bot:  # a user's subclass may play by anything
             return None
         digest = hashlib.sha256(self.name.encode())
-        if self._strategy["kind"][0] == Kind.EXPERT:
+        if self._strategy["kind"][0] == BotKind.EXPERT:
             for preset in PRESETS:
                 digest.update(self._strategy_for(load_rules(preset))["weights"].tobytes())
         return digest.hexdigest()
 
     def _strategy_for(self, rules: Rules) -> Array:
-        if self._strategy["kind"][0] != Kind.EXPERT:
+        if self._strategy["kind"][0] != BotKind.EXPERT:
             return self._strategy
         if rules.preset not in self._by_preset:
             self._by_preset[rules.preset] = self._with_weights(tuned_weights(rules.preset))

@@ -45,15 +45,15 @@ _PIPS: dict[str, tuple[list[tuple[float, float, float]], list[list[tuple[float, 
 }
 
 
-def paint(sight: View | str) -> Array:
+def paint(shown: View | str) -> Array:
     """HEIGHT × WIDTH × 3 bytes. A text stands alone on the empty table."""
     image = Image.new("RGB", (WIDTH, HEIGHT), FELT)
-    _write(image, MARGIN, 10, sight if isinstance(sight, str) else headline(sight), 18)
-    if isinstance(sight, View):
-        _paint_others(image, sight)
-        _paint_middle(image, sight)
-        _paint_table(image, sight)
-        _paint_hand(image, sight)
+    _write(image, MARGIN, 10, shown if isinstance(shown, str) else headline(shown), 18)
+    if isinstance(shown, View):
+        _paint_others(image, shown)
+        _paint_middle(image, shown)
+        _paint_table(image, shown)
+        _paint_hand(image, shown)
     return np.array(image)
 
 

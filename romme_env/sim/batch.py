@@ -9,9 +9,10 @@ from romme_env.core import rounds
 from romme_env.core.actions import checked_action
 from romme_env.core.errors import IllegalAction, InputError, quoted, whole_number
 from romme_env.core.features import Decisions, Features, HiddenHands, hidden_hands
+from romme_env.core.jobs import load_for_features
 from romme_env.core.memory import check_memory
 from romme_env.core.mixes import groups
-from romme_env.core.observations import PLAIN, Kind, kind_of
+from romme_env.core.observations import FEATURES, PLAIN, ObservationKind, kind_of
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.rules import DEFAULT_PRESET, Rules, RulesLike, load_rules
 from romme_env.engine.actions import ACTIONS, DISCARD, NO_ACTION, PASS, SUPER_ROMME
@@ -71,6 +72,8 @@ class Batch:
         roster = [None if entry is None else as_player(entry) for entry in entries]
         setups = [Setup.of(*table, episode) for sizes in tables for table in sizes]
         self.rules, self._episode, self._reward = setups[0].rules, episode, reward
+        if self._kind == FEATURES:
+            load_for_features()
         self._episodes = Episodes(
             setups,
             [Reward(reward, setup.rules, setup.people, episode) for setup in setups],
@@ -255,7 +258,8 @@ class Batch:
         if np.count_nonzero(is_legal) == len(chosen):
             return chosen, actions
         is_over = self._driver.is_over(chosen)
-        for index in np.flatnonzero(np.where(is_over, actions != PASS, is_legal == 0)):
+        if (is_illegal := np.where(is_over, actions != PASS, is_legal == 0)).any():
+            index = is_illegal.argmax()
             reason = (
                 "the episode ended before the first move, so only pass is legal"
                 if is_over[index]
@@ -301,7 +305,7 @@ class Batch:
         )
 
 
-def bytes_per_game(kind: Kind | None, history: int) -> int:
+def bytes_per_game(kind: ObservationKind | None, history: int) -> int:
     """With the step that is being made, and the two before it that a caller may still hold."""
     events = history * 3 * np.dtype((kind or PLAIN).history_dtype).itemsize
     step = (kind.nbytes if kind else 0) + ACTIONS + events

@@ -7,9 +7,9 @@ import numpy as np
 
 from romme_env.core import rounds
 from romme_env.core.features import Decisions, Features
-from romme_env.core.history import Recollections
+from romme_env.core.history import SeenEvents
 from romme_env.core.mixes import Rows, RuleMix
-from romme_env.core.observations import FEATURES, Kind
+from romme_env.core.observations import FEATURES, ObservationKind
 from romme_env.core.recycling import ObservationPool
 from romme_env.core.result import Result, result_of
 from romme_env.core.rules import Rules
@@ -94,7 +94,11 @@ class States:
         return Decisions.of(self.mix, which, views, masks)
 
     def observe(
-        self, chosen: Array, seats: Array, kind: Kind, pool: ObservationPool | None = None
+        self,
+        chosen: Array,
+        seats: Array,
+        kind: ObservationKind,
+        pool: ObservationPool | None = None,
     ) -> Array:
         """One who has no seat sees zeros."""
         if not self._all_have_seats and (sits_out := seats >= self.seats[chosen]).any():
@@ -114,7 +118,9 @@ class States:
                     seen[rows] = rounds.observe(rules, self.games, chosen[rows], seats[rows], kind)
         return seen
 
-    def histories(self, chosen: Array, seats: Array, count: int, kind: Kind) -> Array | None:
+    def histories(
+        self, chosen: Array, seats: Array, count: int, kind: ObservationKind
+    ) -> Array | None:
         """The latest so many events that each seat saw, or None for a count of 0."""
         if not count:
             return None
@@ -133,8 +139,8 @@ class States:
         state["standing"]["deals_on"] = False
         return Game._around(self.rules_of(index), state)
 
-    def _recall(self, chosen: Array, seats: Array) -> Recollections:
-        seen = Recollections.of(self.games, chosen, seats)
+    def _recall(self, chosen: Array, seats: Array) -> SeenEvents:
+        seen = SeenEvents.of(self.games, chosen, seats)
         if seen.latest.shape[1] == EVENTS_KEPT:
             (rows,) = np.nonzero(self.games["event_count"][chosen] > EVENTS_KEPT)
             pages = self.journal.excerpt(chosen[rows])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from romme_env.core.errors import InputError, whole_number
-from romme_env.core.observations import PLAIN, Kind
+from romme_env.core.observations import PLAIN, ObservationKind
 from romme_env.core.result import Result
 from romme_env.core.rules import Rules
 from romme_env.core.views import View, Views
@@ -24,7 +24,7 @@ class Final:
         learners: Array,
         opponents: Array,
         states: States,
-        kind: Kind | None,
+        kind: ObservationKind | None,
         history: int,
     ) -> None:
         self.games = games  # (k,) their indices in the batch

@@ -55,6 +55,7 @@ def play(
     """
     from agents.spec import PRETRAINED, load_player
     from romme_env import InputError
+    from romme_env.core.jobs import load_engine
     from romme_env.core.rules import DEFAULT_PRESET
     from romme_lab.common.languages import speaking
     from romme_lab.playing.party import Party
@@ -65,6 +66,7 @@ def play(
     setup = {"rules": rules, "players": players, "episode": episode, "seat": seat, "seed": seed}
     if resume and (given := [flag for flag, value in setup.items() if value is not None]):
         raise InputError(f"--{given[0]} cannot change a game that has begun")
+    load_engine()  # so that no move waits for it
     if adviser != PRETRAINED:  # which takes seconds to load, and is never misspelt
         load_player(adviser)
     if resume is None:

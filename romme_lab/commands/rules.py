@@ -82,7 +82,7 @@ def _print_explanation(result: dict[str, Any]) -> None:
         print(f"\n{topic}")
         for sentence in sentences:
             written = setting(sentence["option"], sentence["value"])
-            changed = ", changed" * sentence["is_changed"]
+            changed = ", changed" if sentence["is_changed"] else ""
             print_paragraph(f"{sentence['text']} ({written}{changed})", _bullet(sentence))
     print("\nOther choices")
     for text in result["other_choices"]:

@@ -125,15 +125,15 @@ class Dialogue:
             self._screen.say(f"  {'; '.join(advised['reasons'])}", "dim")
 
     def _show(self, turn: OwnTurn) -> None:
-        party, sight = self._party, turn.sight()
-        view, hand = sight.view, sight.hand
+        party, shown = self._party, turn.draft_view()
+        view, hand = shown.view, shown.hand
         clockwise = party.seating[view.seat :] + party.seating[: view.seat]
         self._screen.heading(turn_title(party.round if party.is_match else None, view.turn))
-        self._screen.table(view, [party.labels[player] for player in clockwise], sight.melds)
-        self._screen.hand(hand, f"{count_of_cards(len(hand))}, {sight.opening_in_words()}")
-        if sight.objection:
+        self._screen.table(view, [party.labels[player] for player in clockwise], shown.melds)
+        self._screen.hand(hand, f"{count_of_cards(len(hand))}, {shown.opening_in_words()}")
+        if shown.objection:
             self._screen.say(
-                tr("The turn cannot end yet: {reason}", reason=sight.objection), "yellow"
+                tr("The turn cannot end yet: {reason}", reason=shown.objection), "yellow"
             )
         if warning := turn.warning():
             self._screen.say(warning, "yellow")

@@ -42,19 +42,18 @@ class Screen:
         grid = _grid()
         for other, size in enumerate(view.hand_sizes[1:], 1):
             facts = [count_of_cards(size), _opened(view, other)]
-            facts += [tr("holds {cards}", cards=" ".join(view.known[other]))] * bool(
-                view.known[other]
-            )
+            if view.known[other]:
+                facts.append(tr("holds {cards}", cards=" ".join(view.known[other])))
             grid.add_row(Text(names[other]), with_cards(", ".join(facts)))
         for number, (cards, owner) in enumerate(melds, 1):
             grid.add_row(
                 tr("meld {number}", number=number),
                 with_cards(cards).append(f"  {names[owner]}", "dim"),
             )
-        order = tr(", from the top: {cards}", cards=" ".join(view.stock[:PILE_SHOWN])) * bool(
-            view.stock
-        )
-        grid.add_row(tr("stock"), with_cards(count_of_cards(view.stock_size) + order))
+        stock = count_of_cards(view.stock_size)
+        if view.stock:
+            stock += tr(", from the top: {cards}", cards=" ".join(view.stock[:PILE_SHOWN]))
+        grid.add_row(tr("stock"), with_cards(stock))
         if view.rules.final_discard != "none":
             grid.add_row(tr("pile"), _pile(view))
         self.console.print(grid)

@@ -14,7 +14,7 @@ from romme_env.core.arrays import Array
 from romme_env.players import TrainedPlayer
 from romme_lab.reports.claims import in_words
 from romme_lab.reports.results import Figure
-from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.cells import Cell, Contestant, Setting
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.fine_tuning import Job
 from romme_lab.studies.questions.question import across_runs, plain
@@ -40,14 +40,14 @@ class Adaptation:
     seed: int
     deals: int
 
-    def tables(self, cells: Iterable[Cell]) -> list[Table]:
+    def tables(self, cells: Iterable[Cell]) -> list[Setting]:
         """Those that the agent sits at. Rounds and matches share their runs."""
         seated = (
             cell for cell in cells if self.agent in (cell.subject.player, cell.opponents.player)
         )
         return list(dict.fromkeys(replace(cell.table, episode="round") for cell in seated))
 
-    def job(self, table: Table, run: int) -> Job:
+    def job(self, table: Setting, run: int) -> Job:
         config = SELF_PLAY | {"steps": self.steps, "evaluate_every": self.steps, "seed": run}
         return Job(Contestant(self.agent), replace(table, episode="round"), config, self.home)
 
@@ -61,7 +61,7 @@ class Adaptation:
         )
         return replace(cell, subject=subject, opponents=opponents)
 
-    def checks(self, table: Table) -> Iterator[tuple[Cell, Cell, Cell]]:
+    def checks(self, table: Setting) -> Iterator[tuple[Cell, Cell, Cell]]:
         """For each finished run: against the agent, among its like, and the same at half time."""
         for job in (self.job(table, run) for run in range(self.runs)):
             saved = job.folder.glob("checkpoints/*.safetensors")
@@ -74,7 +74,7 @@ class Adaptation:
             )
             yield gain, now, before
 
-    def report(self, table: Table, tallies: Tallies) -> dict[str, Any]:
+    def report(self, table: Setting, tallies: Tallies) -> dict[str, Any]:
         runs = [[tallies[cell] for cell in cells] for cells in self.checks(table)]
         gain = Figure.of(across_runs([plain(won["margin"]) for won, _, _ in runs]))
         drifts = {

@@ -31,7 +31,7 @@ class Contestant(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Setting:
     rules: Rules
     players: int
     episode: str = "round"
@@ -44,7 +44,7 @@ class Table:
 
     @property
     def size(self) -> str:
-        dealer = " (the dealer sits out)" * (self.places < self.players)
+        dealer = " (the dealer sits out)" if self.places < self.players else ""
         return f"{self.players} players{dealer}"
 
     @property
@@ -68,7 +68,7 @@ class Cell:
     """
 
     count: Callable[["Cell", range], Samples]
-    table: Table
+    table: Setting
     subject: Contestant
     opponents: Contestant
     deals: int

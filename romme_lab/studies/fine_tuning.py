@@ -17,7 +17,7 @@ from agents.spec import parse_player
 from romme_env import Game, InputError, Strategy
 from romme_env.core.files import naming, write_whole
 from romme_env.core.rules import stored_options
-from romme_lab.studies.cells import Contestant, Table
+from romme_lab.studies.cells import Contestant, Setting
 from romme_lab.studies.runner import digest
 
 DECIDED_BY_THE_STUDY = ("init", "habit", "rules", "players", "episode", "seed", "steps", "minutes")
@@ -26,7 +26,7 @@ DECIDED_BY_THE_STUDY = ("init", "habit", "rules", "players", "episode", "seed", 
 @dataclass(frozen=True)
 class Job:
     start: Contestant
-    table: Table
+    table: Setting
     config: dict[str, Any]
     home: Path
 

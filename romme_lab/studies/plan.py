@@ -68,8 +68,8 @@ class Plan(Strict):
             check_version(values.pop("version", FILE_VERSION), FILE_VERSION)
             file = validated(_File, values)
             keys = {key: None for kind in KINDS.values() for key in kind.model_fields}
-            for key in file.defaults.keys() - keys:
-                raise unknown("key of [defaults]", key, keys)
+            if strays := file.defaults.keys() - keys:
+                raise unknown("key of [defaults]", min(strays), keys)
             questions = {}
             for name, written in file.questions.items():
                 with naming(f"question {name!r}"):
@@ -103,8 +103,8 @@ class Plan(Strict):
         )
 
     def chosen(self, only: Sequence[str]) -> dict[str, Question]:
-        for name in set(only) - self.questions.keys():
-            raise unknown("question", name, self.questions)
+        if strays := set(only) - self.questions.keys():
+            raise unknown("question", min(strays), self.questions)
         return {name: one for name, one in self.questions.items() if name in only or not only}
 
 

@@ -158,7 +158,8 @@ class Draft:
 
     def check_held(self, words: list[str]) -> None:
         hand = self.hand
-        for card in without(cards_of(words), hand):
+        if missing := without(cards_of(words), hand):
+            card = missing[0]
             name = tr("joker") if card == "*" else card
             if card in hand:
                 raise InputError(tr("you hold no further {card}", card=name))

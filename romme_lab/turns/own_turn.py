@@ -22,7 +22,7 @@ class Order(NamedTuple):
     parts: tuple["Order", ...] = ()  # what was meant if the cards do not belong together
 
 
-class Sight(NamedTuple):
+class DraftView(NamedTuple):
     """A seat's view, with what it has laid so far in its turn."""
 
     view: View
@@ -32,7 +32,7 @@ class Sight(NamedTuple):
     opening_count: int = 0
 
     @classmethod
-    def of(cls, view: View) -> "Sight":
+    def of(cls, view: View) -> "DraftView":
         return cls(view, list(map(Laid, view.table, view.owners)), view.hand)
 
     def opening_in_words(self) -> str:
@@ -81,13 +81,13 @@ class OwnTurn:
             self._watch(before, self.game.actions()[-1])
         self._drafts = []
 
-    def sight(self) -> Sight:
+    def draft_view(self) -> DraftView:
         if self.game.view().phase != "play":
-            return Sight.of(self.game.view())
+            return DraftView.of(self.game.view())
         draft = self.draft
         view = draft.game.view()
         count = 0 if view.opened[0] else draft.opening_count()
-        return Sight(view, list(draft.table), draft.hand, draft.objection(), count)
+        return DraftView(view, list(draft.table), draft.hand, draft.objection(), count)
 
     def ending(self) -> str:
         """The verb with which the turn can end."""

@@ -123,8 +123,8 @@ def _check_for_typos(text: str) -> None:
         first = part.split()[0]
         if part.replace(" ", "").isalpha() and not is_about_cards(first) and not _are_cards(part):
             refusal = tr("unknown move {word}", word=quoted(first))
-            for nearest in difflib.get_close_matches(first[:LONGEST_QUOTE], _MEANINGS, n=1):
-                refusal += tr("; did you mean {word}?", word=repr(nearest))
+            if nearest := difflib.get_close_matches(first[:LONGEST_QUOTE], _MEANINGS, n=1):
+                refusal += tr("; did you mean {word}?", word=repr(nearest[0]))
             raise InputError(refusal + tr(" (help lists them)"))
 
 

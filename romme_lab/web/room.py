@@ -10,7 +10,7 @@ from romme_lab.common.languages import speaking
 from romme_lab.playing.saving import SavedGame
 from romme_lab.web import lobby
 from romme_lab.web.reviews import Reviews
-from romme_lab.web.table import Table
+from romme_lab.web.table import BrowserTable
 
 
 class Room:
@@ -64,5 +64,5 @@ class Room:
 
     def _lay_table(self) -> None:
         with speaking(self.language):
-            self.table = Table(self.game.party, self._adviser, self.game.save)
+            self.table = BrowserTable(self.game.party, self._adviser, self.game.save)
         self.page = secrets.token_hex(8)

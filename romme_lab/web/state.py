@@ -13,7 +13,7 @@ from romme_lab.common.narration import (
 )
 from romme_lab.pages.rendering import pile_of
 from romme_lab.playing.party import Party
-from romme_lab.turns.own_turn import OwnTurn, Sight
+from romme_lab.turns.own_turn import DraftView, OwnTurn
 
 _BUTTONS = {
     "draw": tr_later("Draw"),
@@ -41,8 +41,8 @@ def state_of(
     seating = by_seat(range(len(names)), number, game.seats)
     seated = [names[player] for player in seating]
     is_moving = not game.is_over and game.to_move == seat
-    sight = turn.sight() if is_moving else Sight.of(game.view(seat or 0))
-    view = sight.view
+    shown = turn.draft_view() if is_moving else DraftView.of(game.view(seat or 0))
+    view = shown.view
     clockwise = [(view.seat + other) % game.seats for other in range(game.seats)]
     is_laying = is_moving and view.phase == "play"
     players = [
@@ -58,7 +58,7 @@ def state_of(
     ]
     melds = [
         {"cards": cards, "owner": seated[clockwise[owner]], "isNew": cards not in before.table}
-        for cards, owner in sight.melds
+        for cards, owner in shown.melds
     ]
     winners = played.winners if isinstance(played, Match) else []
     return {
@@ -72,14 +72,14 @@ def state_of(
         | {"players": players, "melds": melds, "pile": view.pile, "stock": view.stock_size}
         | {"dealer": next((name for at, name in enumerate(names) if at not in seating), None)},
         "you": party.you,
-        "hand": None if seat is None else sight.hand,
+        "hand": None if seat is None else shown.hand,
         "gained": [] if seat is None else without(view.hand, before.hand),
         "loose": turn.draft.loose if is_laying else [],
         "takesCards": is_laying and game.rules.table != "fixed",
         "nextInStock": view.stock[:6],
         "advice": _advice(turn, view) if is_moving else "",
-        "opening": _opening(sight) if is_moving else None,
-        "objection": sight.objection,
+        "opening": _opening(shown) if is_moving else None,
+        "objection": shown.objection,
         "warning": turn.warning() if is_moving else None,
         "buttons": {verb: _button(verb, view) for verb in _verbs(party, turn, is_moving)},
         "canUndo": is_laying and turn.can_undo,
@@ -126,8 +126,8 @@ def _advice(turn: OwnTurn, view: View) -> str:
     )
 
 
-def _opening(sight: Sight) -> dict[str, Any] | None:
-    if sight.view.opened[0]:
+def _opening(shown: DraftView) -> dict[str, Any] | None:
+    if shown.view.opened[0]:
         return None
-    needed = sight.view.rules.opening_points
-    return {"words": sight.opening_in_words(), "count": sight.opening_count, "needed": needed}
+    needed = shown.view.rules.opening_points
+    return {"words": shown.opening_in_words(), "count": shown.opening_count, "needed": needed}

@@ -39,7 +39,7 @@ class Click(BaseModel):
     target: Word | None = None  # the card of that meld that was pointed at
 
 
-class Table:
+class BrowserTable:
     """`keep` saves the record. A finished round stays on the table until the person goes on."""
 
     def __init__(self, party: Party, adviser: Player, keep: Callable[[], None]) -> None:

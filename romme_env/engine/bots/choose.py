@@ -13,7 +13,7 @@ from romme_env.engine.bots import expert
 from romme_env.engine.bots.clean_run import completes_clean_run
 from romme_env.engine.bots.discarding import choose_discard
 from romme_env.engine.bots.holding import Hold, current_hold, restrain
-from romme_env.engine.bots.strategy import Kind, Strategy
+from romme_env.engine.bots.strategy import BotKind, Strategy
 from romme_env.engine.cards import KINDS, copy_counts, total
 from romme_env.engine.compiler.jit import compiled
 from romme_env.engine.compiler.record import Array, assign
@@ -28,12 +28,12 @@ from romme_env.engine.workspace import Workspace
 
 @compiled
 def choose(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
-    if bot.kind == Kind.RANDOM:
+    if bot.kind == BotKind.RANDOM:
         return any_action(mask, view.noise)
     if view.phase == Phase.PLAY:
         return _play(work, bot, view, mask)
     if view.phase == Phase.KNOCK:
-        if bot.kind == Kind.EXPERT:
+        if bot.kind == BotKind.EXPERT:
             wanted = expert.wants_knock(work, bot.weights, view)
         else:
             wanted = not view.mover.opened and _melded_gain(work, view) >= SMALLEST_MELD
@@ -63,7 +63,7 @@ def _wants_pickup(work: Workspace, bot: Strategy, view: View) -> bool:
     rules, trial, top = view.rules, work.trial, view.pile[view.pile_size - 1]
     assign(work.trial, view.mover)
     pick_up(trial, rules, top, view.pile_size)
-    hold, is_expert = current_hold(bot, view), bot.kind == Kind.EXPERT
+    hold, is_expert = current_hold(bot, view), bot.kind == BotKind.EXPERT
     if trial.owes_first_meld:
         if is_expert and not expert.wants_pile(work, bot.weights, view):
             return False
@@ -114,7 +114,7 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
     copy_counts(view.melded, in_melds)
     if has_laid:
         copy_counts(mover.played, in_melds)
-    judges = bot.kind == Kind.EXPERT and not mover.owes_first_meld
+    judges = bot.kind == BotKind.EXPERT and not mover.owes_first_meld
     if not view.used_play_best and _any_legal(mask, actions.PLAY, actions.PLAY_BEST):
         if not hold and not judges:
             if mask[actions.PLAY_BEST]:
@@ -134,9 +134,9 @@ def _play(work: Workspace, bot: Strategy, view: View, mask: Array) -> int:
                     return _next_mark(mover, trial)
     if mask[actions.END]:
         return actions.END
-    if not _any_legal(mask, actions.DISCARD, actions.END):  # a habit urges the bot on
+    if not _any_legal(mask, actions.DISCARD, actions.END):  # a habit forces the bot to lay
         return actions.PLAY_BEST if mask[actions.PLAY_BEST] else any_action(mask, view.noise)
-    if bot.kind == Kind.EXPERT:
+    if bot.kind == BotKind.EXPERT:
         return actions.DISCARD + expert.choose_discard(work, bot, view, mask)
     if has_laid and mover.restraints:  # what a habit holds back is not loose
         assign(work.trial, mover)

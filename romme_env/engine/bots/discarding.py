@@ -14,7 +14,7 @@ From turn `shed_after` on, both weigh the points of a card at least as much as i
 from romme_env.engine import actions
 from romme_env.engine.bots.clean_run import clean_run_outs_lost
 from romme_env.engine.bots.holding import fewest_cards, own_turns
-from romme_env.engine.bots.strategy import Kind, Strategy
+from romme_env.engine.bots.strategy import BotKind, Strategy
 from romme_env.engine.cards import JOKER, NO_CARD, card_points, naturals_with
 from romme_env.engine.compiler import bits
 from romme_env.engine.compiler.jit import compiled
@@ -79,7 +79,7 @@ def choose_discard(bot: Strategy, view: View, in_melds: Array, mask: Array) -> i
             worth = 0.0
         elif (lay_offs | swaps) & bit:
             worth = FITTING_WORTH
-        elif bot.kind == Kind.GREEDY:
+        elif bot.kind == BotKind.GREEDY:
             close = bits.count(loose & (steps_away(rules, bit, 1) | partners(bit)))
             worth = 2.0 * close + bits.count(loose & steps_away(rules, bit, 2))
         else:
@@ -110,7 +110,7 @@ def _prospects(view: View, card: int, loose: int, extensions: int) -> float:
 @compiled
 def _point_cost(bot: Strategy, view: View) -> float:
     is_nearly_over = fewest_cards(view) <= NEARLY_OUT
-    if bot.kind == Kind.GREEDY:
+    if bot.kind == BotKind.GREEDY:
         cost = TIE_BREAK
     elif view.rules.scoring == Scoring.MELDED:
         cost = SCORING_NEARLY_OUT_COST if is_nearly_over else SCORING_COST
@@ -136,7 +136,7 @@ def _live(view: View, cards: int) -> int:
 @compiled
 def _wanted_by_next(bot: Strategy, view: View) -> tuple[int, int]:
     """Cards that the next player is sure to use, and cards close to their known ones."""
-    if bot.kind == Kind.GREEDY or not may_pick_up(view.rules, view.opened_in[1] != NEVER):
+    if bot.kind == BotKind.GREEDY or not may_pick_up(view.rules, view.opened_in[1] != NEVER):
         return 0, 0
     known = naturals_with(view.known[1], 1) if bot.watch else 0
     feeds = completing(view.rules, known)

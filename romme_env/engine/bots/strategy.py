@@ -8,7 +8,7 @@ import numpy as np
 from romme_env.engine.compiler.record import Array, Flag, Int8, Int32, Record
 
 
-class Kind(IntEnum):
+class BotKind(IntEnum):
     RANDOM = 0
     GREEDY = 1
     COUNTER = 2

@@ -1,37 +1,31 @@
-"""How the engine is compiled and cached."""
+"""How the engine is compiled: each entry point when it is first needed, on two cores."""
 
-import hashlib
-import inspect
-import pickle
+import gc
+import os
+import subprocess
 import sys
 import threading
-import zlib
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-from numba.core.runtime import rtsys
+import psutil
 from numba.extending import register_jitable
 
+from romme_env.engine.compiler.cache import ENGINE, SealedCache
 from romme_env.engine.compiler.linking import PartCompiler, WholeCompiler
+from romme_env.engine.compiler.progress import PROGRESS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-ENGINE = Path(__file__).parent.parent
-COMPILING = "Compiling the Rommé engine. This happens once and takes a minute or two."
-NOT_KEPT = (
-    "The compiled Rommé engine cannot be kept ({}), so each start takes a minute or two. "
-    "Set NUMBA_CACHE_DIR to a folder that can be written."
-)
 NO_JIT = "the Rommé engine runs only as compiled code; unset NUMBA_DISABLE_JIT"
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_HELP = "import sys, romme_env.engine.compiler.jit as jit; jit.help_to_compile(sys.argv[1:])"
 
-_entry_points: list[tuple[Any, tuple[Any, ...]]] = []
-_lock = threading.Lock()
+_entry_points: dict[str, tuple[Any, tuple[Any, ...]]] = {}
+_lock = threading.RLock()
 
 
 def compiled(function: Function) -> Function:
@@ -39,7 +33,7 @@ def compiled(function: Function) -> Function:
 
     It cannot allocate arrays, which spares all reference counting.
     """
-    return register_jitable(_nrt=False, error_model="numpy", pipeline_class=PartCompiler)(function)
+    return register_jitable(_nrt=False, pipeline_class=PartCompiler, **_OPTIONS)(function)
 
 
 def array_of(dtype: Any, dimensions: int = 1) -> Any:
@@ -48,101 +42,99 @@ def array_of(dtype: Any, dimensions: int = 1) -> Any:
 
 
 def entry_point(*signature: Any) -> Callable[[Function], Function]:
-    """A function that Python calls, with exactly these argument types, after `load_engine()`."""
+    """A function that Python calls, with exactly these argument types. Its first call loads it."""
 
     def register(function: Function) -> Function:
-        dispatcher = numba.njit(
-            nogil=True, error_model="numpy", no_cfunc_wrapper=True, pipeline_class=WholeCompiler
-        )(function)
-        try:
-            dispatcher._cache = _PackageCache(function)
-        except RuntimeError:  # Numba found no folder that it may write to
-            dispatcher._cache = _NoCache()
-        _entry_points.append((dispatcher, signature))
+        dispatcher = numba.njit(nogil=True, pipeline_class=WholeCompiler, **_OPTIONS)(function)
+
+        def load_and_dispatch(*_: object) -> Any:
+            load(dispatcher)
+            return dispatcher
+
+        dispatcher._cache, dispatcher._compile_for_args = SealedCache(function), load_and_dispatch
+        _entry_points[_name(dispatcher)] = dispatcher, signature
         return dispatcher
 
     return register
 
 
 def load_engine() -> None:
-    """Load every entry point from the cache, or compile it."""
+    """Loads every entry point, for a job that may call any of them."""
+    load(*(dispatcher for dispatcher, _ in _entry_points.values()))
+
+
+def load(*entries: Any) -> None:
+    """Loads these entry points from the cache, and compiles those that it lacks.
+
+    A process analyses a function once for all entry points that call it. So this one begins with
+    those that share the planner, and a helper process with the others.
+    """
     if numba.config.DISABLE_JIT:
         raise OSError(NO_JIT)
     with _lock:
-        while _entry_points:
-            dispatcher, signature = _entry_points[-1]
-            dispatcher.compile(signature)
-            dispatcher.disable_compile()
-            _entry_points.pop()
+        missing = [one for one in entries if not one.overloads and not one._cache.is_filled]
+        if missing:
+            missing.sort(key=lambda one: one.py_func.__module__ != "romme_env.engine.calls")
+            with _helper(missing), _compiling():
+                for waits in (False, True):
+                    _compile_unclaimed(missing, waits)
+        for dispatcher in entries:
+            _load_one(dispatcher)
 
 
-def source_stamp(engine: Path) -> str:
-    """A digest of every file that compiled code is made from."""
-    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(engine.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+def help_to_compile(names: Sequence[str]) -> None:
+    """The work of the helper process."""
+    with _compiling():
+        _compile_unclaimed([_entry_points[name][0] for name in reversed(names)], waits=False)
 
 
-_STAMP = source_stamp(ENGINE)
+def _compile_unclaimed(entries: list[Any], waits: bool) -> None:
+    for number, dispatcher in enumerate(entries, 1):
+        with dispatcher._cache.claimed(waits) as is_ours:
+            PROGRESS.begin(dispatcher.__name__, number, len(entries))
+            if is_ours:
+                _load_one(dispatcher)
 
 
-class _SealedFile(IndexDataCacheFile):
-    """One function's code for one kind of processor, behind a digest of itself and its sources.
-
-    Numba keeps an index beside the code. It trusts both, though a crash can part or damage them.
-    """
-
-    def load(self, key: Any) -> Any:
-        with suppress(OSError):
-            seal, _, code = Path(self._path(key)).read_bytes().partition(b"\n")
-            if seal == self._seal(code):
-                return pickle.loads(code)
-        return None
-
-    def save(self, key: Any, data: Any) -> None:
-        code = self._dump(data)
-        with self._open_for_write(self._path(key)) as file:
-            file.write(self._seal(code) + b"\n" + code)
-
-    def _seal(self, code: bytes) -> bytes:
-        made_of = f"{self._version} {self._source_stamp}".encode()
-        return hashlib.sha256(made_of + code).hexdigest().encode()
-
-    def _path(self, key: Any) -> str:
-        _, processor, _ = key  # the sources decide the signature and the bytecode
-        return self._data_path(self._data_name(zlib.crc32(repr(processor).encode())))
+def _load_one(dispatcher: Any) -> None:
+    if not dispatcher.overloads:
+        dispatcher.compile(_entry_points[_name(dispatcher)][1])
+        dispatcher.disable_compile()
 
 
-class _PackageCache(FunctionCache):
-    """Numba's own cache watches one file, and so misses a change in a callee in another."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        own_file = Path(inspect.getfile(function)).read_bytes()
-        stamp = _STAMP + hashlib.sha256(own_file).hexdigest()
-        self._cache_file = _SealedFile(self.cache_path, self._impl.filename_base, stamp)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba's own method first imports its whole compiler, which takes half a second.
-        rtsys.initialize(context)
-        loaded = self._load_overload(signature, context)
-        if loaded is None:
-            _say_once(COMPILING)
-        return loaded
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError as error:
-            _say_once(NOT_KEPT.format(f"{self.cache_path}: {error.strerror}"))
+@contextmanager
+def _helper(missing: list[Any]) -> Iterator[None]:
+    """It hands its work over through the cache. Whatever it fails to do is done here."""
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
+    with ExitStack() as stack:
+        if len(missing) > 1 and (cores or 1) > 1 and missing[-1]._cache.can_be_written:
+            paths = os.pathsep.join([str(ENGINE.parent.parent), *filter(None, sys.path)])
+            with suppress(OSError):
+                helper = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _HELP, *map(_name, missing)],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"PYTHONPATH": paths},
+                )
+                stack.callback(helper.wait)
+                stack.callback(helper.kill)
+        yield
 
 
-class _NoCache(NullCache):
-    def load_overload(self, signature: Any, context: Any) -> None:
-        _say_once(NOT_KEPT.format("the package and the user's cache folder are read-only"))
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """The collector would spend a tenth of the time on Numba's objects, which mostly stay."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        PROGRESS.end()
+        if was_collecting:
+            gc.enable()
 
 
-@cache
-def _say_once(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def _name(dispatcher: Any) -> str:
+    return f"{dispatcher.py_func.__module__}.{dispatcher.py_func.__name__}"

@@ -8,9 +8,12 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
+from romme_env.engine.compiler.jit import load
+
 
 def address_of(entry: Any) -> int:
-    """Valid in this process only, and only after `load_engine()`."""
+    """Valid in this process only."""
+    load(entry)
     (result,) = entry.overloads.values()
     return result.library.get_pointer_to_function(result.fndesc.mangled_name)
 

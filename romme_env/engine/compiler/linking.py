@@ -10,6 +10,8 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from romme_env.engine.compiler.progress import PROGRESS
+
 
 class _Part(JITCodeLibrary):
     """One function's LLVM code, waiting to be linked into a `_Whole`."""
@@ -44,13 +46,21 @@ class _Whole(JITCodeLibrary):
         super().finalize()
 
 
+class _Arguments(tuple[Any, ...]):
+    """Numba writes a function's argument types out before each pass, and ours fill pages."""
+
+    def __str__(self) -> str:
+        return f"{len(self)} arguments"
+
+
 class PartCompiler(Compiler):
     library_type: Any = _Part
 
     def compile_extra(self, function: Any) -> Any:
         library = self.library_type(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
-        self.state.library = library
+        self.state.library, self.state.args = library, _Arguments(self.state.args)
+        PROGRESS.count_function()
         return super().compile_extra(function)
 
 

@@ -7,6 +7,6 @@ It is a small integer program. `catalogue` lists the melds that no smaller ones 
 
 from romme_env.engine.partition.answers import Solver
 from romme_env.engine.partition.layout import arrange
-from romme_env.engine.partition.solver import best, find, prepare, reach, ruleset_of, switch_to
+from romme_env.engine.partition.solver import best, find, reach, ruleset_of, switch_to
 
-__all__ = ["Solver", "arrange", "best", "find", "prepare", "reach", "ruleset_of", "switch_to"]
+__all__ = ["Solver", "arrange", "best", "find", "reach", "ruleset_of", "switch_to"]

@@ -36,10 +36,10 @@ MAX_USERS = MAX_RUN_SHAPES + PACKS * MAX_SET_SHAPES + 1
 FEW_JOKERS = 1
 
 # Melds cost less than one point in all. A price on jokers steers the simplex method to natural
-# melds first, and a different trifle for each meld breaks the ties on which it could cycle.
+# melds first, and a small perturbation of each cost breaks the ties on which it could cycle.
 JOKER_COST = 0.1
-MAX_TRIFLE = 0.002
-_TRIFLES = np.random.default_rng(0).uniform(MAX_TRIFLE / 2, MAX_TRIFLE, 1024)
+MAX_PERTURBATION = 0.002
+_PERTURBATIONS = np.random.default_rng(0).uniform(MAX_PERTURBATION / 2, MAX_PERTURBATION, 1024)
 
 NO_ROOM = "this hand holds more melds than the planner has room for"
 
@@ -125,12 +125,12 @@ def add_meld(program: Program, candidate: int) -> int:
 @compiled
 def meld_cost(program: Program, candidate: int) -> float:
     jokers = max(program.candidates.melds[candidate].jokers, 0)
-    return JOKER_COST * jokers + _TRIFLES[candidate % len(_TRIFLES)]
+    return JOKER_COST * jokers + _PERTURBATIONS[candidate % len(_PERTURBATIONS)]
 
 
 @compiled
 def most_meld_cost(program: Program) -> float:
-    return JOKER_COST * program.supply[JOKER] + MAX_TRIFLE * MAX_MELDS
+    return JOKER_COST * program.supply[JOKER] + MAX_PERTURBATION * MAX_MELDS
 
 
 @compiled

@@ -12,8 +12,8 @@ from romme_env.engine.melds import MAX_MELDS, Table
 from romme_env.engine.partition.pricing import relax
 from romme_env.engine.partition.program import (
     MAX_COLUMNS,
+    MAX_PERTURBATION,
     MAX_ROWS,
-    MAX_TRIFLE,
     TOTAL,
     first_meld,
     most_meld_cost,
@@ -29,7 +29,7 @@ from romme_env.engine.partition.simplex import (
 MAX_DEPTH = PACKS * MAX_COLUMNS + 2 * MAX_CARDS
 # After so many dead ends the search restarts with randomised branching, and after so many such
 # restarts with strong branching, which then goes on to the end.
-PATIENCE = 8
+DEAD_ENDS_TO_RESTART = 8
 RANDOM_RESTARTS = 60
 LUCK = 0.7  # the most that chance takes from a branch's score
 
@@ -79,7 +79,7 @@ def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
         if relax(lp, budget):
             if _list_options(search):
                 chosen = _by_guess(search, attempt)
-                if dead_ends >= PATIENCE and search.options[chosen].column != TOTAL:
+                if dead_ends >= DEAD_ENDS_TO_RESTART and search.options[chosen].column != TOTAL:
                     chosen = _by_trial(search, budget)
                 search.path[search.depth] = search.options[chosen]
                 _enter(lp, search.path[search.depth])
@@ -91,7 +91,7 @@ def solve_within(search: Search, budget: float, wants_best: bool) -> bool:
             if not wants_best:
                 budget = -1
         dead_ends += 1
-        if dead_ends == PATIENCE and budget >= 0:
+        if dead_ends == DEAD_ENDS_TO_RESTART and budget >= 0:
             _backtrack(search, True)
             if attempt < RANDOM_RESTARTS:
                 attempt, dead_ends = attempt + 1, 0
@@ -149,7 +149,7 @@ def _by_trial(search: Search, budget: float) -> int:
             if not relax(lp, budget):
                 option.is_above, option.is_second_try = not option.is_above, True
                 return index
-            first_rise, rise = rise, max(lp.cost - cost, MAX_TRIFLE)
+            first_rise, rise = rise, max(lp.cost - cost, MAX_PERTURBATION)
         set_bounds(lp, option.column, option.lower, option.upper)
         if first_rise + 1 < rise:
             option.is_above = not option.is_above  # the cheaper side first

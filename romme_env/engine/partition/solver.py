@@ -11,11 +11,6 @@ from romme_env.engine.partition.answers import Goal, Ruleset, Solver, answer
 from romme_env.engine.partition.catalogue import fill_catalogue
 
 
-def prepare(solver: Array) -> None:
-    """Call once, with a one-element array, after `load_engine()`."""
-    solver["answer_address"] = linkage.address_of(answer)
-
-
 def ruleset_of(rules: Array) -> Array:
     """For `switch_to`, as bytes: NumPy would copy a record field by field."""
     ruleset = Ruleset.zeros()
@@ -26,7 +21,7 @@ def ruleset_of(rules: Array) -> Array:
 
 def switch_to(solver: Array, ruleset: Array) -> None:
     solver["ruleset"].view(np.uint8)[:] = ruleset
-    solver["is_warm"] = False
+    solver["is_warm"], solver["answer_address"] = False, linkage.address_of(answer)
 
 
 @compiled

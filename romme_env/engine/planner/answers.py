@@ -15,7 +15,7 @@ BRIEF = 100_000  # in the search's effort, about what a packing costs
 
 
 def prepare(plan: Array) -> None:
-    """Call once, with a one-element array, after `load_engine()`."""
+    """Call once, with a one-element array."""
     plan["packing"]["address"] = linkage.address_of(packing.pack)
     plan["brief_effort"] = BRIEF
 

@@ -1,6 +1,5 @@
 """What the rest of the engine asks about a turn, on any kind of table."""
 
-from romme_env.engine import partition
 from romme_env.engine.cards import (
     JOKER,
     NO_CARD,
@@ -53,9 +52,8 @@ class Planner(Record):
 
 
 def prepare(work: Array) -> None:
-    """Call once, with a one-element array, after `load_engine()`."""
+    """Call once, with a one-element array."""
     answers.prepare(work["plan"])
-    partition.prepare(work["rebuild"]["solver"])
 
 
 @compiled

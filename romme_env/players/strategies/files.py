@@ -92,8 +92,8 @@ def _from_data(data: dict[str, Any], name: str) -> Strategy:
     file = validated(_File, data)
     if not (isinstance(file.habit, list) and all(isinstance(one, dict) for one in file.habit)):
         raise InputError(f"begin each habit with the line [[habit]], not with {quoted(file.habit)}")
-    for key in file.parameters.keys() & {"base", "version"}:
-        raise misplaced(key, "parameters")
+    if strays := sorted(file.parameters.keys() & {"base", "version"}):
+        raise misplaced(strays[0], "parameters")
     habits = [_habit(number, keys) for number, keys in enumerate(file.habit, 1)]
     strategy = Strategy(habits, file.parameters, base=file.base, name=name)
     if not (habits or file.base):
@@ -103,8 +103,8 @@ def _from_data(data: dict[str, Any], name: str) -> Strategy:
 
 def _habit(number: int, keys: dict[str, Any]) -> Habit:
     with naming(f"habit {number}"):
-        for key in keys.keys() - Habit.__annotations__.keys():
-            if key in _File.model_fields:
-                raise misplaced(key, "habit")
-            raise unknown("key", key, Habit.__annotations__)
+        if strays := sorted(keys.keys() - Habit.__annotations__.keys()):
+            if strays[0] in _File.model_fields:
+                raise misplaced(strays[0], "habit")
+            raise unknown("key", strays[0], Habit.__annotations__)
         return Habit(**keys)

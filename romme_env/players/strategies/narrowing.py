@@ -97,9 +97,9 @@ class _Narrowing:
             return
         goes_out = self._at[rows].picked_up().can_go_out
         self.masks[rows[(verdicts == NEVER) & ~goes_out], PICKUP] = 0
-        if len(urged := rows[verdicts == ALWAYS]):
-            loses = self._at[urged].can_go_out_by_drawing() & ~goes_out[verdicts == ALWAYS]
-            self.masks[urged[~loses], DRAW] = 0
+        if len(forced := rows[verdicts == ALWAYS]):
+            loses = self._at[forced].can_go_out_by_drawing() & ~goes_out[verdicts == ALWAYS]
+            self.masks[forced[~loses], DRAW] = 0
 
     def lay(self) -> None:
         if not self._layings:
@@ -112,7 +112,7 @@ class _Narrowing:
             if (restraints := _restraints(at, verdicts)).any():
                 self._restrain(rows, at, restraints)
             for move, verdict in verdicts.items():
-                self._urge(move, rows[verdict == ALWAYS])
+                self._force(move, rows[verdict == ALWAYS])
 
     def discard(self) -> None:
         discards = self.masks[:, DISCARD:END]
@@ -166,7 +166,7 @@ class _Narrowing:
         self.masks[rows[has_turn]] = masks[has_turn]
         self.restraints[rows[has_turn]] = held.mover["restraints"][has_turn]
 
-    def _urge(self, move: str, rows: Array) -> None:
+    def _force(self, move: str, rows: Array) -> None:
         if not len(rows):
             return
         masks = self.masks[rows]
@@ -175,8 +175,8 @@ class _Narrowing:
             at = self._at[rows].changed(restraints=self.restraints[rows])
             kept = (at.mover["hand"] - at.marks).sum(axis=1)
             goes_out = kept <= (at.rules.final_discard != "none")
-            is_urged = _can_still(move, at, self.masks[rows] != 0)
-            self.masks[rows[is_urged & ~goes_out & ~at.mover["owes_first_meld"]], DISCARD:] = 0
+            is_forced = _can_still(move, at, self.masks[rows] != 0)
+            self.masks[rows[is_forced & ~goes_out & ~at.mover["owes_first_meld"]], DISCARD:] = 0
 
 
 def _restraints(at: Outlooks, verdicts: dict[str, Array]) -> Array:

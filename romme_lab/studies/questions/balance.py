@@ -22,7 +22,7 @@ from romme_lab.reports.results import Answer, Row
 from romme_lab.reports.verdicts import listed
 from romme_lab.rulebook.changes import changes_in_words
 from romme_lab.rulebook.explain import title_of
-from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.cells import Cell, Contestant, Setting
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.questions.dominance import STRATEGIES, dominant, following, least_lead
 from romme_lab.studies.questions.question import (
@@ -147,7 +147,7 @@ class Balance(Question):
                 )
         return sentences
 
-    def _panels(self) -> list[list[Table]]:
+    def _panels(self) -> list[list[Setting]]:
         """Tables that are compared with each other. House rules alone get their preset beside."""
         panels = grouped(
             self.tables(), lambda one: (one.players, (self.sweep and one.name) or None)
@@ -161,19 +161,19 @@ class Balance(Question):
                 tables.insert(0, replace(own, rules=preset, name=preset.preset))
         return list(panels.values())
 
-    def _reference(self, tables: list[Table]) -> Table:
+    def _reference(self, tables: list[Setting]) -> Setting:
         """Of a sweep, the rules as they are written, if it includes them."""
         unswept = self.model_copy(update={"sweep": {}}).tables() if self.sweep else []
         return next((table for table in tables if table in unswept), tables[0])
 
-    def _cells(self, context: Context, table: Table, level: int) -> dict[str, Cell]:
+    def _cells(self, context: Context, table: Setting, level: int) -> dict[str, Cell]:
         """By what they are for. The level's own player fills the table, but for one seat."""
         host, other = context.one(self.skill[level]), context.one(self.skill[1 - level])
         if host == other:
             raise InputError(f"both levels of skill are {host}; name two different players")
         rungs, matches = list(map(context.one, self.rungs)), replace(table, episode="match")
 
-        def cell(at: Table, subject: Contestant, opponents: Contestant, share: float) -> Cell:
+        def cell(at: Setting, subject: Contestant, opponents: Contestant, share: float) -> Cell:
             deals = self.deals_at(table, context, share)
             return Cell(count_outcomes, at, subject, opponents, deals, context.seed)
 
@@ -189,7 +189,7 @@ class Balance(Question):
                 cells[f"rung_{number}_edge"] = cell(table, rung, host, GUEST_SHARE)
         return cells
 
-    def _duels(self, context: Context, table: Table, level: int) -> dict[tuple[str, str], Cell]:
+    def _duels(self, context: Context, table: Setting, level: int) -> dict[tuple[str, str], Cell]:
         """Each strategy in one seat, against each other strategy in the rest."""
         player, deals = (
             context.one(self.skill[level]),
@@ -283,10 +283,10 @@ def flips(weak: Row, strong: Row) -> list[str]:
         and METRICS[name].topic != "dominance"
     ]
     verdicts = {dominant(weak), dominant(strong)} - {None}
-    return flipped + ["which strategy dominates"] * (len(verdicts) > 1)
+    return flipped + (["which strategy dominates"] if len(verdicts) > 1 else [])
 
 
-def _compares(metric: str, table: Table, baseline: Table) -> bool:
+def _compares(metric: str, table: Setting, baseline: Setting) -> bool:
     """Points do under one scoring, seats at one size, and a match's length where it can differ."""
     own, other = table.rules, baseline.rules
     if metric == "match_rounds":
@@ -296,14 +296,14 @@ def _compares(metric: str, table: Table, baseline: Table) -> bool:
     return METRICS[metric].unit != POINTS or own.scoring == other.scoring
 
 
-def _title(baseline: Table, others: int) -> str:
+def _title(baseline: Setting, others: int) -> str:
     is_preset = not changes_in_words(load_rules(baseline.rules.preset), baseline.rules)
     rules = title_of(baseline.rules.preset) if is_preset else baseline.name
     compared = "Your rules against" if others else "The balance of"
     return f"{compared} {rules}, with {baseline.players} players"
 
 
-def _label(table: Table) -> str:
+def _label(table: Setting) -> str:
     return table.change or table.name
 
 

@@ -14,7 +14,7 @@ from romme_env import InputError
 from romme_env.core.arrays import Array
 from romme_lab.reports.metrics import METRICS, RATE
 from romme_lab.reports.results import Statistic
-from romme_lab.studies.cells import Cell, Table
+from romme_lab.studies.cells import Cell, Setting
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.fine_tuning import DECIDED_BY_THE_STUDY, Job
 from romme_lab.studies.questions.question import (
@@ -43,8 +43,8 @@ class FineTuning(Strict):
     @field_validator("config")
     @classmethod
     def _is_free(cls, config: dict[str, Any]) -> dict[str, Any]:
-        for key in config.keys() & DECIDED_BY_THE_STUDY:
-            raise InputError(f"the study decides {key!r}")
+        if decided := config.keys() & DECIDED_BY_THE_STUDY:
+            raise InputError(f"the study decides {min(decided)!r}")
         return config
 
 
@@ -97,7 +97,7 @@ class Comparison(Question):
                     finding.differences = {n: _difference(own[n], other[n]) for n in OUTCOMES}
                 yield finding
 
-    def _sides(self, context: Context, table: Table, series: str) -> dict[str, list[Cell]]:
+    def _sides(self, context: Context, table: Setting, series: str) -> dict[str, list[Cell]]:
         """For each label, a cell for each of its runs."""
         host = {"player": self.opponents[series].player}
         sides = {
@@ -114,7 +114,7 @@ class Comparison(Question):
             for label, runs in sides.items()
         }
 
-    def _jobs(self, context: Context, table: Table, entry: Entry) -> list[Job]:
+    def _jobs(self, context: Context, table: Setting, entry: Entry) -> list[Job]:
         if self.fine_tuning is None:
             return []
         if context.out is None:

@@ -24,7 +24,7 @@ from romme_lab.reports import verdicts
 from romme_lab.reports.claims import Claims
 from romme_lab.reports.metrics import METRICS, RATE
 from romme_lab.reports.results import Answer, Figure, Row, Statistic
-from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.cells import Cell, Contestant, Setting
 from romme_lab.studies.runner import Tallies
 
 FEWEST_DEALS = 100
@@ -266,7 +266,7 @@ class Question(Strict):
     def asks_for(self, role: str) -> bool:
         return f"{{{role}}}" in self.model_dump_json(exclude={"title", "note"})
 
-    def tables(self, episode: str = "round") -> list[Table]:
+    def tables(self, episode: str = "round") -> list[Setting]:
         """A size that a ruleset does not allow becomes the nearest that it does."""
         count = len(self.rules) * self.size_of(self.sweep) * len(self.players or [0])
         if count > MOST_TABLES:
@@ -279,8 +279,8 @@ class Question(Strict):
             for size in self.players or [rules.min_players]:
                 size = min(max(size, rules.min_players), rules.max_players)
                 rules.seats(size)
-                tables.append(Table(rules, size, episode, title, _settings(swept)))
-        unique: dict[object, Table] = {}
+                tables.append(Setting(rules, size, episode, title, _settings(swept)))
+        unique: dict[object, Setting] = {}
         for table in tables:
             unique.setdefault((table.rules, table.places), table)
         return list(unique.values())
@@ -321,7 +321,7 @@ class Question(Strict):
         stem, stems = Path(name).stem, [Path(other).stem for other in self.rules]
         return stem if stems.count(stem) == 1 and stem.lower() not in PRESETS else name
 
-    def deals_at(self, table: Table, context: Context, share: float = 1) -> int:
+    def deals_at(self, table: Setting, context: Context, share: float = 1) -> int:
         share *= context.scale * (1 if table.rules.table == "fixed" else self.free_table_share)
         return max(FEWEST_DEALS, math.ceil(self.deals * share))
 

@@ -18,7 +18,7 @@ from romme_lab.reports.judging import ASPECTS
 from romme_lab.reports.metrics import METRICS
 from romme_lab.reports.rule_verdicts import DEGENERATE
 from romme_lab.reports.verdicts import AS_THEY_ARE
-from romme_lab.studies.cells import Cell, Table
+from romme_lab.studies.cells import Cell, Setting
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.questions.balance import DEFAULT_SKILL, Balance, edge_of, first_seat_edge
 from romme_lab.studies.questions.question import Context, Entry, Finding, Question, absolute, plain
@@ -44,7 +44,7 @@ class Suggestion(Question):
 
     scripted = Balance.scripted
     # For each ruleset, its changes from the best to the worst, with what the screening saw.
-    _ranked: dict[Table, list[tuple[Table, float]]] = PrivateAttr({})
+    _ranked: dict[Setting, list[tuple[Setting, float]]] = PrivateAttr({})
 
     @property
     def headline(self) -> list[str]:
@@ -54,7 +54,7 @@ class Suggestion(Question):
         question, name = self.model_copy(), AIMS[self.metric][0]
         question._ranked = {}
         for table in self.tables():
-            left, ranked = single_changes(table), list[tuple[Table, float]]()
+            left, ranked = single_changes(table), list[tuple[Setting, float]]()
             for share, kept in STAGES:
                 cells = [replace(self._cell(context, one, share), stream="tuning") for one in left]
                 tallies = play(cells)
@@ -116,10 +116,10 @@ class Suggestion(Question):
         degenerates = any(metrics[key][0] > most for key, (most, _) in DEGENERATE.items())
         return degenerates and self.metric == "stalling", float(-sign * metrics[name][0])
 
-    def _finalists(self, table: Table) -> list[Table]:
+    def _finalists(self, table: Setting) -> list[Setting]:
         return [table, *(one for one, _ in self._ranked.get(table, [])[: STAGES[-1][1]])]
 
-    def _cell(self, context: Context, table: Table, share: float) -> Cell:
+    def _cell(self, context: Context, table: Setting, share: float) -> Cell:
         weaker, stronger = map(context.one, self.skill)
         subject, deals = (
             weaker if self.metric == "skill" else stronger,
@@ -136,9 +136,9 @@ class Suggestion(Question):
         return aimed | {name: tally[name] for name in ("turns", *DEGENERATE)}
 
 
-def single_changes(table: Table) -> list[Table]:
+def single_changes(table: Setting) -> list[Setting]:
     """To each usual value that acts. Robbing is left out, as it takes fifty times as long."""
-    found: dict[object, Table] = {}
+    found: dict[object, Setting] = {}
     for name, option in OPTIONS.items():
         for value in (value for value in option.usual if (name, value) != ("table", "rob")):
             rules = changed(table.rules, **{name: value})

@@ -18,7 +18,7 @@ from romme_lab.reports import verdicts
 from romme_lab.reports.claims import Claim, Claims
 from romme_lab.reports.results import Answer, Row, RuleCard
 from romme_lab.studies import timing
-from romme_lab.studies.cells import Cell, Table
+from romme_lab.studies.cells import Cell, Setting
 from romme_lab.studies.counting import OUTCOMES, count_outcomes
 from romme_lab.studies.questions.question import (
     AGENT,
@@ -105,7 +105,7 @@ class Thumb(Question):
     opponents: Entries = THE_AGENT
 
     # By table and opponents: the rule, and the branches that it was tuned on.
-    _tuned: dict[tuple[Table, str], tuple[Rule, Samples]] = PrivateAttr({})
+    _tuned: dict[tuple[Setting, str], tuple[Rule, Samples]] = PrivateAttr({})
 
     def prepared(self, context: Context, play: Callable[[list[Cell]], Tallies]) -> Self:
         cells = {}
@@ -181,10 +181,10 @@ class Thumb(Question):
         caveats = [f"no rule is shown to gain {where}, so {at_once} there"] if idle else []
         return verdicts.compared(of_the_rules, "follow the rule below", caveats)
 
-    def _places(self) -> list[tuple[Table, str]]:
+    def _places(self) -> list[tuple[Setting, str]]:
         return list(product(self.tables(), self.opponents))
 
-    def _sides(self, context: Context, table: Table, series: str) -> dict[str, Cell]:
+    def _sides(self, context: Context, table: Setting, series: str) -> dict[str, Cell]:
         player, opponents = context.one(self.player), context.one(self.opponents[series])
         own = Cell(
             count_outcomes, table, player, opponents, self.deals_at(table, context), context.seed

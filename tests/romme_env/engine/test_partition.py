@@ -10,7 +10,6 @@ from romme_env import load_rules
 from romme_env.core.rules import engine_options
 from romme_env.engine import partition
 from romme_env.engine.cards import JOKER, KINDS, MAX_JOKERS, PACKS, RANKS, SUITS, card_points
-from romme_env.engine.compiler.jit import load_engine
 from romme_env.engine.compiler.linking import WholeCompiler
 from romme_env.engine.melds import Table, card_at, is_valid
 from tests.referee.cards import read_cards
@@ -49,10 +48,8 @@ def _arrange(solver, rules, counts, table):
 
 class Solver:
     def __init__(self, **options):
-        load_engine()
         self.rules = load_rules("raeuber", **options)
         self.state = partition.Solver.zeros(), engine_options(self.rules)
-        partition.prepare(self.state[0])
         partition.switch_to(self.state[0], partition.ruleset_of(self.state[1]))
 
     def find(self, low, high, wants_best=False):

@@ -12,7 +12,7 @@ from romme_env.core.notation import read_cards, write_cards
 from romme_env.players.strategies import Facts
 from romme_lab.reports.terminal import print_study
 from romme_lab.studies import study, timing
-from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.cells import Cell, Contestant, Setting
 from romme_lab.studies.counting import count_outcomes
 from romme_lab.studies.questions import thumb
 from romme_lab.studies.timing import STEPS, TURNS, Line, count_branches, fit, following
@@ -32,7 +32,7 @@ def ask(keys, **options):
 
 def test_branches_give_a_rules_result_on_every_deal_without_playing_it():
     player, deals = Contestant(parse_player("counter")), range(300, 500)
-    cell = Cell(count_outcomes, Table(load_rules("classic"), 3), player, player, 200, 0)
+    cell = Cell(count_outcomes, Setting(load_rules("classic"), 3), player, player, 200, 0)
     branches = count_branches(replace(cell, detail=("opening", "margin")), deals)
     rule = (
         Line(True, (timing.Test("jokers", False, 0),)),
@@ -88,7 +88,7 @@ def test_a_rule_is_printed_with_an_example_and_saved_as_the_player_that_was_meas
 
 def test_the_example_is_one_in_which_its_line_holds_back():
     player = Contestant(parse_player("greedy"))
-    cell = Cell(count_branches, Table(load_rules("classic"), 2), player, player, 100, 0)
+    cell = Cell(count_branches, Setting(load_rules("classic"), 2), player, player, 100, 0)
     branches = count_branches(replace(cell, detail=("opening", "margin")), range(100))
     rule = (
         Line(True, (timing.Test("jokers", False, 1),)),

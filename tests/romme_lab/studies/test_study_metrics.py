@@ -7,7 +7,7 @@ from agents.evaluation.tally import Tally, interval, rate_interval
 from agents.spec import parse_player
 from romme_env import Game, Turn, load_rules, play_deals
 from romme_lab.reports.results import Figure, Row
-from romme_lab.studies.cells import Cell, Contestant, Table
+from romme_lab.studies.cells import Cell, Contestant, Setting
 from romme_lab.studies.counting import count_cards, dealt_ranks
 from romme_lab.studies.questions.balance import flips
 from romme_lab.studies.questions.cards import RANKS, contrast, worth
@@ -66,7 +66,7 @@ def test_chunks_add_up_to_the_whole():
 
 
 def test_the_dealt_cards_are_those_of_the_rounds_played():
-    cell, deals = Cell(count_cards, Table(CLASSIC, 3), GREEDY, GREEDY, 100, 4), range(20, 60)
+    cell, deals = Cell(count_cards, Setting(CLASSIC, 3), GREEDY, GREEDY, 100, 4), range(20, 60)
     ranks = dealt_ranks(cell, deals)
     assert np.array_equal(ranks[..., -1], cell.play(deals).jokers_dealt)
     assert (ranks.sum(2) == [14, 13, 13]).all()
@@ -76,7 +76,7 @@ def test_the_dealt_cards_are_those_of_the_rounds_played():
     ("cards", "against", "truth"), [("joker", "2 3 4", 20), ("7 8", "2 K", 4 - 1.5)]
 )
 def test_a_planted_worth_is_found(cards, against, truth):
-    cell = Cell(count_cards, Table(CLASSIC, 2), GREEDY, GREEDY, 100, 0)
+    cell = Cell(count_cards, Setting(CLASSIC, 2), GREEDY, GREEDY, 100, 0)
     ranks = dealt_ranks(cell, range(4000))
     planted = [{"joker": 20, "7": 5, "8": 3, "K": 3}.get(rank, 0) for rank in RANKS]
     outcomes = (ranks @ planted + [100, 0])[..., None]  # a seat's advantage is no card's worth
@@ -129,7 +129,7 @@ def test_a_flip_needs_opposite_verdicts():
 
 
 def behaviour(player, habit=None, rules=CLASSIC):
-    table = Table(rules, rules.min_players)
+    table = Setting(rules, rules.min_players)
     cell = Cell(count_behaviour, table, Contestant(parse_player(player), habit), GREEDY, 100, 0)
     return {name: sums.sum(0) for name, sums in count_behaviour(cell, range(60)).items()}
 

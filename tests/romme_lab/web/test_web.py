@@ -19,7 +19,7 @@ from romme_lab.playing.party import Party
 from romme_lab.playing.saving import SavedGame
 from romme_lab.turns.typed import read_orders
 from romme_lab.web.server import listen, serving
-from romme_lab.web.table import Click, Table
+from romme_lab.web.table import BrowserTable, Click
 from tests.support.paths import ROOT
 from tests.support.positions_by_hand import at
 
@@ -163,7 +163,7 @@ def test_a_round_by_touch_and_hints_fits_a_phone(serve, visit, preset, monkeypat
 @pytest.mark.parametrize("preset", PRESETS)
 def test_clicks_can_play_whatever_a_bot_plays(preset):
     party = Party.new(["greedy"], changed(load_rules(preset), turn_limit=24), seed=5)
-    table, game = Table(party, Bot("greedy"), lambda: None), party.game
+    table, game = BrowserTable(party, Bot("greedy"), lambda: None), party.game
 
     def click(verb, cards=(), **details):
         state = table.click(
@@ -203,7 +203,7 @@ def test_clicks_can_play_whatever_a_bot_plays(preset):
 def test_the_browser_gets_only_the_seats_view():
     def state(stock, other):
         game = at("classic", ["10H JH QH 3D", other], stock=stock, pile="4C")
-        return Table(Party(game, ["you", "greedy"]), Bot("greedy"), lambda: None).state | {
+        return BrowserTable(Party(game, ["you", "greedy"]), Bot("greedy"), lambda: None).state | {
             "version": ""
         }
 
@@ -255,7 +255,7 @@ def melds(state):
 )
 def test_one_click_swaps_and_lays_off(rules, meld, cards, grown):
     party = drawn(rules, f"{cards} KC QC 9S", [meld])
-    table = Table(party, Bot("greedy"), lambda: None)
+    table = BrowserTable(party, Bot("greedy"), lambda: None)
     assert melds(clicked(table, "lay", cards, number=1)) == [grown]
     state = clicked(table, "meld", "QC KC *")
     if "choices" in state:
@@ -266,7 +266,7 @@ def test_one_click_swaps_and_lays_off(rules, meld, cards, grown):
 
 def test_a_whole_opening_is_laid_at_once():
     party = drawn("classic", "KC KS KH 5D 6D * 9S 3C", [], opened=False)
-    table = Table(party, Bot("greedy"), lambda: None)
+    table = BrowserTable(party, Bot("greedy"), lambda: None)
     assert "refusal" in clicked(table, "meld", "KC KS KH 5D 6D 9S")
     state = clicked(table, "meld", "KC 5D KS * KH 6D")
     assert len(melds(state)) == 2 and not state["objection"]
@@ -289,7 +289,7 @@ def test_on_a_free_table_a_misfit_is_refused_and_a_second_card_is_taken_too(serv
 )
 def test_a_hint_goes_on_from_what_is_laid(laid):
     party = drawn("classic", "10H JH QH KH * 5C 5S 5D 9S 3C 7D", [], opened=False)
-    table = Table(party, Bot("greedy"), lambda: None)
+    table = BrowserTable(party, Bot("greedy"), lambda: None)
     for meld in laid:
         table._turn.carry_out(*read_orders(meld))
     turns = clicked(table, "hint")["hint"]["turns"]
@@ -301,7 +301,7 @@ def test_a_hint_goes_on_from_what_is_laid(laid):
 
 def test_a_hint_says_so_where_it_would_move_a_joker_that_is_laid():
     party = drawn("classic", "10H JH QH KH * 7S 9S 3C", [], opened=False)
-    table = Table(party, Bot("greedy"), lambda: None)
+    table = BrowserTable(party, Bot("greedy"), lambda: None)
     table._turn.carry_out(*read_orders("*9H 10H JH QH KH"))
     assert clicked(table, "hint")["hint"]["turns"][0]["words"][:2] == ["undo all", "meld 7S *8S 9S"]
 
@@ -403,7 +403,7 @@ def test_a_click_writes_only_the_round_in_play_anew(monkeypatch):
     while len(match.finished_games) < 20 or match.to_move or match.game.view().phase != "draw":
         match.step_with("greedy")
     party, written = Party(match, ["you", "greedy"]), []
-    table = Table(party, Bot("greedy"), party.record_text)
+    table = BrowserTable(party, Bot("greedy"), party.record_text)
     monkeypatch.setattr(
         Game, "record", lambda game, record=Game.record: written.append(game) or record(game)
     )
