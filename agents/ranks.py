@@ -54,6 +54,7 @@ def cores() -> int:
 
 
 def is_first() -> bool:
+    """Whether this is the rank that prints and writes. Without torchrun, it is."""
     return rank() == 0
 
 

@@ -41,6 +41,7 @@ class CardPolicy(MaskableActorCriticPolicy):
 
     @property
     def network(self) -> CardNetwork:
+        """The `CardNetwork` that it trains."""
         return self.mlp_extractor.network  # type: ignore[return-value]
 
     def _build(self, lr_schedule: Schedule) -> None:

@@ -254,10 +254,11 @@ def parse_player(given: AnyPlayer, home: Path | None = None) -> PlayerSpec:
 
 
 def load_player(path: AnyPlayer, **parameters: Any) -> Any:
-    """The player of any name that a tournament takes.
+    """The player of any name or `path` that a tournament takes.
 
-    For a run's folder, a checkpoint or "pretrained", the parameters are `sample`, `standing`, and
-    the `network` class if it was trained with one.
+    For a run's folder, a checkpoint or "pretrained", the `parameters` are `sample`, `standing`, and
+    the `network` class if it was trained with one. Raises `InputError` for an unknown name or a
+    file that cannot be read.
     """
     if not parameters or not isinstance(path, str | os.PathLike):
         return parse_player(path).build()

@@ -13,30 +13,19 @@ from romme_env.core.errors import unknown
 from romme_env.core.jobs import load_engine
 
 SPEED = (
-    "peers",
-    "shares",
-    "best-move",
-    "presets",
-    "masks",
-    "slow-steps",
-    "strategies",
-    "sweep",
-    "threads",
-    "start-up",
-    "scaling",
-    "race",
+    *("peers", "shares", "presets", "threads", "strategies", "best-move", "masks", "slow-steps"),
+    *("serving", "start-up", "first-run", "scaling", "race"),
 )
-SEARCH = ("search", "improvement", "playouts", "arrangement")
 STRENGTH = (
-    *("baselines", "levels", "strength", "stalling", "adaptation"),
-    *("random-rules", "specialists", "suite"),
+    *("levels", "suite", "baselines", "strength"),
+    *("adaptation", "random-rules", "specialists"),
 )
 # Each part is a module with `measure(scale)`, and has its place on one of these pages.
 PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
-    **dict.fromkeys(SEARCH, "search.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
-    **dict.fromkeys(("learning", "optimizers"), "training.md"),
+    "search": "search.md",
+    "optimizers": "training.md",
 }
 
 
@@ -58,8 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     if not 0 < options.scale < math.inf:
         parser.error("--scale must be above 0")
-    for part in set(options.parts) - set(PAGES):
-        parser.error(str(unknown("part", part, PAGES)))
+    if strays := set(options.parts) - set(PAGES):
+        parser.error(str(unknown("part", min(strays), PAGES)))
 
     try:
         modules = [importlib.import_module(module_of(part)) for part in options.parts]
@@ -71,6 +60,8 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"## {part} ({time.monotonic() - began:.0f} s)\n\n{table.markdown()}\n", flush=True)
         if options.write:
             page.write(page.DOCS / PAGES[part], part, table)
+    if options.write and set(SPEED) <= set(options.parts):
+        page.write(page.DOCS / "benchmarks.md", "machine", page.machine())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A frozen suite of tables and opponents, so that two labs can compare one number."""
 
 import platform
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from agents.supervision import DEFAULT_MOVE_TIME
 from romme_env import load_rules
 from romme_lab.common.output import header
 from romme_lab.common.results import Measurement, as_plain_data
+from romme_lab.common.tabular import Data
 
 
 class SuiteTable(NamedTuple):
@@ -72,6 +74,10 @@ class BenchmarkResult(Measurement):
     score: Estimate | None
     tables: list[TableRow]
 
+    @staticmethod
+    def rows_in(data: Data) -> Iterable[Data]:
+        return data["tables"]
+
 
 def play_benchmark(
     player: AnyPlayer,
@@ -81,7 +87,22 @@ def play_benchmark(
     move_time: float = DEFAULT_MOVE_TIME,
     progress: Progress = lambda done, planned: None,
 ) -> BenchmarkResult:
-    """What `romme benchmark --json` prints. `progress` is called with rounds played and planned."""
+    """Scores a player on the frozen suite `romme-1`.
+
+    Args:
+        player: Any player of a tournament.
+        quick: Plays a tenth of the deals.
+        workers: Cores to use; by default all.
+        move_time: The seconds that your own bot may take for one answer.
+        progress: Hears of the rounds played and planned.
+
+    Returns:
+        What `romme benchmark --json` prints.
+
+    Raises:
+        InputError: An argument cannot be used, or something stopped the play. What was measured
+            until then is the error's `result`.
+    """
     suite, spec = QUICK_SUITE if quick else SUITE, parse_player(player)
     evaluator, opponents = Evaluator(workers, move_time), list(map(parse_player, suite.opponents))
     tallies = evaluator.tallies

@@ -1,5 +1,6 @@
 """The share of hands that hold an opening."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from romme_env.core.rules import DEFAULT_PRESET, RulesLike, deck_size
 from romme_env.sim.odds import count_openings
 from romme_lab.common.output import provenance
 from romme_lab.common.results import Measurement, as_plain_data
+from romme_lab.common.tabular import Data
 
 CHUNK_HANDS = 20_000
 MOST_HANDS = 10**12
@@ -38,6 +40,10 @@ class OddsResult(Measurement):
     ci: list[float] | None
     table: list[OddsRow]
 
+    @staticmethod
+    def rows_in(data: Data) -> Iterable[Data]:
+        return data["table"]
+
 
 def count_odds(
     rules: RulesLike = DEFAULT_PRESET,
@@ -48,7 +54,23 @@ def count_odds(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> OddsResult:
-    """What `romme odds --json` prints. `rate` is at the deal, and `table` has the rest."""
+    """Counts the dealt hands that hold an opening.
+
+    Args:
+        rules: A preset, a rules file or `Rules`.
+        hands: How many to deal.
+        draws: Also counts them after up to so many draws.
+        seed: Decides the cards.
+        workers: Cores to use; by default all.
+        progress: Hears of the hands counted and planned.
+
+    Returns:
+        What `romme odds --json` prints. `rate` is at the deal, and `table` has the rest.
+
+    Raises:
+        InputError: An argument cannot be used, or something stopped the play. What was measured
+            until then is the error's `result`.
+    """
     rules, seed = load_rules(rules), whole_number("seed", seed, 0, LARGEST_SEED)
     hands = whole_number("hands", hands, 1, MOST_HANDS)
     draws = whole_number("draws", draws, 0, deck_size(rules) - rules.hand_size)

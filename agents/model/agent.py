@@ -53,7 +53,9 @@ class Agent:
         self._checked: Rules | None = None
 
     def act(self, views: Views, masks: Array) -> Any:
-        """An array of actions. Under some habits, a list in which a few are a whole `Turn`."""
+        """An action for each of `views`, within `masks`. Under some habits, a few are a whole
+        `Turn`.
+        """
         return self._keeper.act(self._act_freely, views, masks)
 
     def _act_freely(self, views: Views, masks: Array) -> Array:
@@ -75,7 +77,10 @@ class Agent:
 
     @torch.inference_mode()
     def assess(self, views: Views, masks: Array) -> tuple[Array, Array]:
-        """Each action's probability, and the reward to come: in points, if it was points."""
+        """For each of `views` with its `masks`: each action's probability, and the margin to come.
+
+        The margin is in points, unless the agent was trained on another reward.
+        """
         policy = self.network.policy(self._features(*self._keeper.shown(views, masks)))
         values = self.network.values(policy.context).cpu().numpy()
         return policy.chances(), values * reward_scale(views.rules)
@@ -88,7 +93,7 @@ class Agent:
         return [one.exp().cpu().numpy() for one in self.network.beliefs(context)]
 
     def knows(self, rules: Rules) -> bool:
-        """Whether it was trained on these rules, or on random ones like them."""
+        """Whether it was trained on these `rules`, or on random ones like them."""
         return not self.experience.unmet(rules)
 
     def fingerprint(self) -> str | None:

@@ -28,6 +28,8 @@ class CardNetwork(Network):
 
     It starts out reluctant to open unless that is urgent, and may unlearn this. Waiting pays only
     after many declined openings in a row, which random exploration does not find.
+
+    `width` is the size of a card's embedding, and `blocks` the number of further residual layers.
     """
 
     def __init__(self, width: int = 32, blocks: int = 0) -> None:
@@ -55,16 +57,18 @@ class _Half(nn.Module):
 
 
 class Actor(_Half):
-    """A network's logits, for TorchRL and Tianshou. The latter passes a state along."""
+    """The logits of a `network`, for TorchRL and Tianshou."""
 
     def forward(self, features: Any, state: Any = None, info: Any = None) -> tuple[Tensor, Any]:
+        """Masked logits for these `features`. Tianshou also passes a `state` and an `info`."""
         return self._outputs(features)[0], state
 
 
 class Critic(_Half):
-    """A network's values, with the last axis of length 1 that those libraries expect."""
+    """The values of a `network`, for TorchRL and Tianshou."""
 
     def forward(self, features: Any) -> Tensor:
+        """Values for these `features`, with the last axis of length 1 that they expect."""
         return self._outputs(features)[1].unsqueeze(-1)
 
 
@@ -73,7 +77,7 @@ def save_agent(
     path: str | os.PathLike[str],
     rules: RulesLike | Sequence[RulesLike] = DEFAULT_PRESET,
 ) -> None:
-    """Writes a checkpoint, which is a player wherever one is named, and a start for `--init`.
+    """Saves `network` at `path`, as a player for every command and a start for `--init`.
 
     `rules` are those that it was trained on. It warns when it plays others.
     """

@@ -92,7 +92,7 @@ class Network(nn.Module):
             weight.mul_(is_read).register_hook(is_read.mul)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Masked logits and values, from `observation="features"`. It is pure torch, for export."""
+        """Masked logits and values for these `features`. It is pure torch, for export."""
         rows = features.reshape(-1, features.shape[-1])
         tokens, summary, rules, mask = (rows[:, one.slice] for one in FEATURE_FIELDS.values())
         tokens = tokens.reshape(-1, KINDS, self.cards.in_features)

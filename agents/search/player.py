@@ -68,16 +68,19 @@ class Search:
         self.name = f"search:base={name_of(base)},playouts={self._playouts}"
 
     def fingerprint(self) -> str | None:
+        """A hash of its base and its budget, or None if the base has none."""
         base = fingerprint_of(self._base)
         if base is None or type(self) is not Search:
             return None
         return hashlib.sha256(f"search {self._playouts} {base}".encode()).hexdigest()
 
     def reset(self, slots: Array) -> None:
+        """Lets a base with a memory forget these `slots`."""
         if isinstance(self._base, StatefulPlayer):
             self._base.reset(slots)
 
     def act(self, views: Views, masks: Array) -> Any:
+        """An action or a `Turn` for each of `views`, within `masks`."""
         return self._choose(views, masks)
 
     def _search(self, views: Views, masks: Array) -> list[int | Turn]:

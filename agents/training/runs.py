@@ -256,7 +256,19 @@ def train(
     out: str | os.PathLike[str] | None = None,
     **overrides: Any,
 ) -> Path:
-    """Trains by a TOML file and any config keys, and returns the run's folder."""
+    """Trains an agent.
+
+    Args:
+        config: A TOML file. Without one, the defaults hold.
+        out: A new folder for the run; by default one in `runs/`.
+        overrides: Any config keys of docs/training.md.
+
+    Returns:
+        The run's folder, which is a player.
+
+    Raises:
+        InputError: A key or the folder cannot be used, or the training diverged.
+    """
     run = Run.start(load_config(config, **overrides), out)
     run.train()
     return run.folder

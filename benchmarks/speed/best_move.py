@@ -60,7 +60,7 @@ def measure(scale: float) -> Figures:
             )
         rows.append(row(cores, own, peer))
     headers = ["cores", "positions", "ours, ms", "rummikub-solver, ms", "factor"]
-    return Figures([*headers, "ours lays more / fewer cards"], rows, ("rummikub-solver", "scipy"))
+    return Figures([*headers, "ours lays more / fewer cards"], rows)
 
 
 def row(cores: int, own: list[tuple[float, int]], peer: list[tuple[float, int]]) -> list[str]:

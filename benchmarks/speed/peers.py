@@ -82,4 +82,4 @@ def table(rates: dict[tuple[Workload, int], Rate]) -> Figures:
         decisions = rounded(own.decisions) if own.decisions else ""
         rows.append([name, str(cores), decisions, rounded(own.rounds), comparison])
     headers = ["", "cores", "decisions/s", "rounds/s", "against OpenSpiel"]
-    return Figures(headers, rows, ("numba", "open-spiel", "rlcard"))
+    return Figures(headers, rows)

@@ -6,9 +6,10 @@ import time
 from functools import partial
 
 from benchmarks.speed import workloads
+from benchmarks.strength.duels import MAIN_PRESETS
 from benchmarks.support.measuring import each_within, rate
 from benchmarks.support.page import Figures, rounded
-from romme_env import PRESETS, Bot, Game, Rules, load_rules
+from romme_env import Bot, Game, Rules, load_rules
 
 SECONDS = 0.4
 TRIES = 3  # other programs on a shared machine only ever slow one down
@@ -53,10 +54,10 @@ def row(preset: str, player: str, scale: float) -> list[str]:
 
 def measure(scale: float) -> Figures:
     headers = ["preset", "player", "decisions/s", "rounds/s", "slowest, ms", "among"]
-    calls = list(itertools.product(PRESETS, ("greedy", "random"), [scale]))
+    calls = list(itertools.product(MAIN_PRESETS, ["greedy"], [scale]))
     limit = ROW_TIME_LIMIT * max(scale, 1)
     rows = [
         found or [f"`{preset}`", f"`{player}`", f"**stopped after {limit:g} s**", "", "", ""]
         for (preset, player, _), found in zip(calls, each_within(limit, row, calls), strict=True)
     ]
-    return Figures(headers, rows, ("numba",))
+    return Figures(headers, rows)

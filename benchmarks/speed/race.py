@@ -104,4 +104,4 @@ def table(own: list[Finish], peer: list[Finish]) -> Figures:
             seconds = rounded(one.seconds) if one.has_won else f"not within {rounded(one.seconds)}"
             rows.append([name, str(seed), seconds, rounded(one.decisions), one.margin.text("+.1f")])
     headers = ["trainer", "seed", "seconds", "decisions by then", "margin over `greedy` then"]
-    return Figures(headers, rows, ("torch", "sb3-contrib"))
+    return Figures(headers, rows)

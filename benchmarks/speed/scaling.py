@@ -51,4 +51,4 @@ def measure(scale: float) -> Figures:
         )
         costs = (f"{rounded(a)} → {rounded(b)}" for a, b in ((seconds, longer), (memory, peak)))
         rows.append([name, f"{size:,} → {more:,}", *costs])
-    return Figures(["", "number", "seconds", "peak memory, MB"], rows, ("torch",))
+    return Figures(["", "number", "seconds", "peak memory, MB"], rows)

@@ -13,7 +13,7 @@ from romme_env.core.actions import DISCARD, KNOCK, PICKUP, PLAY, PLAY_BEST, TAKE
 from romme_env.core.arrays import Array
 from romme_env.core.random_rules import random_rules
 
-STEPS = 10_000_000
+STEPS = 2_000_000
 PROCESSES = 2
 # Each draw of rules gets a batch of so many games, for so many steps.
 GAMES, LENGTH = 16, 500
@@ -35,7 +35,6 @@ class Trial(NamedTuple):
 class Slowest(NamedTuple):
     seconds: float = 0.0
     cards: int = 0  # in the hand that was planned for
-    trial: Trial | None = None
 
 
 class Players:
@@ -89,7 +88,7 @@ def slowest_of(trial: Trial, slowest: Slowest) -> Slowest:
         for game in range(GAMES if bounds[index] > slowest.seconds else 0):
             seconds, cards = _time_step(batch._driver.game(game), actions[game])
             if seconds > slowest.seconds:
-                slowest = Slowest(seconds, cards, trial)
+                slowest = Slowest(seconds, cards)
     return slowest
 
 
@@ -115,7 +114,7 @@ def measure(scale: float) -> Figures:
             steps = [slowest for *kind, slowest in found if kind == [player, table]]
             if steps:
                 rows.append([player, f"`{table}`", *_cells(steps)])
-    headers = ["players", "table", "steps", "slowest, ms", "cards in hand", "its rules"]
+    headers = ["players", "table", "steps", "slowest, ms", "cards in hand"]
     return Figures(headers, rows)
 
 
@@ -129,10 +128,7 @@ def _time_step(game: Game, action: int) -> tuple[float, int]:
 
 
 def _cells(steps: list[Slowest]) -> list[str]:
-    seconds, cards, trial = max(steps, key=lambda one: one.seconds)
-    assert trial is not None
-    changes = ", ".join(f"{name}={value}" for name, value in trial.rules.overrides().items())
+    seconds, cards = max(steps, key=lambda one: one.seconds)
     return [
         *(f"{len(steps) * GAMES * LENGTH:,}", rounded(1000 * seconds), str(cards)),
-        f"`{trial.rules.preset}`, {trial.players} players" + (f", `{changes}`" if changes else ""),
     ]

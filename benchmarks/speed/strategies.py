@@ -36,6 +36,4 @@ def measure(scale: float) -> Figures:
         ]
         for name in players
     ]
-    return Figures(
-        ["strategy on `pretrained`", "rounds/s", "of the bare agent's"], rows, ("torch",)
-    )
+    return Figures(["strategy on `pretrained`", "rounds/s", "of the bare agent's"], rows)

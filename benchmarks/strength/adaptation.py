@@ -1,6 +1,5 @@
-"""Whether the shipped agents play the rules and the standing in front of them."""
+"""Whether the shipped agent plays the rules and the standing in front of it."""
 
-import time
 from typing import Any
 
 import numpy as np
@@ -8,13 +7,13 @@ import numpy as np
 from agents import load_player
 from agents.statistics import Estimate, mean_of, rate
 from benchmarks.strength.duels import SEED
-from benchmarks.support.page import Figures, rounded
+from benchmarks.support.page import Figures
 from romme_env import FEATURE_NAMES, Views, load_rules, play_deals
 from romme_env.core.actions import DISCARD, PICKUP
 from romme_env.core.arrays import Array
 from romme_env.core.views import packed_features
 
-AGENTS = ("pretrained", "pretrained-v1")
+AGENTS = ("pretrained",)
 DEALS, MATCHES, MATCH_ROUNDS = 4000, 3000, 3
 _GOES_OUT = [FEATURE_NAMES["summary"].index(f"{turn}.goes_out") for turn in ("best", "pickup")]
 
@@ -62,12 +61,6 @@ def matches_won(name: str, deals: int) -> str:
     return _in_percent(mean_of(shares[:, [0, 1], [0, 1]].mean(axis=1)))
 
 
-def speed(agent: Any, deals: int) -> str:
-    began = time.process_time()
-    play_deals([agent, "greedy"], [[0, 1]], deals, seed=SEED)
-    return rounded(deals / (time.process_time() - began))
-
-
 def measure(scale: float) -> Figures:
     deals, matches = (max(2, round(size * scale)) for size in (DEALS, MATCHES))
     columns = [
@@ -75,7 +68,6 @@ def measure(scale: float) -> Figures:
             *hand_rommes(agent, deals),
             chances_let_pass(agent, deals),
             matches_won(name, matches),
-            speed(agent, deals),
         ]
         for name, agent in zip(AGENTS, map(load_player, AGENTS), strict=True)
     ]
@@ -84,11 +76,10 @@ def measure(scale: float) -> Figures:
         "that change, in percentage points",
         "chances to go out that it lets pass there, also by a pickup, in %",
         f"matches of {MATCH_ROUNDS} rounds won against itself without the standing, in %",
-        "rounds a second against `greedy`, on one core",
     )
     note = f"{deals:,} rounds for each figure, and {2 * matches:,} matches."
     rows = list(map(list, zip(labels, *columns, strict=True)))
-    return Figures(["", *(f"`{name}`" for name in AGENTS)], rows, ("torch",), note)
+    return Figures(["", *(f"`{name}`" for name in AGENTS)], rows, note)
 
 
 def _in_percent(estimate: Estimate, sign: str = "") -> str:

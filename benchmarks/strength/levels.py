@@ -28,4 +28,4 @@ def measure(scale: float) -> Figures:
         rows.append([f"`{level}`", *steps, wins_against_greedy(level, rounds)])
     headers = [f"`{preset}` for {seats}" for preset, seats in TABLES]
     note = f"{rounds:,} rounds in each cell."
-    return Figures(["player", *headers, "% won against `greedy`"], rows, ("torch",), note)
+    return Figures(["player", *headers, "% won against `greedy`"], rows, note)

@@ -38,4 +38,4 @@ def measure(scale: float) -> Figures:
         f"Margins over `pretrained-v1` in {ROUNDS * scale:,.0f} rounds of two-player `classic`, "
         f"after {SECONDS * scale:g} s of one core."
     )
-    return Figures(headers, rows, ("torch",), note)
+    return Figures(headers, rows, note)

@@ -1,11 +1,11 @@
-"""The shipped agent against its forerunner and the scripted bots."""
+"""The shipped agent against the scripted bots."""
 
 from benchmarks.strength.duels import duel, tables
 from benchmarks.support.page import Figures
 
 # The closer the opponent, the more rounds a lead needs to show.
-ROUNDS = {"pretrained-v1": 30_000, "expert": 10_000, "counter": 4_000, "greedy": 4_000}
-ROBBING_ROUNDS = 3_000  # these are slow
+ROUNDS = {"expert": 4_000, "greedy": 2_000}
+ROBBING_ROUNDS = 300  # these are slow
 
 
 def measure(scale: float) -> Figures:
@@ -24,4 +24,4 @@ def measure(scale: float) -> Figures:
         f"Rounds in a cell, by column: {sizes}; in `royal` {ROBBING_ROUNDS * scale:,.0f}. "
         f"Of these {len(rows)} tables, it significantly outscores {counts}."
     )
-    return Figures(["rules", "seats", *(f"`{other}`" for other in leads)], rows, ("torch",), note)
+    return Figures(["rules", "seats", *(f"`{other}`" for other in leads)], rows, note)

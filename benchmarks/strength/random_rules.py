@@ -86,4 +86,4 @@ def measure(scale: float, player: str = "pretrained", seed: int = SEED) -> Figur
         f"The agent is significantly behind in {behind} of them; the intervals hold for all "
         f"{len(suspects)} together. {too_slow} took over {MOST_SECONDS} s and were left out."
     )
-    return Figures(["rules", "deals", "margin over `greedy`"], rows[:SHOWN], ("torch",), note)
+    return Figures(["rules", "deals", "margin over `greedy`"], rows[:SHOWN], note)

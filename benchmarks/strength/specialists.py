@@ -9,13 +9,13 @@ from agents.spec import parse_player
 from benchmarks.strength.duels import SEED, duel
 from benchmarks.support.page import DOCS, Figures
 from romme_env import Rules, load_rules, play_deals
-from romme_lab.studies import cells
 from romme_lab.studies.adapting import Adaptation
+from romme_lab.studies.cells import Setting
 from romme_lab.studies.fine_tuning import Job, fine_tune
 
 STEPS, ROUNDS, SIZE_DEALS = 4_000_000, 40_000, 4_000
 RUNS = DOCS.parent / "build" / "specialists"  # a stopped benchmark goes on from these
-# Each has a number that random rules never take.
+# No table of the recipe has these mixes, and random rules all but never draw one.
 MIXES: list[tuple[str, dict[str, Any], int]] = [
     ("classic", {"hand_romme_doubles": False, "joker_penalty": 35, "jokers": 4}, 3),
     ("classic", {"opening_points": 45, "knocking": "anyone", "hand_size": 11}, 2),
@@ -42,20 +42,17 @@ def sized_gain(job: Job, deals: int, rounds: float) -> str:
 def measure(scale: float) -> Figures:
     steps, deals = max(1, round(STEPS * scale)), max(2, round(SIZE_DEALS * scale))
     adaptation = Adaptation(parse_player("pretrained"), 1, steps, RUNS, SEED, deals)
-    # The unchanged preset is the control: what specialising gains where nothing is new.
-    pairs = [
-        [
-            adaptation.job(cells.Figures(rules=rules, name=preset, players=players), 0)
-            for rules in (load_rules(preset, **options), load_rules(preset))
-        ]
+    jobs = [
+        adaptation.job(
+            Setting(rules=load_rules(preset, **options), name=preset, players=players), 0
+        )
         for preset, options, players in MIXES
     ]
-    fine_tune([job for pair in pairs for job in pair], 2, None)
+    fine_tune(jobs, 2, None)
     rows = []
-    for (preset, options, players), pair in zip(MIXES, pairs, strict=True):
+    for (preset, options, players), job in zip(MIXES, jobs, strict=True):
         changes = [f"`{key} = {str(value).lower()}`" for key, value in options.items()]
-        gains = (sized_gain(job, deals, ROUNDS * scale) for job in pair)
-        rows.append([", ".join([f"`{preset}`", *changes]), str(players), *gains])
-    headers = ["rules", "seats", "the specialist's margin", "the same under the unchanged preset"]
-    note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each cell."
-    return Figures(headers, rows, ("torch",), note)
+        gain = sized_gain(job, deals, ROUNDS * scale)
+        rows.append([", ".join([f"`{preset}`", *changes]), str(players), gain])
+    note = f"One run of {steps:,} steps and {ROUNDS * scale:,.0f} rounds for each row."
+    return Figures(["rules", "seats", "the specialist's margin"], rows, note)

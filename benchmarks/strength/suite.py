@@ -14,4 +14,4 @@ def measure(scale: float) -> Figures:
         [f"`{player}`", Estimate.read(result, "score").text(), f"`{result['player_sha256'][:12]}`"]
         for player, result in results.items()
     ]
-    return Figures(["player", "score on `romme-1`", "its hash begins"], rows, ("torch",))
+    return Figures(["player", "score on `romme-1`", "its hash begins"], rows)

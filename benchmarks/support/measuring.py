@@ -74,6 +74,12 @@ def in_processes(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> 
         return list(pool.map(function, *zip(*calls, strict=True)))
 
 
+def on_two_cores(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+    """For work that is not timed."""
+    with ProcessPoolExecutor(2, _PROCESSES) as pool:
+        return list(pool.map(function, *zip(*calls, strict=True)))
+
+
 def each_within(seconds: float, function: Callable[..., Any], calls: list[Any]) -> Iterator[Any]:
     """One call after the other, in another process. None stands for one that took too long."""
     waiting = deque(calls)

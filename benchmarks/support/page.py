@@ -10,6 +10,7 @@ from pathlib import Path
 from agents import ranks
 from romme_env import InputError
 
+LIBRARIES = ("numba", "torch", "open-spiel", "rlcard", "rummikub-solver", "sb3-contrib")
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -17,19 +18,16 @@ DOCS = Path(__file__).parents[2] / "docs"
 class Figures:
     headers: list[str]
     rows: list[list[str]]
-    libraries: tuple[str, ...] = ()  # whose versions matter, besides our own
     note: str = ""
-    names_machine: bool = True
+    picture: str = ""  # as SVG
 
     def markdown(self) -> str:
-        names = ("romme-env", *self.libraries)
-        versions = ", ".join(f"{name} {metadata.version(name)}" for name in names)
-        machine = (
-            f"{_processor()}, {ranks.cores()} cores; "
-            f"Python {platform.python_version()}, {versions}."
-        )
-        parts = grid(self.headers, self.rows), self.note, machine if self.names_machine else ""
-        return "\n\n".join(filter(None, parts))
+        return "\n\n".join(filter(None, (grid(self.headers, self.rows), self.note)))
+
+
+def machine() -> str:
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES)
+    return f"{_processor()}, {ranks.cores()} cores; Python {platform.python_version()}, {versions}."
 
 
 def grid(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -29,9 +29,10 @@ _DAMAGED = "these bytes are no compact observation, or a damaged one"
 
 
 def expand(compact: Any, observation: str = "plain") -> Array:
-    """The plain observations, or the "features", that compact ones stand for.
+    """Turns `compact` observations into the kind that `observation` names: "plain" or "features".
 
-    Any leading axes are kept, and the observations may come from different rules.
+    Any leading axes are kept, and the observations may come from different rules. Raises
+    `InputError` for damaged bytes.
     """
     kind = kind_of(one_of("observation", observation, ("plain", "features")))
     given = np.asarray(compact) if hasattr(compact, "__array__") else None

@@ -69,12 +69,15 @@ class _Slot(NamedTuple):
 
 
 def action_name(action: int) -> str:
-    """The name of an action's number, such as "discard 7H"."""
+    """The name of an `action`, such as "discard 7H". Raises `InputError` outside 0 to 165."""
     return ACTION_NAMES[whole_number("an action", action, 0, actions.END)]
 
 
 def action_id(name: str) -> int:
-    """The number of an action's name. Cards may be written in any way that people write them."""
+    """The number of the action with this `name`, such as "discard 7h".
+
+    Raises `IllegalAction` for an unknown one.
+    """
     if not isinstance(name, str):
         raise IllegalAction(f"an action's name must be text, not {quoted(name)}")
     if name not in _ACTION_IDS:

@@ -93,7 +93,10 @@ def kind_of(observation: object) -> ObservationKind:
 
 
 def observation_field(observations: Array, name: str) -> Array:
-    """One field of a plain observation or of features, or of an array or tensor of them."""
+    """The field of this `name` in plain `observations` or features, as an array or a tensor.
+
+    Raises `InputError` for an unknown name.
+    """
     size = observations.shape[-1] if observations.shape else None
     if size not in (PLAIN.size, FEATURES.size):
         raise InputError(

@@ -40,11 +40,27 @@ class Result:
         """Whether the winner went out in the turn of their opening."""
         return (self.ending >= Ending.HAND_ROMME) & (self.ending <= Ending.SUPER_ROMME)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat row for each player of each episode, for `pandas.DataFrame`.
+
+        `index_0`, `index_1` and so on are the episode's place along the leading axes.
+        """
+        columns, rows = {**vars(self), "margins": self.margins, "hand_romme": self.hand_romme}, []
+        for index in np.ndindex(self.scores.shape):
+            row = {f"index_{axis}": at for axis, at in enumerate(index[:-1])} | {
+                "player": index[-1]
+            }
+            row |= {key: one[index[: np.ndim(one)]].item() for key, one in columns.items()}
+            if index[-1] < row.get("players", index[-1] + 1):
+                rows.append(row | {"ending": ENDINGS[row["ending"]]})
+        return rows
+
     def __getitem__(self, index: Any) -> Self:
         return type(self)(*[array[index] for array in vars(self).values()])
 
     @classmethod
     def stack(cls, results: list[Self], axis: int = 0) -> Self:
+        """Joins `results` of one shape along a new `axis`."""
         names = [field.name for field in fields(cls)]
         return cls(*(np.stack([getattr(one, name) for one in results], axis) for name in names))
 

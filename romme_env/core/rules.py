@@ -77,7 +77,10 @@ class Rules(_Options):
         return self
 
     def seats(self, players: int | None = None) -> int:
-        """How many of so many players take part in a round. The default is the fewest allowed."""
+        """How many of so many `players` take part in a round. The default is the fewest allowed.
+
+        Raises `InputError` if the rules do not allow so many.
+        """
         players = self.min_players if players is None else players
         what = f"players under {self.preset}"
         players = whole_number(what, players, self.min_players, self.max_players)
@@ -98,7 +101,12 @@ RulesLike: TypeAlias = str | os.PathLike[str] | Rules
 
 
 def load_rules(rules: RulesLike = DEFAULT_PRESET, /, **overrides: Any) -> Rules:
-    """The rules of a preset's name or a TOML file, with any options overridden."""
+    """Reads `rules`, a preset's name or a TOML file, and changes the options in `overrides`.
+
+    >>> load_rules("drov", jokers=4)
+
+    Raises `InputError` for an unknown name, a value out of range, or options that conflict.
+    """
     if not isinstance(rules, Rules | str | os.PathLike):
         raise InputError(f"rules must be a preset's name or a file, not {quoted(rules)}")
     base, written = (rules, {}) if isinstance(rules, Rules) else _load(os.fspath(rules))

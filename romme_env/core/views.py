@@ -12,6 +12,7 @@ from romme_env.core.features import Decisions, Features
 from romme_env.core.history import Event, SeenEvents, from_tokens, named, read_events
 from romme_env.core.notation import Meld, cards_in, write_meld
 from romme_env.core.observations import FEATURES, PLAIN, as_records, rule_inputs
+from romme_env.core.render.text import render_text
 from romme_env.core.rules import Rules
 from romme_env.engine import calls
 from romme_env.engine.actions import ACTIONS
@@ -51,10 +52,12 @@ class View:
 
     @property
     def to_move(self) -> int:
+        """Who decides now; 0 is the observer."""
         return int(self._record["to_move"])
 
     @property
     def winner(self) -> int | None:
+        """Who went out, if anyone has."""
         return None if self._record["winner"] == NOBODY else int(self._record["winner"])
 
     @property
@@ -64,28 +67,32 @@ class View:
 
     @property
     def hand(self) -> list[str]:
-        """Marked cards are still in it."""
+        """The observer's cards. Marked ones are still among them."""
         return _names(self._record["mover"]["hand"])
 
     @property
     def played(self) -> list[str]:
+        """The cards that the observer has marked to go to the table."""
         return _names(self._record["mover"]["played"])
 
     @property
     def taken(self) -> list[str]:
+        """The cards that the observer has marked to come from the table."""
         return _names(self._record["mover"]["taken"])
 
     @property
     def table(self) -> list[str]:
+        """The melds, such as "7H 8H *9H"."""
         return [write_meld(meld, self.rules) for meld in melds_of(self._record["table"])]
 
     @property
     def owners(self) -> list[int]:
+        """Who laid each meld."""
         return [meld.owner for meld in melds_of(self._record["table"])]
 
     @property
     def pile(self) -> list[str]:
-        """From bottom to top."""
+        """The discard pile, from bottom to top."""
         return [CARD_NAMES[card] for card in self._record["pile"][: self._record["pile_size"]]]
 
     @property
@@ -100,6 +107,7 @@ class View:
 
     @property
     def stock_size(self) -> int:
+        """How many cards are left to draw."""
         return int(self._record["stock_size"])
 
     @property
@@ -110,10 +118,12 @@ class View:
 
     @property
     def hand_sizes(self) -> list[int]:
+        """The number of cards in each hand."""
         return self._by_seat("hand_sizes").tolist()
 
     @property
     def opened(self) -> list[bool]:
+        """Whether each seat has opened."""
         return (self._by_seat("opened_in") != NEVER).tolist()
 
     @property
@@ -123,6 +133,7 @@ class View:
 
     @property
     def discards(self) -> list[list[str]]:
+        """The cards that each seat has discarded."""
         return [_names(counts) for counts in self._by_seat("discards")]
 
     @property
@@ -148,13 +159,22 @@ class View:
     def sample(self, seed: int | None = None, player: Any = None) -> Any:
         """A `Game` that looks the same to this seat, with all that it has not seen dealt anew.
 
-        The hidden hands are uniform, or else look as if `player` had played with them.
+        `seed` decides that deal. The hidden hands are uniform, or else look as if `player` had
+        played with them. Raises `InputError` once the round is over.
         """
         return self.samples(1, seed, player)[0]
 
     def samples(self, count: int, seed: int | None = None, player: Any = None) -> list[Any]:
-        """Many at once, which is much faster with a `player`."""
+        """A list of `count` games as `sample(seed, player)` gives them, and much faster."""
         return self._sampler(self, count, seed, player)
+
+    def __repr__(self) -> str:
+        return render_text(self)
+
+    def _repr_png_(self) -> bytes:
+        from romme_env.core.render.painting import as_png  # Pillow is slow to import
+
+        return as_png(self)
 
     @cached_property
     def _events(self) -> Array:
@@ -185,6 +205,7 @@ class Views:
         return (self[index] for index in range(len(self)))
 
     def select(self, rows: Array | list[int]) -> "Views":
+        """Only these `rows`, given as indices or as flags."""
         records, seen = taken(self._records, rows), self._seen.select(rows)
         return Views(self.rules, records, self.slots[rows], seen, self._sampler)
 
@@ -210,16 +231,17 @@ class Views:
 
     @cached_property
     def observations(self) -> Array:
+        """The plain observation of each view."""
         plain = PLAIN.blank(len(self))
         calls.observe(self._records, rule_inputs(self.rules), as_records(plain, Observation))
         return plain
 
     def histories(self, count: int) -> Array:
-        """What an environment shows with `history=count`."""
+        """What an environment shows with a `history` of `count` events."""
         return self._seen.padded(whole_number("history", count, 1, EVENTS_KEPT)).astype(np.int64)
 
     def features(self, masks: Array) -> Array:
-        """What `observation="features"` would show with these masks."""
+        """What `observation="features"` would show with these `masks`."""
         return packed_features(self, masks).spread(FEATURES.blank(len(self)))
 
     def _by_seat(self, field: str) -> Array:

@@ -26,21 +26,30 @@ for _name, _observation in (("Romme-v0", "plain"), ("Romme-v1", "features")):
 def aec_env(
     rules: RulesLike = DEFAULT_PRESET, players: int | None = None, **options: Any
 ) -> "RommeAECEnv":
-    """A PettingZoo environment. The options are those of `Romme-v0`, without `opponents`."""
+    """A PettingZoo environment, with an agent for each player.
+
+    `rules`, `players` and `options` are those of `Romme-v0`, without `opponents`.
+    """
     from romme_env.envs.aec import RommeAECEnv
 
     return RommeAECEnv(rules, players, **options)
 
 
 def sb3_env(num_envs: int = 1, **options: Any) -> "RommeVecEnv":
-    """The compiled batch of `Romme-v0` as a Stable-Baselines3 `VecEnv`. Needs the extra `sb3`."""
+    """`num_envs` games as a Stable-Baselines3 `VecEnv`. It needs the extra `sb3`.
+
+    The `options` are those of `Romme-v0`.
+    """
     from romme_env.envs.sb3 import RommeVecEnv
 
     return RommeVecEnv(num_envs, **options)
 
 
 def tianshou_env(num_envs: int = 1, *, seed: int | None = None, **options: Any) -> "TianshouEnv":
-    """The compiled batch of `Romme-v1`, as Tianshou's `Collector` takes it."""
+    """`num_envs` games as Tianshou's `Collector` takes them, dealt by `seed`.
+
+    The `options` are those of `Romme-v1`.
+    """
     from romme_env.envs.tianshou import TianshouEnv
 
     return TianshouEnv(num_envs, seed, **options)

@@ -55,7 +55,11 @@ class RommeGame(pyspiel.Game):
             max_game_length=rules.turn_limit * LONGEST_TURN,
         )
         super().__init__(_TYPE, info, given)
-        self.rules, self.players = rules, players
+        self.rules, self.players, self._given = rules, players, given
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickling keeps only the C++ half of a game."""
+        return type(self), (self._given,)
 
     def new_initial_state(self) -> "RommeState":
         return RommeState(self)
@@ -79,6 +83,7 @@ class RommeState(pyspiel.State):
         super().__init__(game)
         self._table, self._seed = (game.rules, game.players), b""
         self._dealt = _Held(dealt)
+        self._actions = [b""] * game.num_players()  # by seat; the events lack the order of marks
 
     @property
     def round(self) -> Game:
@@ -104,14 +109,18 @@ class RommeState(pyspiel.State):
 
     def resample_from_infostate(self, player: int, sampler: Any) -> "RommeState":
         """Its `history()` is empty, since no seed is known to deal it."""
-        return RommeState(self.get_game(), self.round.resample(player, int(sampler() * 2**53)))
+        state = RommeState(self.get_game(), self.round.resample(player, int(sampler() * 2**53)))
+        state._actions[player] = self._actions[player]
+        return state
 
     def _legal_actions(self, player: int) -> list[int]:
         return self.round.legal_actions()
 
     def _apply_action(self, action: int) -> None:
         if self._dealt.game is not None:
+            seat = self.round.to_move
             self.round.step(action)
+            self._actions[seat] += bytes([action])
             return
         self._seed += bytes([action])
         if len(self._seed) == SEED_BYTES:
@@ -155,8 +164,9 @@ class _Observer:
             game.render(player),
             str(game.action_mask(player).nonzero()[0].tolist()),
         ]
-        for kind, seat, card in game.history(player) if self._recalls else ():
-            lines.append(f"{seat} {kind} {card or ''}")
+        if self._recalls:
+            lines.append(f"own actions {list(state._actions[player])}")
+            lines += [f"{seat} {kind} {card or ''}" for kind, seat, card in game.history(player)]
         return "\n".join(lines)
 
 

@@ -12,12 +12,12 @@ from romme_env.core import rounds
 from romme_env.core.errors import InputError, one_of, unknown
 from romme_env.core.history import EVENT_KINDS
 from romme_env.core.observations import kind_of
+from romme_env.core.render.text import render_text
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike
 from romme_env.core.views import View
 from romme_env.engine.cards import KINDS, MAX_SEATS
 from romme_env.engine.compiler.record import Array
 from romme_env.players.strategies import StrategyLike
-from romme_env.render.text import render_text
 from romme_env.sim.batch import Batch, checked_actions
 from romme_env.sim.rewards import RewardLike
 from romme_env.sim.steps import Final, Step
@@ -82,7 +82,7 @@ class End(NamedTuple):
     def learner(self) -> int:
         return self.among.learners[self.place]
 
-    def observed(self, player: int) -> tuple[Array, Array | None]:
+    def seen_by(self, player: int) -> tuple[Array, Array | None]:
         """That player's observation and history, as new arrays."""
         final = self.among.final
         if player == self.learner:
@@ -207,7 +207,7 @@ class Tables:
             for game, view in enumerate(self.batch.views())
         ]
         if self.render_mode == "rgb_array":
-            from romme_env.render.painting import paint
+            from romme_env.core.render.painting import paint
 
             return [paint(observed) for observed in observed]
         texts = [

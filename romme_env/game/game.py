@@ -11,6 +11,7 @@ from romme_env.core import history, rounds
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming, read_json
 from romme_env.core.history import SeenEvents
+from romme_env.core.render.text import render_text
 from romme_env.core.result import ENDINGS
 from romme_env.core.rounds import FIRST
 from romme_env.core.rules import DEFAULT_PRESET, RulesLike, load_rules
@@ -27,15 +28,26 @@ from romme_env.game.replaying import replay
 from romme_env.game.sampling import sample_rounds
 from romme_env.game.situation_format import write_situation
 from romme_env.players import PlayerLike, Turn, as_player, ask
-from romme_env.render.text import render_text
 
 _SEATS = [np.array([seat]) for seat in range(MAX_SEATS)]
 
 
 class Game(LoggedRound):
-    """One round. Seats count from 0, and seat 0 moves first.
+    """One round, move by move. Seats count from 0, and seat 0 moves first.
 
-    `players` defaults to the fewest allowed. A dealer who sits out has no seat here.
+    >>> game = Game("classic", players=2, seed=1)
+    >>> while not game.is_over:
+    ...     game.step_with("greedy")
+
+    Args:
+        rules: A preset, a rules file or `Rules`.
+        players: The size of the table; by default the fewest allowed. A dealer who sits out has no
+            seat here.
+        seed: Decides the cards; random by default.
+
+    Raises:
+        InputError: The rules cannot be read, or do not allow so many players. Methods raise it for
+            a `seat` that does not exist.
     """
 
     def __init__(
@@ -48,13 +60,19 @@ class Game(LoggedRound):
 
     @classmethod
     def from_position(cls, position: dict[str, Any]) -> Self:
-        """The round at the start of a turn. docs/formats.md describes a position."""
+        """The round at the start of a turn. docs/formats.md describes a `position`.
+
+        Raises `InputError` if its cards or melds are impossible.
+        """
         checked = read_position(position)
         return cls._around(checked.rules, set_up(checked))
 
     @classmethod
     def from_record(cls, record: dict[str, Any] | str | os.PathLike[str]) -> Self:
-        """Replays a record, or a JSON file that holds one, and checks every move."""
+        """Replays a `record`, or a JSON file that holds one.
+
+        Raises `InputError`, with the turn and the move, if it does not replay.
+        """
         if isinstance(record, str | os.PathLike):
             with naming(os.fspath(record)):
                 return replay(cls, records.read_round(read_json(record)))
@@ -62,16 +80,20 @@ class Game(LoggedRound):
 
     @property
     def winner(self) -> int | None:
+        """The seat that went out. None before the end, and if nobody did."""
         winner = self._state["winner"].item()
         return None if winner == NOBODY else winner
 
     @property
     def ending(self) -> str | None:
-        """How the round ended: one of `ENDINGS`."""
+        """How the round ended, as one of `ENDINGS`; None before that."""
         return ENDINGS[self._state["ending"].item()] if self.is_over else None
 
     def step_with(self, player: PlayerLike) -> None:
-        """Lets a player make the next decision."""
+        """Lets `player`, a bot's name or a `Player`, make the next decision.
+
+        Raises `IllegalAction` if its answer is illegal, or the round is over.
+        """
         if self.is_over:
             raise IllegalAction("the round is over")
         is_fresh = self._state["decisions"][0, _SEATS[self.to_move]] == 0
@@ -82,11 +104,11 @@ class Game(LoggedRound):
             self.step(answer)
 
     def observation(self, seat: int | None = None) -> Array:
-        """What a seat may know, as numbers. The default is the seat to move."""
+        """The plain observation of `seat`. The default is the seat to move."""
         return rounds.observe(self.rules, self._state, FIRST, _SEATS[self._seat(seat)])[0]
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat may know, with cards by name."""
+        """What `seat` may know, with cards by name. The default is the seat to move."""
         return View(self.rules, self._look(seat)[0], self._recall(self._seat(seat)), sample_games)
 
     def views(self) -> Views:
@@ -95,10 +117,11 @@ class Game(LoggedRound):
         return Views(self.rules, self._look(None), slots, seen, sample_games)
 
     def render(self, seat: int | None = None) -> str:
+        """What `seat` may know, as text. The default is the seat to move."""
         return render_text(self.view(seat))
 
     def history(self, seat: int | None = None) -> list[history.Event]:
-        """The events of this round in order, as the seat saw them."""
+        """The events of this round in order, as `seat` saw them."""
         events = history.as_seen(self._log.events(self._state), self._seat(seat))
         return [history.named(event) for event in events]
 
@@ -107,15 +130,18 @@ class Game(LoggedRound):
         return [*chain.from_iterable(one.actions for one in self._log.layings), *self._log.actions]
 
     def hidden_state(self, seat: int | None = None) -> Array:
-        """What the seat may *not* know, for critics: a row for each hand, and one for the stock."""
+        """What `seat` may *not* know, for critics: a row for each hand, and one for the stock."""
         return rounds.hidden_states(self._state, FIRST, _SEATS[self._seat(seat)])[0]
 
     def resample(self, seat: int | None = None, seed: int | None = None) -> "Game":
-        """A game that looks the same to the seat, with all that it has not seen dealt anew."""
+        """A game that looks the same to `seat`, with all that it has not seen dealt anew by `seed`."""
         return self.view(seat).sample(seed)
 
     def position(self) -> dict[str, Any]:
-        """The whole round as plain JSON, hidden cards included. Only at the start of a turn."""
+        """The whole round as plain JSON, hidden cards included.
+
+        Raises `InputError` unless a turn is about to begin.
+        """
         if self.is_over:
             raise InputError("the round is over, so it has no position")
         if not is_start_of_turn(self._state):
@@ -132,10 +158,20 @@ class Game(LoggedRound):
         return write_situation(self.view())
 
     def record(self) -> dict[str, Any]:
-        """The round so far as plain JSON, for `from_record`."""
+        """The round so far as plain JSON, for `from_record`.
+
+        Raises `InputError` for a sample that was taken in the middle of a turn.
+        """
         if not is_start_of_turn(self._start) and not _ended_at_start_of_turn(self._start):
             raise InputError("this game began in the middle of a turn, so it has no record")
         return records.write_record(self.rules, self._start, self._log, self._state)
+
+    def __repr__(self) -> str:
+        """As the seat to move sees it, so that printing a game gives no hidden card away."""
+        return self.render() + (f"\nscores: {self.scores()}" if self.is_over else "")
+
+    def _repr_png_(self) -> bytes:
+        return self.view()._repr_png_()
 
     def _recall(self, seat: int) -> SeenEvents:
         seen = SeenEvents.of(self._state, FIRST, _SEATS[seat])

@@ -28,6 +28,7 @@ class LoggedRound:
 
     @property
     def seats(self) -> int:
+        """How many play this round."""
         return self._seats
 
     @property
@@ -37,18 +38,23 @@ class LoggedRound:
 
     @property
     def is_over(self) -> bool:
+        """Whether the round has ended."""
         return self._state["phase"].item() == Phase.OVER
 
     def legal_actions(self) -> list[int]:
+        """The numbers of the actions that the seat to move may take."""
         return self._state["mask"].nonzero()[1].tolist()
 
     def action_mask(self, seat: int | None = None) -> Array:
-        """1 for each legal action. It is all zeros for a seat that is not to move."""
+        """1 for each action that `seat` may take, so all zeros unless it is to move."""
         mask = self._state["mask"][0]
         return mask.copy() if self._seat(seat) == self.to_move else np.zeros_like(mask)
 
     def step(self, action: int | str) -> None:
-        """Takes an action, by number or name. An illegal one raises, and changes nothing."""
+        """Takes an `action`, by number or name.
+
+        Raises `IllegalAction` with the reason, and then changes nothing.
+        """
         if type(action) is not int or not 0 <= action <= END:
             action = checked_action(action)
         if not self._state["mask"][0, action]:
@@ -60,9 +66,16 @@ class LoggedRound:
         self._log.add(self._state, action)
 
     def play_turn(self, table: Sequence[Any], discard: str | None = None) -> None:
-        """After the draw, ends the turn with this whole table, in place of any marks.
+        """After the draw, ends the turn with a table that you arranged, in place of any marks.
 
         It also lays the first meld of a whole pile, and before the draw a Super-Rommé.
+
+        Args:
+            table: Every meld as it should lie afterwards, such as ["7H 8H 9H", "KC KS *K"].
+            discard: A card, or None to end the turn without one.
+
+        Raises:
+            IllegalAction: The rules do not allow it. Nothing has changed.
         """
         actions = arranging.play_turn(self.rules, self._state, table, discard)
         self._log.drop_marks()
@@ -70,11 +83,11 @@ class LoggedRound:
             self._log.add(self._state, action)
 
     def opening_count(self, table: Sequence[str]) -> int:
-        """After the draw, what this whole table would count towards the mover's opening."""
+        """After the draw, what this whole `table` would count towards the mover's opening."""
         return arranging.opening_count(self.rules, self._state, table)
 
     def score_terms(self, seat: int) -> SimpleNamespace:
-        """Once the round is over, the fields of the engine's `ScoreTerms`."""
+        """Once the round is over, the terms that add up to the score of `seat`."""
         terms = self._state["score_terms"][0, self._seat(seat)]
         return SimpleNamespace(**dict(zip(terms.dtype.names, terms.item(), strict=True)))
 
@@ -83,6 +96,7 @@ class LoggedRound:
         return self._state["scores"][0, : self._seats].tolist()
 
     def copy(self) -> Self:
+        """An independent game in the same state."""
         twin = object.__new__(type(self))
         twin.__dict__ |= vars(self)
         twin._state, twin._log = rounds.copy_rounds(self._state), self._log.copy()

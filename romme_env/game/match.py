@@ -28,9 +28,12 @@ RoundWatcher = Callable[[int, Game, int], None]
 
 
 class Match:
-    """Players keep their numbers while the deal moves on; player 0 moves first in the first round.
+    """Rounds until their number or the target score is reached.
 
+    Players keep their numbers while the deal moves on, and player 0 moves first in the first round.
     Step the match, or its current `game`. The next round is dealt when one is over.
+
+    `rules`, `players` and `seed` are as for `Game`, and so are the errors.
     """
 
     def __init__(
@@ -40,7 +43,10 @@ class Match:
 
     @classmethod
     def from_record(cls, record: dict[str, Any] | str | os.PathLike[str]) -> Self:
-        """Replays a match's record, or a JSON file that holds one, and checks every move."""
+        """Replays a match's `record`, or a JSON file that holds one.
+
+        Raises `InputError`, with the round and the move, if it does not replay.
+        """
         if isinstance(record, str | os.PathLike):
             with naming(os.fspath(record)):
                 return cls._replayed(read_match(read_json(record)))
@@ -58,6 +64,7 @@ class Match:
 
     @property
     def finished_games(self) -> list[Game]:
+        """The rounds that are over, in order."""
         return [game for game in self._games if game.is_over]
 
     @property
@@ -68,10 +75,12 @@ class Match:
 
     @property
     def to_move(self) -> int:
+        """The player who decides now."""
         return self.seating[self.game.to_move]
 
     @property
     def is_over(self) -> bool:
+        """Whether the last round has ended."""
         return bool(self._standing["is_over"][0])
 
     @property
@@ -81,15 +90,19 @@ class Match:
         return [player for player in range(self.players) if bits.has(winners, player)]
 
     def legal_actions(self) -> list[int]:
+        """The numbers of the actions that the player to move may take."""
         return self.game.legal_actions()
 
     def step(self, action: int | str) -> None:
+        """Takes an `action` in the current round, as `Game.step` does."""
         self.game.step(action)
 
     def step_with(self, player: PlayerLike) -> None:
+        """Lets `player` make the next decision, as `Game.step_with` does."""
         self.game.step_with(player)
 
     def totals(self) -> list[int]:
+        """Each player's sum over the finished rounds."""
         return self._standing["totals"][0, : self.players].tolist()
 
     def score_sheet(self) -> list[list[int]]:
@@ -105,6 +118,24 @@ class Match:
     def record(self) -> dict[str, Any]:
         """The match so far as plain JSON, for `from_record`."""
         return match_record(self.players, self._source, self._games)
+
+    def __repr__(self) -> str:
+        rows = ("".join(f"{cell:>10}" for cell in row) for row in self._sheet())
+        return "\n".join([self._headline(), *rows])
+
+    def _repr_html_(self) -> str:
+        rows = ("".join(f"<td>{cell}</td>" for cell in row) for row in self._sheet())
+        return f"<p>{self._headline()}</p><table><tr>{'</tr><tr>'.join(rows)}</tr></table>"
+
+    def _headline(self) -> str:
+        winners = " and ".join(f"player {player}" for player in self.winners)
+        state = f"won by {winners}" if self.is_over else f"player {self.to_move} to move"
+        return f"A match of {self.rules.preset}, {state}"
+
+    def _sheet(self) -> list[list[Any]]:
+        heads = ["round", *(f"player {player}" for player in range(self.players))]
+        rounds = [[number, *scores] for number, scores in enumerate(self.score_sheet(), 1)]
+        return [heads, *rounds, ["total", *self.totals()]]
 
     @classmethod
     def _replayed(cls, record: MatchRecord, watch: RoundWatcher | None = None) -> Self:

@@ -47,7 +47,8 @@ class _Parameters(BaseModel):
 class Bot:
     """A scripted player: `Bot("counter", open_after=5)`, or `Bot("counter:open_after=5")`.
 
-    docs/players.md explains the parameters.
+    `name` is "random", "greedy", "counter" or "expert", and docs/players.md lists the `parameters`.
+    An unknown one raises `InputError`.
     """
 
     def __init__(self, name: str, /, **parameters: Any) -> None:
@@ -75,6 +76,7 @@ class Bot:
         return f"Bot({self.name!r})"
 
     def act(self, views: Views, masks: Array) -> Array:
+        """One action for each of `views`, within its row of `masks`."""
         masks = np.ascontiguousarray(np.asarray(masks) != 0, np.int8)
         if masks.shape != (len(views), ACTIONS) or not masks.any(axis=1).all():
             raise InputError(f"a bot needs a mask of {ACTIONS} with a legal action for each view")
@@ -84,6 +86,7 @@ class Bot:
         return actions
 
     def fingerprint(self) -> str | None:
+        """A hash of its kind, its parameters and its weights."""
         if type(self) is not Bot:  # a user's subclass may play by anything
             return None
         digest = hashlib.sha256(self.name.encode())

@@ -14,7 +14,7 @@ from romme_env.players.bots import BOTS, Bot
 
 
 class Turn(NamedTuple):
-    """An answer in place of an action: the arguments of `Game.play_turn`."""
+    """An answer in place of an action: the whole `table` after the turn, and its `discard`."""
 
     table: Sequence[str]
     discard: str | None = None
@@ -25,7 +25,7 @@ class Player(Protocol):
     """Decides for many seats at once. The protocols below say what else it may offer."""
 
     def act(self, views: Views, masks: Array) -> Array | Sequence[int | Turn]:
-        """One legal action for each view."""
+        """One legal action, or a `Turn`, for each of `views`. `masks` has a row of 166 for each."""
 
 
 @runtime_checkable

@@ -33,17 +33,36 @@ _MAY_END_TURN = (np.arange(ACTIONS) >= DISCARD) | (np.arange(ACTIONS) == SUPER_R
 
 
 class Batch:
-    """Games that start again as they end. The caller decides for every player by default.
+    """Many games at once, each dealt anew in the step that ends it. You decide for every player,
+    unless `opponents` take some places.
 
-    Given a list of `rules`, each episode draws one of them. Given a list of `players`, it then
-    draws one of the sizes that its rules allow. Axes of players have room for the largest table.
+    >>> batch = Batch("classic", players=2, num_games=64, seed=1)
+    >>> step = batch.reset()
+    >>> step = batch.step(step.masks.argmax(axis=1))  # one legal action for each game
+    >>> step.observations, step.masks, step.to_move, step.rewards, step.done
 
-    With `opponents`, each episode draws a learner's place and, by `weights`, one entry that fills
-    the other places. An entry of None leaves those to the caller too. A `habit`, such as a
-    strategy file, narrows the masks of all players that the caller decides for.
+    Args:
+        rules: A preset, a rules file or `Rules`. From a list, each episode draws one.
+        players: The size of the table; by default the fewest allowed. From a list, each episode
+            draws one that its rules allow. Axes of players have room for the largest table.
+        num_games: How many games run side by side.
+        seed: Decides the deals; random by default.
+        episode: "round" or "match".
+        reward: "margin", "score", "win", or a function from a `Result` to a number for each player.
+        opponents: A bot's name or a `Player`, or a list of them. Each episode then draws a
+            learner's place, and one entry that fills the other places. An entry of None leaves
+            those to you.
+        weights: How often each entry of `opponents` is drawn.
+        history: How many of the latest events each step shows, up to 512.
+        habit: A strategy that narrows the masks of all players that you decide for.
+        stream: The source of deals: "training", "tuning", "evaluation", "tournament" or "play". No
+            two share a deal.
+        observation: "plain", "features" or "compact". With None a step has no observations, for a
+            caller who asks `features` or `views` for only some games.
 
-    With `observation=None` a step has no observations, for a caller who asks `features` or `views`
-    for only some of the games.
+    Raises:
+        InputError: An argument cannot be used, or the games would not fit into memory. Its methods
+            raise it too before `reset`, and for a game or player that does not exist.
     """
 
     def __init__(
@@ -92,9 +111,10 @@ class Batch:
 
     @classmethod
     def from_games(cls, games: Sequence[Game], **options: Any) -> Self:
-        """Each episode starts from a copy of its game, as a lone round, and the learner moves.
+        """A batch in which each episode starts from a copy of one of `games`, as a lone round.
 
-        The games share their rules and seats. The options are those after `num_games`.
+        The games share their rules and seats, and the learner is the seat to move. `options` are
+        the arguments of `Batch` after `num_games`.
         """
         if options.get("episode", "round") != "round":
             raise InputError("games go on as lone rounds, so the episode must be 'round'")
@@ -104,7 +124,7 @@ class Batch:
 
     @property
     def players(self) -> int:
-        """At the largest table."""
+        """The number of players at the largest table."""
         return self._driver.places
 
     @property
@@ -113,14 +133,17 @@ class Batch:
         return min(reward.worst() for reward in self._episodes.rewards)
 
     def reset(self, seed: int | None = None) -> Step:
-        """Deals every game anew. Without a seed, the sequence of deals goes on."""
+        """Deals every game anew, and returns the first `Step`.
+
+        Without a `seed`, the sequence of deals goes on.
+        """
         if seed is not None:
             self._episodes.reseed(rounds.checked_seed(seed))
         self._is_dealt = True
         return self.restart(self._all)
 
     def restart(self, games: Sequence[int] | Array) -> Step:
-        """Abandons these games' episodes, unpaid, and deals them anew."""
+        """Abandons the episodes of these `games` unpaid, and returns the `Step` of new deals."""
         chosen = np.unique(self._indices(games))
         self._is_dealt = False
         self._episodes.deal(chosen)
@@ -137,7 +160,11 @@ class Batch:
         episode: str | None = None,
         reward: RewardLike | Reward | None = None,
     ) -> Step:
-        """Restarts these games, and lets them play only at this table from now on."""
+        """Restarts these `games`, keeps them at one table from now on, and returns the `Step`.
+
+        `rules`, `players`, `episode` and `reward` are as for `Batch`. The last two default to the
+        batch's own.
+        """
         chosen = np.unique(self._indices(games))
         setup = Setup.of(load_rules(rules), players, episode or self._episode)
         if self._episodes.origins:
@@ -152,9 +179,17 @@ class Batch:
         self._episodes.shares = _shares(weights, len(self._episodes.shares))
 
     def step(self, actions: Any, only: Array | None = None) -> Step:
-        """One action for each game; the flags in `only` let the other games wait.
+        """Takes one action in each game.
 
-        An illegal action raises and changes no game.
+        Args:
+            actions: A number or a name for each game.
+            only: A flag for each game. Those with False wait.
+
+        Returns:
+            The next decision of every game, with the rewards for this one.
+
+        Raises:
+            IllegalAction: An action is outside its mask. No game has changed.
         """
         driver, games, chosen = self._driver, self._driver.games, self._indices(None)
         if only is not None:
@@ -183,12 +218,15 @@ class Batch:
         return prices
 
     def views(self, games: Sequence[int] | Array | None = None) -> Any:
-        """The `Views` of the players to move. Where the games' rules differ, a list of `View`."""
+        """The `Views` of the players to move, in all games or in these `games`.
+
+        Where their rules differ, it is a list of `View`.
+        """
         chosen = self._indices(games)
         return views_of(self._driver, chosen, self._episodes.to_move()[chosen])
 
     def ask(self, player: PlayerLike) -> Array:
-        """The action that this player would take in each game, or -1 where it gives a `Turn`."""
+        """The action that `player` would take in each game, or -1 where it gives a `Turn`."""
         driver, asked = self._driver, as_player(player)
         live = np.flatnonzero(~driver.is_over(self._indices(None)))
         actions = np.full(self.num_games, PASS)
@@ -204,21 +242,21 @@ class Batch:
         return actions
 
     def features(self, games: Sequence[int] | Array | None = None) -> Features:
-        """Those of the players to move, packed without the rows of absent cards."""
+        """The features of the players to move in `games`, packed without the rows of absent cards."""
         return Features.of(self._current_decisions(), self._indices(games))
 
     def hidden_hands(self, games: Sequence[int] | Array | None = None) -> HiddenHands:
-        """For critics: how near each hand is to going out, and what the stock holds for it."""
+        """For critics: how near each hand of `games` is to going out, and its next draws."""
         views = self._current_decisions().views
         return hidden_hands(views, self._driver.games, self._indices(games))
 
     def observe(self, players: Any) -> Array:
-        """What one player of each game, idle or not, may know."""
+        """The observation of one of the `players` in each game, whether or not it is to move."""
         self._decisions = None  # their memory is shared
         return self._driver.observe(self._all, self._seats_of(players), self._kind or PLAIN)
 
     def histories(self, players: Any) -> Array | None:
-        """The padded events that one player of each game saw, if the batch keeps them."""
+        """The padded events that one of the `players` saw in each game; None without `history`."""
         seats = self._seats_of(players)
         return self._driver.histories(self._all, seats, self._history, self._kind or PLAIN)
 
@@ -229,15 +267,15 @@ class Batch:
         return rounds.hidden_states(driver.games, games, seats)
 
     def game(self, index: int) -> Game:
-        """A copy of one game's current round, with all its actions: it is played again."""
+        """A copy of the current round of game `index`, replayed so that it has all its actions."""
         return self._driver.journal.replay(int(self._indices([index])[0]))[-1]
 
     def rules_of(self, index: int) -> Rules:
-        """The rules of one game's current episode."""
+        """The rules of the current episode of game `index`."""
         return self._driver.rules_of(int(self._indices([index])[0]))
 
     def snapshot(self, games: Sequence[int] | Array) -> Final:
-        """These games as they stand, in the form of `Step.final`. They have no result yet."""
+        """These `games` as they stand, in the form of `Step.final`. They have no result yet."""
         return self._final(self._indices(games))
 
     def _indices(self, games: Any) -> Array:

@@ -25,7 +25,7 @@ Records: TypeAlias = Mapping[int, list[dict[str, Any]]]
 
 
 def rotations(lineup: Sequence[int]) -> list[list[int]]:
-    """The lineup once for each place in which its first entry can sit."""
+    """The `lineup` once for each place in which its first entry can sit."""
     return [np.roll(lineup, shift).tolist() for shift in range(len(lineup))]
 
 
@@ -40,12 +40,24 @@ def play_deals(
     stream: str = "tournament",
     records: Records | None = None,
 ) -> Result:
-    """Plays every deal once in every seating. The result's axes are deal, seating and place.
+    """Plays every deal once in every seating. Calls may run in several threads.
 
-    A seating names an entry of `lineup` for each place at the table, and place 0 moves first.
-    An array with three axes gives each deal its own seatings. `deals` is their count, or a range
-    or list of their numbers. Each deal whose number is a key of `records` gets a record for
-    each seating added to its list. Calls may run in several threads.
+    Args:
+        lineup: The players: bots' names or `Player`s.
+        seatings: Each names an entry of `lineup` for each place at the table. Place 0 moves first.
+            An array with three axes gives each deal its own seatings.
+        deals: How many, or their numbers.
+        rules: A preset, a rules file or `Rules`.
+        seed: Decides the cards of each numbered deal.
+        episode: "round" or "match".
+        stream: The source of deals, as for `Batch`.
+        records: By the number of a deal, a list that gets a record for each of its seatings.
+
+    Returns:
+        A `Result` whose axes are deal, seating and place.
+
+    Raises:
+        PlayerError: A player raised, or moved illegally.
     """
     rules, roster = load_rules(rules), [as_player(player) for player in lineup]
     if not isinstance(deals, range | list):

@@ -13,9 +13,10 @@ from romme_env.sim.setups import Setup, table_of
 
 
 def play_out(games: Sequence[Game], player: PlayerLike) -> Array:
-    """The final scores, by game and seat, when `player` plays every seat. The games stay.
+    """The final scores of `games`, by game and seat, when `player` plays every seat on.
 
-    They share their rules and seats. A round of a match is played as a lone one.
+    The games share their rules and seats, and stay as they are. A round of a match is played as a
+    lone one. Raises `PlayerError` for a fault of the player.
     """
     setup = Setup.of(*table_of(games), "round")
     driver = Driver([setup], min(len(games), GAMES_AT_ONCE), [as_player(player)])

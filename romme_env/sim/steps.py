@@ -34,10 +34,12 @@ class Final:
 
     @cached_property
     def result(self) -> Result:
+        """A `Result` with a row for each episode."""
         return self._states.result(self._all)
 
     @cached_property
     def rules(self) -> list[Rules]:
+        """The rules of each episode."""
         return [self._states.rules_of(place) for place in range(len(self.games))]
 
     @cached_property
@@ -57,17 +59,17 @@ class Final:
         return views_of(self._states, self._all, self.learners)
 
     def observe(self, players: Array) -> Array:
-        """The last observation of one player of each episode."""
+        """The last observation of one of the `players` in each episode."""
         states = self._states
         return states.observe(self._all, states.seat_of(self._all, players), self._kind)
 
     def recall(self, players: Array) -> Array | None:
-        """The same for the events, if the batch keeps them."""
+        """The events that one of the `players` saw in each episode, if the batch keeps them."""
         seats = self._states.seat_of(self._all, players)
         return self._states.histories(self._all, seats, self._history, self._kind)
 
     def record(self, place: int) -> dict[str, Any]:
-        """The record of the round or match that `games[place]` has played."""
+        """The record of the round or match that the game at this `place` in `games` has played."""
         return self._states.journal.record(whole_number("place", place, 0, len(self.games) - 1))
 
     def _everyone(self) -> Array:

@@ -18,6 +18,7 @@ from romme_lab.advice.weighing import Progress, weigh
 from romme_lab.common.languages import speaking
 from romme_lab.common.narration import describe_line
 from romme_lab.common.output import provenance
+from romme_lab.common.tabular import Results
 from romme_lab.turns.own_turn import OwnTurn
 from romme_lab.turns.typed import read_orders
 
@@ -35,7 +36,7 @@ def advise(
     seed: int = 0,
     language: str = "en",
     progress: Progress = lambda done, planned: None,
-) -> dict[str, Any]:
+) -> Results:
     """Ranks the turns of the seat to move, from that seat's view alone.
 
     Args:
@@ -62,12 +63,13 @@ def advise(
         game, your_move = given.game, None if move is None else _typed_line(given.game, move)
         adviser = load_player(player)
         weighed = weigh(given, adviser, count, samples, seed, your_move, progress)
-        return provenance("advice", game.rules, seed) | {
+        data = provenance("advice", game.rules, seed) | {
             "player": name_of(adviser),
             "phase": game.view().phase,
             "samples": samples,
             "turns": [describe_line(game, turn.line) | turn.figures() for turn in weighed],
         }
+    return Results(data, "turns")
 
 
 def as_situation(situation: Any) -> Situation:

@@ -153,15 +153,24 @@ def check_outputs(*paths: Path | None) -> None:
             pass
 
 
-def _cells(row: dict[str, Any]) -> dict[str, Any]:
+def flat(row: dict[str, Any]) -> dict[str, Any]:
+    """An interval `x_ci` becomes `x_low` and `x_high`, and any other nested value JSON."""
     cells = {}
     for key, value in row.items():
         if key.endswith("_ci"):
             cells[f"{key[:-3]}_low"], cells[f"{key[:-3]}_high"] = value
         elif isinstance(value, dict | list):
             cells[key] = json.dumps(value, ensure_ascii=False)
-        elif isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
-            cells[key] = f"'{value}"  # a spreadsheet would run it
         else:
             cells[key] = value
     return cells
+
+
+def _cells(row: dict[str, Any]) -> dict[str, Any]:
+    """A spreadsheet would run a text that starts like a formula."""
+    return {
+        key: f"'{one}"
+        if isinstance(one, str) and one.lstrip(" ").startswith(_FORMULA_STARTS)
+        else one
+        for key, one in flat(row).items()
+    }

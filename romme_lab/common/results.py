@@ -1,7 +1,8 @@
 """Typed results, and the plain data that `--json` and the documented functions give."""
 
 import sys
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 from agents.evaluation.runner import Ending
 from agents.statistics import Estimate
 from romme_lab.common.output import to_json
+from romme_lab.common.tabular import Data, Results
 
 Arguments = ParamSpec("Arguments")
 
@@ -16,7 +18,7 @@ IF_SET = {"if_set": True}  # a field's metadata: its key is left out where it is
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measurement:
+class Measurement(ABC):
     """`about` holds the keys that every result starts with."""
 
     about: dict[str, Any]
@@ -28,9 +30,14 @@ class Measurement:
         status = {"complete": False, "stopped": cause} if cause else {"complete": True}
         return self.about | status | own
 
-    def checked(self) -> dict[str, Any]:
+    @staticmethod
+    @abstractmethod
+    def rows_in(data: Data) -> Iterable[Data]:
+        """Those of its table, from its plain data."""
+
+    def checked(self) -> Results:
         """As plain data. If anything is missing, it raises the cause with that as its `result`."""
-        data = self.as_data()
+        data = Results(self.as_data(), self.rows_in)
         self.ending.check(data)
         return data
 
@@ -40,11 +47,11 @@ Result = TypeVar("Result", bound=Measurement)
 
 def as_plain_data(
     measure: Callable[Arguments, Measurement], name: str
-) -> Callable[Arguments, dict[str, Any]]:
+) -> Callable[Arguments, Results]:
     """The function as users call it."""
 
     @wraps(measure, assigned=("__doc__", "__module__"))
-    def plainly(*arguments: Arguments.args, **named: Arguments.kwargs) -> dict[str, Any]:
+    def plainly(*arguments: Arguments.args, **named: Arguments.kwargs) -> Results:
         return measure(*arguments, **named).checked()
 
     plainly.__name__ = plainly.__qualname__ = name

@@ -22,12 +22,12 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def write_csv(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """Saves a study's result, with a row for each metric and one for each difference."""
-    save_csv(path, _csv_rows(result))
+    """Saves a study's `result` at `path`, with a row for each metric and for each difference."""
+    save_csv(path, figure_rows(result))
 
 
 def write_html(result: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """Saves the result of a study, a tournament or odds as a page."""
+    """Saves the `result` of a study, a tournament or odds as a page at `path`."""
     save_text(path, page(result))
 
 
@@ -60,7 +60,7 @@ def page(result: dict[str, Any], plots: Path | None = None) -> str:
     return text
 
 
-def _csv_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def figure_rows(result: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for answer in Report.model_validate(result).questions:
         about = {key: result[key] for key in _ABOUT} | {"complete": result.get("complete", True)}
         about |= {"question": answer.name, "comparisons": answer.comparisons}

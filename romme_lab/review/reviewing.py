@@ -18,6 +18,7 @@ from romme_lab.advice.weighing import Progress
 from romme_lab.common.moments import PlayedRound, played_rounds
 from romme_lab.common.narration import describe_line, names_in
 from romme_lab.common.output import provenance
+from romme_lab.common.tabular import Results
 from romme_lab.review.decisions import decisions_in
 from romme_lab.review.judging import Finding, suspect
 
@@ -38,7 +39,7 @@ def review(
     playouts: int | None = None,
     seed: int = 0,
     progress: Progress = lambda done, planned: None,
-) -> dict[str, Any]:
+) -> Results:
     """Finds the costliest turns of a recorded round or match.
 
     Args:
@@ -87,13 +88,14 @@ def review(
             results += [place | _split(played.game, proven, place["seat"]) for place in places]
     costly = [turn for turn in costly if turn["player"] in shown]
     listed = sorted(costly, key=lambda turn: (not turn["better_goes_out"], -turn["loss"]))[:count]
-    return provenance("review", rules, seed) | {
+    data = provenance("review", rules, seed) | {
         "adviser": name_of(adviser),
         "playouts": budget,
         "rounds": [played.number + 1 for played in rounds],
         "turns": sorted(listed, key=lambda turn: -turn["loss"]),
         "results": [result for result in results if result["player"] in shown],
     }
+    return Results(data, "turns")
 
 
 def default_playouts(rules: Rules, seats: int) -> int:

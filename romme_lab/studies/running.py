@@ -1,7 +1,7 @@
 """From a study's name to its result."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -20,7 +20,8 @@ from romme_env.core.files import naming
 from romme_env.core.rounds import LARGEST_SEED
 from romme_lab.common.output import header, own_folder, save_text, to_json
 from romme_lab.common.results import Measurement, as_plain_data
-from romme_lab.reports.files import page, write_csv
+from romme_lab.common.tabular import Data
+from romme_lab.reports.files import figure_rows, page, write_csv
 from romme_lab.studies import adapting
 from romme_lab.studies.adapting import DEFAULT_STEPS, FEWEST_RUNS, MOST_RUNS, Adaptation
 from romme_lab.studies.cells import Cell
@@ -48,6 +49,10 @@ class StudyResult(Measurement):
     cautions: list[str] = field(default_factory=list)
     adaptation: list[dict[str, Any]] = field(default_factory=list)
     questions: list[dict[str, Any]] = field(default_factory=list)
+
+    @staticmethod
+    def rows_in(data: Data) -> Iterable[Data]:
+        return figure_rows(data)
 
 
 def run_study(
@@ -79,11 +84,32 @@ def run_study(
     move_time: float = DEFAULT_MOVE_TIME,
     progress: Progress | None = None,
 ) -> StudyResult:
-    """Runs a built-in study or a TOML file, and returns what `romme study --json` prints.
+    """Runs a study. docs/studies.md explains each option.
 
-    The study "strategy" also takes the `strategy` file to ask about.
-    Only with `out` is anything written: the reports, and the cells that a rerun need not play.
-    `progress` is called with the work done and planned.
+    Args:
+        name: A built-in study, or a TOML file.
+        strategy: For the study "strategy", the file to ask about.
+        only: Asks only these questions.
+        rules, players, opponents, episode: In place of the study's own.
+        sweep: Values to try, by option or parameter; in every combination unless `one_at_a_time`.
+        bot, agent, skill: The scripted bot, the trained agent, and the two levels of "balance".
+        with_agent: Whether to ask the questions that need the agent.
+        with_fine_tuning: Whether to ask those that train it on.
+        adapt: First trains the agent under each ruleset, in `adapt_runs` runs of `adapt_steps`.
+        suggest: "fairness", "skill", "length" or "stalling": finds the best single change.
+        precision, deals, scale: The size of the sample.
+        seed: Decides the deals.
+        out: A folder for the reports and the finished cells. Without it nothing is written.
+        workers: Cores to use; by default all.
+        move_time: The seconds that your own bot may take for one answer.
+        progress: Hears of the work done and planned.
+
+    Returns:
+        What `romme study --json` prints.
+
+    Raises:
+        InputError: An argument cannot be used, or something stopped the play. What was measured
+            until then is the error's `result`.
     """
     plan, evaluator = Plan.load(name, strategy), Evaluator(workers, move_time)
     if not (isinstance(scale, Real) and 0 < float(scale) <= LARGEST_SCALE):

@@ -1,9 +1,11 @@
 """A tournament's result, and how a terminal shows it. docs/tournaments.md explains the fields."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from agents.statistics import Estimate
 from romme_lab.common.results import IF_SET, Measurement
+from romme_lab.common.tabular import Data
 from romme_lab.common.terminal import entrant_label, print_table, rules_title
 
 _STYLES = {"margin": "+.2f", "mean_score": ".2f", "win_rate": ".1%", "rating": "+.0f"}
@@ -51,6 +53,10 @@ class TournamentResult(Measurement):
     precision: float | None = field(metadata=IF_SET)
     precision_reached: bool | None = field(metadata=IF_SET)
     games_needed: int | None = field(metadata=IF_SET)
+
+    @staticmethod
+    def rows_in(data: Data) -> Iterable[Data]:
+        return data["players"]
 
 
 def print_tournament(result: TournamentResult) -> None:

@@ -59,11 +59,30 @@ def play_tournament(
     recorded_deals: int = DEFAULT_RECORDED_DEALS,
     progress: Progress | None = None,
 ) -> TournamentResult:
-    """Plays the entrants against each other, and returns what `romme tournament --json` prints.
+    """Plays the entrants against each other on duplicate deals.
 
-    `games` counts rounds (or matches) in all, and is rounded up to whole deals. With `precision`
-    it is the most to play. `progress` is called with the games played and the games planned.
-    The folder `records` gets a file for each replay of the first `recorded_deals`.
+    Args:
+        entrants: Players, by any name of docs/tournaments.md. A dictionary names them, and a list
+            within is several runs of one method.
+        rules: A preset, a rules file or `Rules`.
+        players: The size of the table; by default the fewest allowed.
+        games: Rounds or matches in all, rounded up to whole deals. With `precision`, the most to
+            play.
+        seed: Decides the deals.
+        episode: "round" or "match".
+        precision: Plays until every margin is known to ± so many points.
+        workers: Cores to use; by default all.
+        move_time: The seconds that your own bot may take for one answer.
+        deals_csv: A file that gets a row for each player in each deal.
+        records: A folder that gets a record for each replay of the first `recorded_deals`.
+        progress: Hears of the games played and planned.
+
+    Returns:
+        What `romme tournament --json` prints.
+
+    Raises:
+        InputError: An argument cannot be used, or something stopped the play. What was measured
+            until then is the error's `result`.
     """
     rules, evaluator = load_rules(rules), Evaluator(workers, move_time)
     names, runs = _named_runs(entrants)

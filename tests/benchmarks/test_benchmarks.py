@@ -12,21 +12,19 @@ from benchmarks.speed import (
     masks,
     presets,
     scaling,
+    serving,
     shares,
     slow_steps,
     strategies,
-    sweep,
     threads,
     workloads,
 )
 from benchmarks.speed.crowding import crowded_position
-from benchmarks.strength import arrangement, duels, random_rules, search, specialists
-from benchmarks.strength.tables import regroupings
+from benchmarks.strength import duels, random_rules, search
 from benchmarks.strength.worth import true_gain
 from benchmarks.support import page
 from benchmarks.support.measuring import each_within, rate
-from romme_env import ACTIONS, PRESETS, Bot, Game, InputError, action_id, load_rules
-from romme_env.core.options import OPTIONS
+from romme_env import ACTIONS, Bot, Game, InputError, action_id, load_rules
 
 TINY = 1e-4
 
@@ -55,7 +53,7 @@ def test_crowded_positions_are_legal_and_hold_every_joker():
         assert all(game.view().opened)
 
 
-@pytest.mark.parametrize("part", [masks, slow_steps, strategies, threads])
+@pytest.mark.parametrize("part", [masks, serving, slow_steps, strategies, threads])
 def test_a_part_fills_its_table(part):
     table = part.measure(TINY)
     assert table.rows and all(len(row) == len(table.headers) and all(row) for row in table.rows)
@@ -67,14 +65,6 @@ def test_the_hunt_for_bad_rules_finds_a_player_who_loses(monkeypatch):
     table = random_rules.measure(0.05, "random")
     assert "significantly behind in 2 of them" in table.note and "turn_limit" in table.rows[0][0]
     assert "significantly behind in 0 of them" in random_rules.measure(0.05, "greedy").note
-
-
-def test_a_sweep_is_set_beside_its_tournaments(monkeypatch, tmp_path):
-    (tmp_path / "wait.toml").write_text(sweep.FILE.read_text().replace('"pretrained"', '"greedy"'))
-    monkeypatch.setattr(sweep, "FILE", tmp_path / "wait.toml")
-    monkeypatch.setattr(sweep, "VALUES", (1, 3))
-    in_full, raced = sweep.measure(TINY).rows
-    assert in_full[1].count("n = ") == 2 and raced[1].startswith("n = 3: +")
 
 
 def test_presets_and_jobs_do_what_they_count():
@@ -112,13 +102,13 @@ def test_a_table_replaces_only_its_own_place(part, tmp_path):
     text, copy = (page.DOCS / PAGES[part]).read_text("utf-8"), tmp_path / "page.md"
     copy.write_text(text, "utf-8")
     for cell in ("first cell", "second cell"):
-        page.write(copy, part, page.Table(["a"], [[cell]]))
+        page.write(copy, part, page.Figures(["a"], [[cell]]))
     written = copy.read_text("utf-8")
     assert "| second cell |" in written and "first cell" not in written
     assert written.startswith(text.split(f"<!-- {part} -->")[0])
     assert written.endswith(text.split(f"<!-- end of {part} -->")[1])
     with pytest.raises(InputError, match="lacks"):
-        page.write(copy, "other", page.Table(["a"], []))
+        page.write(copy, "other", page.Figures(["a"], []))
 
 
 def test_the_shares_of_a_decision_are_all_seen():
@@ -139,22 +129,6 @@ def test_the_race_claims_no_more_than_it_saw():
     untrained = race.run(lambda seed: race.theirs(seed, games=2), 0, 0, scale=0.01)
     assert (untrained.has_won, untrained.decisions) == (False, 128)
     assert race.run(lambda seed: race.Trainer(Bot("expert"), lambda: 0), 0, 0, 0.3).has_won
-
-
-def test_a_picker_finds_the_other_places_for_a_joker():
-    assert regroupings(load_rules(), [], ["5H 6H *7H"]) == {("*4H 5H 6H",)}
-    table = [{"owner": 1, "cards": cards} for cards in ("7C 7S 7D", "4H 5H 6H")]
-    position = {"hands": ["7H KC 2D", "9S"], "opened": [True, True], "table": table, "turn": 8}
-    before = Game.from_position(position | {"rules": "classic", "stock": "QD"})
-    before.step("draw")
-    before.step("play 7H")
-    planned, discard = before.copy(), action_id("discard KC")
-    planned.step(discard)
-    (other,) = arrangement.other_endings(before, discard, planned)
-    assert {tuple(game.view().table) for game in (planned, other)} == {
-        ("7C 7S 7H 7D", "4H 5H 6H"),
-        ("7C 7S 7D", "4H 5H 6H 7H"),
-    }
 
 
 def test_the_gain_of_a_move_is_judged_with_the_real_hands():
@@ -180,13 +154,3 @@ def test_a_duel_marks_a_lead_that_is_not_significant():
     assert "**" not in str(duels.duel("greedy", "random", rules, 2, 60))
     assert str(duels.duel("greedy", "greedy", rules, 2, 10)).startswith("**+0.00")
     assert len(duels.tables()) == 7 * 3 + 2
-
-
-@pytest.mark.parametrize(("preset", "options", "players"), specialists.MIXES)
-def test_training_never_draws_the_mix_of_a_specialist(preset, options, players):
-    load_rules(preset, **options).seats(players)
-    known = {
-        name: {*OPTIONS[name].usual, *(getattr(load_rules(one), name) for one in PRESETS)}
-        for name in options
-    }
-    assert any(value not in known[name] for name, value in options.items())

@@ -40,7 +40,10 @@ def is_strategy_file(name: str) -> bool:
 
 
 def load_strategy(name: str | os.PathLike[str]) -> Strategy:
-    """The strategy in a file, or one of `HABITS`. "wait.toml:n=7" also sets a parameter."""
+    """The strategy of this `name`: a file, or one of `HABITS`. "wait.toml:n=7" sets a parameter.
+
+    Raises `InputError`, with the file and the habit, if it cannot be read.
+    """
     text = os.fspath(name).strip()
     if found := _FILE_NAME.fullmatch(text):
         label, values = found["path"], found["values"] or ""

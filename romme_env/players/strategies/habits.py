@@ -36,8 +36,9 @@ MOST_HABITS = 100
 class Habit:
     """Never or always make one of `MOVES`, when a condition holds.
 
-    `when` is a text such as "turn < 5 and not opened", or a function of one case's facts such as
-    `lambda facts: facts.turn < 5`. Without it, the habit holds everywhere.
+    Give the move as either `never` or `always`. `when` is a text such as "turn < 5 and not opened",
+    or a function of one case's facts such as `lambda facts: facts.turn < 5`. Without it, the habit
+    holds everywhere. An unknown move raises `InputError`.
     """
 
     never: str | None = None
@@ -56,6 +57,7 @@ class Habit:
 
     @property
     def move(self) -> str:
+        """The move that it is about."""
         return self.never or self.always or ""
 
     def __str__(self) -> str:
@@ -70,7 +72,9 @@ class Habit:
 class Strategy:
     """Habits in their order. For each move, the first one whose condition holds decides.
 
-    `WithHabit(player, strategy)` plays it. `base` is the player that its file names, as text.
+    `WithHabit(player, strategy)` plays it. Conditions of the `habits` may name the `parameters`,
+    and one that cannot be read raises `InputError`. `base` is the player that its file names, as
+    text, and `name` labels it in reports.
 
     >>> Strategy([Habit(never="open", when="turn < n"), Habit(always="open")], {"n": 5})
     """
@@ -98,7 +102,7 @@ class Strategy:
         return self.name
 
     def with_parameters(self, values: Mapping[str, int | str]) -> Self:
-        """With other values for some of its parameters, which its name then lists."""
+        """A copy with these `values` for some of its parameters, which its name then lists."""
         numbers = dict(values)
         for name, value in values.items():
             if name not in self.parameters:
@@ -116,7 +120,7 @@ class Strategy:
         return replace(self, parameters=changed, name=f"{stem}:{listed}" if listed else stem)
 
     def holds(self, habit: Habit, facts: Facts) -> Array:
-        """For each case, whether the habit's condition holds."""
+        """For each case of `facts`, whether the condition of `habit` holds."""
         if habit.when is None:
             return np.ones(len(facts), bool)
 

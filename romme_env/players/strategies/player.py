@@ -84,9 +84,10 @@ def as_player(player: PlayerLike | os.PathLike[str]) -> Player:
 
 
 class WithHabit:
-    """A player who keeps to some habits, and otherwise plays as its base does.
+    """A player who keeps to some habits, and otherwise plays as `player` does.
 
-    `habit` is a strategy file, one of `HABITS`, a `Strategy`, or one `Habit` or several.
+    `habit` is a strategy file, one of `HABITS`, a `Strategy`, or one `Habit` or several. One that
+    cannot be read raises `InputError`.
 
     >>> WithHabit("greedy", "wait.toml:n=7")
     >>> WithHabit(agent, Habit(never="open", when="turn < 5"))
@@ -110,9 +111,11 @@ class WithHabit:
         return f"WithHabit({name_of(self.base)!r}, {self.strategy.name!r})"
 
     def act(self, views: Views, masks: Array) -> Array | list[int | Turn]:
+        """An action or a `Turn` for each of `views`, within `masks` and the habits."""
         return self._keeper.act(self._ask_base, views, masks)
 
     def fingerprint(self) -> str | None:
+        """A hash of its base and its habits, or None if either has none."""
         parts = fingerprint_of(self.base), self.strategy.fingerprint()
         if None in parts or type(self) is not WithHabit:
             return None

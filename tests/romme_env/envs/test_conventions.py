@@ -1,12 +1,16 @@
 """What the libraries' own sources expect of an environment."""
 
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 
 from agents import load_player
-from romme_env import PRESETS, Bot, InputError, aec_env, load_rules, sb3_env
+from romme_env import PRESETS, Bot, InputError, action_id, aec_env, load_rules, sb3_env
+from tests.support.positions_by_hand import at
 
 SHORT = load_rules(turn_limit=6)
 
@@ -136,3 +140,31 @@ def test_openspiel_accepts_every_preset(preset, tmp_path):
     assert twin.information_state_string((player + 1) % 3) != state.information_state_string(
         (player + 1) % 3
     )
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_an_openspiel_game_and_its_states_survive_a_copy(copied):
+    pyspiel = pytest.importorskip("pyspiel")
+    import romme_env.envs.openspiel  # noqa: F401
+
+    game = pyspiel.load_game("romme", {"rules": "drov", "players": 3})
+    states = [one.new_initial_state() for one in (game, copied(game))]
+    for _ in range(20):
+        for state in states:
+            state.apply_action(state.legal_actions()[-1])
+        states[1] = copied(states[1])
+    assert states[0].information_state_string(0) == states[1].information_state_string(0)
+
+
+def test_openspiels_information_state_recalls_the_order_of_own_marks():
+    pyspiel = pytest.importorskip("pyspiel")
+    from romme_env.envs.openspiel import RommeState
+
+    seen = []
+    for marks in (("7H", "8H", "9H"), ("9H", "7H", "8H")):
+        dealt = at("classic", ["7H 8H 9H KC", "3S 9D"], opened=[True] * 2, stock="2D")
+        state = RommeState(pyspiel.load_game("romme"), dealt)
+        for action in ("draw", *(f"play {card}" for card in marks), "discard KC"):
+            state.apply_action(action_id(action))
+        seen.append([state.information_state_string(seat) for seat in (0, 1)])
+    assert seen[0][0] != seen[1][0] and seen[0][1] == seen[1][1]

@@ -1,6 +1,11 @@
 """A seat's view as text."""
 
-from romme_env.core.views import View
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from romme_env.core.views import View
 
 
 def seat_number(view: View, other: int) -> int:

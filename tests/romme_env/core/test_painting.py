@@ -1,7 +1,7 @@
 import gymnasium
 import pytest
 
-from romme_env.render.painting import HEIGHT, WIDTH, paint
+from romme_env.core.render.painting import HEIGHT, WIDTH, paint
 from tests.support.positions_by_hand import at
 
 

@@ -1,16 +1,22 @@
-"""A seat's view as a picture, for videos."""
+"""A seat's view as a picture, for videos and notebooks."""
 
+from __future__ import annotations
+
+import io
 from collections import Counter
 from functools import cache
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from romme_env.core.cards import SUIT_NAMES
-from romme_env.core.views import View
+from romme_env.core.render.text import headline, seat_number
 from romme_env.engine.compiler.record import Array
-from romme_env.render.text import headline, seat_number
+
+if TYPE_CHECKING:
+    from romme_env.core.views import View
 
 WIDTH, HEIGHT = 800, 560  # video codecs want multiples of 16
 MARGIN = 16
@@ -45,11 +51,16 @@ _PIPS: dict[str, tuple[list[tuple[float, float, float]], list[list[tuple[float, 
 }
 
 
+def as_png(view: View) -> bytes:
+    Image.fromarray(paint(view)).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
 def paint(shown: View | str) -> Array:
     """HEIGHT × WIDTH × 3 bytes. A text stands alone on the empty table."""
     image = Image.new("RGB", (WIDTH, HEIGHT), FELT)
     _write(image, MARGIN, 10, shown if isinstance(shown, str) else headline(shown), 18)
-    if isinstance(shown, View):
+    if not isinstance(shown, str):
         _paint_others(image, shown)
         _paint_middle(image, shown)
         _paint_table(image, shown)
