@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmarks.support.page import DOCS, grid, write
-from romme_env import OBSERVATION_FIELDS, OBSERVATION_SIZE, OBSERVATION_VERSION, load_rules
+from romme_env import load_rules
 from romme_env.core.options import OPTIONS, Below, Need, Setting, settings_in
 from romme_env.core.rules import spell
 from romme_env.players.strategies import CARD_FACTS, FACTS, MOVES
@@ -17,7 +17,6 @@ def refresh(docs: Path = DOCS) -> None:
     write(docs / "rules.md", "refused", _refused())
     write(docs / "rules.md", "options", _options())
     write(docs / "rules.md", "choices", _choices())
-    write(docs / "environment.md", "fields", _fields())
     of_cards = {name: FACTS[name] for name in FACTS if name in CARD_FACTS}
     others = {name: FACTS[name] for name in FACTS if name not in CARD_FACTS}
     write(docs / "strategies.md", "moves", _meanings("move", MOVES))
@@ -105,15 +104,6 @@ def _cell(preset: str, option: str) -> str:
     if found["value"] is None:
         return ""
     return spell(found["value"]) + ("†" if found["is_choice"] else "")
-
-
-def _fields() -> str:
-    rows = []
-    for name, field in OBSERVATION_FIELDS.items():
-        shape = " × ".join(map(str, field.shape)) or "scalar"
-        rows.append([f"`{name}`", str(field.slice.start), shape, field.meaning])
-    size = f"Version {OBSERVATION_VERSION} of the observation has {OBSERVATION_SIZE} entries."
-    return f"{size}\n\n{grid(['field', 'starts at', 'shape', 'meaning'], rows)}"
 
 
 if __name__ == "__main__":

@@ -3,12 +3,17 @@
 import re
 import runpy
 
+import onnxruntime
 import pytest
 import torch
 from safetensors.torch import save_file
+from tensordict.nn import TensorDictModule
+from torchrl.envs import GymEnv
+from torchrl.modules import ProbabilisticActor
 
-from agents import CardNetwork, load_player, save_agent
-from romme_env import load_rules, play_deals
+from agents import Actor, CardNetwork, load_player, save_agent
+from agents.model.policy import likeliest
+from romme_env import Batch, load_rules, play_deals
 from romme_lab.tournament import tournament
 from tests.support.paths import ROOT
 
@@ -74,3 +79,38 @@ def test_deep_monte_carlo_learns_and_enters_a_tournament(tmp_path):
         result = tournament([f"{script}:Player,weights={weights}", "greedy"], games=100, seed=1)
         margins.append(result["players"][0]["margin"])
     assert margins[1] > margins[0] + 20
+
+
+def test_the_onnx_recipe_writes_one_file_that_plays_as_the_agent(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    export = run_page(ROOT / "docs" / "libraries.md")["export"]
+    (tmp_path / "app").mkdir()
+    export("pretrained", tmp_path / "app" / "agent.onnx")
+    (model,) = (tmp_path / "app").iterdir()
+    session, agent = onnxruntime.InferenceSession(model.read_bytes()), load_player("pretrained")
+    for preset in ("classic", "drov", "royal"):
+        batch = Batch(preset, 3, 8, seed=1, observation="features")
+        step = batch.reset()
+        for _ in range(25):
+            logits, values = session.run(None, {"features": step.observations})
+            moves = likeliest(torch.from_numpy(logits).softmax(1).numpy())
+            assert moves.tolist() == agent.act(batch.views(), step.masks).tolist()
+            assert 50 * values == pytest.approx(
+                agent.assess(batch.views(), step.masks)[1], abs=1e-3
+            )
+            step = batch.step(moves)
+
+
+def test_the_actor_plays_only_legal_actions_in_torchrls_gymenv():
+    env = GymEnv("Romme-v1", categorical_action_encoding=True)
+    actor = ProbabilisticActor(
+        TensorDictModule(Actor(CardNetwork()), ["observation"], ["logits", "_"]),
+        in_keys=["logits"],
+        distribution_class=torch.distributions.Categorical,
+        default_interaction_type="random",
+    )
+    for seed in range(5):
+        env.set_seed(seed)
+        with torch.no_grad():
+            steps = env.rollout(8, actor)
+        assert len(steps) == 8  # a forfeit would end the round

@@ -38,7 +38,7 @@ def members(thing):
             yield member
 
 
-@pytest.mark.parametrize("thing", filter(callable, PUBLIC), ids=lambda one: one.__name__)
+@pytest.mark.parametrize("thing", [*filter(callable, PUBLIC)], ids=lambda one: one.__name__)
 def test_each_docstring_names_all_arguments(thing):
     for member in members(thing):
         assert member.__doc__, member

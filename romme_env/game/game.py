@@ -134,7 +134,7 @@ class Game(LoggedRound):
         return rounds.hidden_states(self._state, FIRST, _SEATS[self._seat(seat)])[0]
 
     def resample(self, seat: int | None = None, seed: int | None = None) -> "Game":
-        """A game that looks the same to `seat`, with all that it has not seen dealt anew by `seed`."""
+        """A game that looks the same to `seat`, with the unseen cards dealt anew by `seed`."""
         return self.view(seat).sample(seed)
 
     def position(self) -> dict[str, Any]:

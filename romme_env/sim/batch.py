@@ -242,7 +242,7 @@ class Batch:
         return actions
 
     def features(self, games: Sequence[int] | Array | None = None) -> Features:
-        """The features of the players to move in `games`, packed without the rows of absent cards."""
+        """The features of the players to move in `games`, without the rows of absent cards."""
         return Features.of(self._current_decisions(), self._indices(games))
 
     def hidden_hands(self, games: Sequence[int] | Array | None = None) -> HiddenHands:

@@ -7,7 +7,6 @@ import torch
 from agents import load_player
 from agents.model.experience import Experience
 from agents.model.network import Network
-from agents.model.policy import likeliest
 from agents.model.shipped import SHIPPED
 from romme_env import (
     PRESETS,
@@ -172,20 +171,3 @@ def test_an_agent_plays_other_rules_and_names_the_options_that_are_new_to_it():
 def test_an_agent_of_usual_random_rules_names_the_numbers_beyond_them(options, unmet):
     header = {"config": {"random_rules": 0.2}, "rulesets": [{"rules": "ass", "options": {}}]}
     assert Experience.read(header).unmet(load_rules(**options)) == unmet
-
-
-def test_the_export_to_onnx_makes_the_same_moves(tmp_path):
-    runtime, agent = pytest.importorskip("onnxruntime"), load_player("pretrained")
-    steps = [step for preset in ("classic", "drov", "royal") for step in decisions(preset, 25)]
-    features = np.concatenate([views.features(step.masks) for views, step in steps])
-    example, path = torch.from_numpy(features[:2]), tmp_path / "agent.onnx"
-    torch.onnx.export(
-        agent.network.eval(), (example,), path, dynamic_shapes=[{0: "batch"}], verbose=False
-    )
-    logits, values = runtime.InferenceSession(path).run(None, {"features": features})
-    moves = likeliest(torch.from_numpy(logits).softmax(1).numpy())
-    assert moves.tolist() == [
-        move for views, step in steps for move in agent.act(views, step.masks)
-    ]
-    views, step = steps[0]
-    assert 50 * values[:8] == pytest.approx(agent.assess(views, step.masks)[1], abs=1e-3)
