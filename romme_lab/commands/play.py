@@ -12,7 +12,7 @@ from typer import Argument, Option
 from romme_lab.commands.options import EpisodeOverride, LanguageOption, PlayersOption, RulesOverride
 
 if TYPE_CHECKING:
-    from romme_lab.playing.saving import SavedGame
+    from romme_lab.table.saving import SavedGame
 
 DEFAULT_PORT = 8613
 
@@ -58,8 +58,8 @@ def play(
     from romme_env.core.jobs import load_engine
     from romme_env.core.rules import DEFAULT_PRESET
     from romme_lab.common.languages import speaking
-    from romme_lab.playing.party import Party
-    from romme_lab.playing.saving import SavedGame
+    from romme_lab.table.party import Party
+    from romme_lab.table.saving import SavedGame
 
     if port is not None and not web:
         raise InputError("--port needs --web")
@@ -88,7 +88,7 @@ def play(
 def _serve(game: "SavedGame", adviser: str, port: int, language: str) -> None:
     from romme_env.core.language import tr
     from romme_lab.common.languages import speaking
-    from romme_lab.web.server import HOST, listen, serving
+    from romme_lab.table.web.server import HOST, listen, serving
 
     with listen(port) as socket:
         game.save()  # a bad place is refused before the first move
@@ -118,9 +118,9 @@ def _say_goodbye(game: "SavedGame", flags: str = "") -> None:
 def _converse(game: "SavedGame", adviser: str) -> None:
     from romme_env import InputError
     from romme_env.core.language import tr
-    from romme_lab.playing.dialogue import Dialogue
-    from romme_lab.playing.screen import Screen
     from romme_lab.rulebook.explain import heading_of
+    from romme_lab.table.terminal.dialogue import Dialogue
+    from romme_lab.table.terminal.screen import Screen
 
     def keep() -> None:
         try:

@@ -7,10 +7,10 @@ from agents.spec import load_player
 from romme_env import InputError
 from romme_env.core.language import tr
 from romme_lab.common.languages import speaking
-from romme_lab.playing.saving import SavedGame
-from romme_lab.web import lobby
-from romme_lab.web.reviews import Reviews
-from romme_lab.web.table import BrowserTable
+from romme_lab.table.saving import SavedGame
+from romme_lab.table.web import lobby
+from romme_lab.table.web.reviews import Reviews
+from romme_lab.table.web.table import BrowserTable
 
 
 class Room:

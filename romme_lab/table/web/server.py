@@ -27,11 +27,11 @@ from romme_env.core.files import naming, parse_json
 from romme_env.core.language import tr
 from romme_lab.common.languages import speaking
 from romme_lab.pages.rendering import POLICY, render_page
-from romme_lab.playing.saving import SavedGame
 from romme_lab.rulebook.explain import explain, heading_of
-from romme_lab.web.lobby import NewGame
-from romme_lab.web.room import Room
-from romme_lab.web.table import Click
+from romme_lab.table.saving import SavedGame
+from romme_lab.table.web.lobby import NewGame
+from romme_lab.table.web.room import Room
+from romme_lab.table.web.table import Click
 
 HOST = "127.0.0.1"
 LARGEST_REQUEST = 4096
@@ -124,7 +124,7 @@ class _Site:
         rules = party.played.rules
         title = heading_of(rules.preset)
         return render_page(
-            "web/page.html.jinja",
+            "table/web/page.html.jinja",
             f"{POLICY}; connect-src 'self'",
             names=party.labels,
             title=tr("{rules}, with house rules", rules=title) if rules.overrides() else title,

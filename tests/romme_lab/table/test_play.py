@@ -12,9 +12,9 @@ from romme_env import PRESETS, Bot, Game, InputError, Match, load_rules
 from romme_env.core.claims import InUse, claimed
 from romme_env.core.files import write_whole
 from romme_lab.common.narration import describe_line
-from romme_lab.playing.dialogue import Dialogue
-from romme_lab.playing.party import Party
-from romme_lab.playing.screen import Screen, with_cards
+from romme_lab.table.party import Party
+from romme_lab.table.terminal.dialogue import Dialogue
+from romme_lab.table.terminal.screen import Screen, with_cards
 from romme_lab.turns.typed import VERBS, read_orders
 from tests.support.full_disk import full_disk
 from tests.support.playing import RANDOM, mixed_game

@@ -15,11 +15,11 @@ from agents.lines import own_line
 from romme_env import PRESETS, Bot, Game, Match, load_rules
 from romme_env.core.random_rules import changed
 from romme_lab.common.narration import describe_line
-from romme_lab.playing.party import Party
-from romme_lab.playing.saving import SavedGame
+from romme_lab.table.party import Party
+from romme_lab.table.saving import SavedGame
+from romme_lab.table.web.server import listen, serving
+from romme_lab.table.web.table import BrowserTable, Click
 from romme_lab.turns.typed import read_orders
-from romme_lab.web.server import listen, serving
-from romme_lab.web.table import BrowserTable, Click
 from tests.support.paths import ROOT
 from tests.support.positions_by_hand import at
 

@@ -16,8 +16,8 @@ from romme_env.core.files import read_json
 from romme_env.core.language import tr, tr_later
 from romme_env.core.rules import PRESETS, spell, unmet_needs
 from romme_lab.common.narration import YOU
-from romme_lab.playing.party import Party
 from romme_lab.rulebook.explain import SOURCES, heading_of
+from romme_lab.table.party import Party
 
 MOST_SAVED_GAMES, MOST_FILES_READ = 20, 200
 

@@ -15,11 +15,11 @@ from romme_lab.advice.hints import Hint, hint
 from romme_lab.common.moments import played_rounds
 from romme_lab.common.narration import retell, without
 from romme_lab.common.score_sheet import score_sheet
-from romme_lab.playing.party import Party
+from romme_lab.table.party import Party
+from romme_lab.table.web import clicks
+from romme_lab.table.web.state import state_of
 from romme_lab.turns.draft import Draft
 from romme_lab.turns.own_turn import Order, OwnTurn
-from romme_lab.web import clicks
-from romme_lab.web.state import state_of
 
 Word = Annotated[str, Field(max_length=4)]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from romme_env import InputError
 from romme_lab.common.languages import speaking
-from romme_lab.playing.party import Party
 from romme_lab.review import review
 from romme_lab.review.report import review_in_words
+from romme_lab.table.party import Party
 
 
 class Reviews:

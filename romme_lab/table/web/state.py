@@ -12,7 +12,7 @@ from romme_lab.common.narration import (
     without,
 )
 from romme_lab.pages.rendering import pile_of
-from romme_lab.playing.party import Party
+from romme_lab.table.party import Party
 from romme_lab.turns.own_turn import DraftView, OwnTurn
 
 _BUTTONS = {

@@ -10,7 +10,7 @@ from typing import Self
 from romme_env import InputError
 from romme_env.core.claims import InUse, claimed, stamp
 from romme_lab.common.output import save_text
-from romme_lab.playing.party import Party
+from romme_lab.table.party import Party
 
 
 class SavedGame:

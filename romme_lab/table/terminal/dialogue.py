@@ -17,8 +17,8 @@ from romme_lab.common.narration import (
     turn_title,
     without,
 )
-from romme_lab.playing.party import Party
-from romme_lab.playing.screen import Screen
+from romme_lab.table.party import Party
+from romme_lab.table.terminal.screen import Screen
 from romme_lab.turns.own_turn import Order, OwnTurn
 from romme_lab.turns.typed import read_orders
 

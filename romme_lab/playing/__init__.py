@@ -1,1 +1,0 @@
-"""`romme play`: a person at a terminal, against any players."""
