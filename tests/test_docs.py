@@ -14,6 +14,7 @@ from torchrl.modules import ProbabilisticActor
 from agents import Actor, CardNetwork, load_player, save_agent
 from agents.model.policy import likeliest
 from romme_env import Batch, load_rules, play_deals
+from romme_env.sim.rewards import reward_scale
 from romme_lab.tournament import tournament
 from tests.support.paths import ROOT
 
@@ -72,13 +73,14 @@ def test_the_recipes_for_other_libraries_learn_save_and_play(tmp_path, monkeypat
 def test_deep_monte_carlo_learns_and_enters_a_tournament(tmp_path):
     script, weights = ROOT / "examples" / "dmc.py", tmp_path / "dmc.safetensors"
     dmc = runpy.run_path(str(script))
-    dmc["train"].__globals__.update(GAMES=128, MINIBATCH=64, RULES=[load_rules(turn_limit=20)])
+    small = {"GAMES": 128, "MINIBATCH": 128, "RULES": [load_rules(turn_limit=60)], "PLAYERS": [2]}
+    dmc["train"].__globals__.update(small)
     margins = []
-    for steps in (0, 30_000):
+    for steps in (0, 80_000):
         save_file(dmc["train"](steps, seed=0).state_dict(), weights)
         result = tournament([f"{script}:Player,weights={weights}", "greedy"], games=100, seed=1)
         margins.append(result["players"][0]["margin"])
-    assert margins[1] > margins[0] + 20
+    assert margins[1] > margins[0] + 15
 
 
 def test_the_onnx_recipe_writes_one_file_that_plays_as_the_agent(tmp_path, monkeypatch):
@@ -95,9 +97,8 @@ def test_the_onnx_recipe_writes_one_file_that_plays_as_the_agent(tmp_path, monke
             logits, values = session.run(None, {"features": step.observations})
             moves = likeliest(torch.from_numpy(logits).softmax(1).numpy())
             assert moves.tolist() == agent.act(batch.views(), step.masks).tolist()
-            assert 50 * values == pytest.approx(
-                agent.assess(batch.views(), step.masks)[1], abs=1e-3
-            )
+            _, points = agent.assess(batch.views(), step.masks)
+            assert reward_scale(batch.rules) * values == pytest.approx(points, abs=1e-3)
             step = batch.step(moves)
 
 

@@ -87,7 +87,7 @@ def trained():
     except KeyboardInterrupt:
         return {
             "states": states,
-            "games": run.learner._tables.draw()[0].driver.games["key"].tolist(),
+            "games": run.learner._tables.batch._driver.games["key"].tolist(),
             "used": refusal(lambda: Run.start(run.config, "stopped")),
         }
 

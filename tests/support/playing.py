@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from romme_env import PRESETS, Bot, Game, load_rules
+from romme_env import PRESETS, Bot, Game, expand, load_rules
 from romme_env.core import rounds
-from romme_env.core.observations import KINDS_OF_OBSERVATION
+from romme_env.core.observations import COMPACT, PLAIN
 from romme_env.core.random_rules import changed
 from romme_env.players import BOTS
 from tests.support.random_cases import random_rules, table_sizes
@@ -61,10 +61,11 @@ def played(game, seed):
 
 def appearance(game, seat):
     """All that reaches a seat, but for its history."""
-    seen = (
-        rounds.observe(game.rules, game._state, rounds.FIRST, np.array([seat]), kind).tobytes()
-        for kind in KINDS_OF_OBSERVATION.values()
+    plain, compact = (
+        rounds.observe(game.rules, game._state, rounds.FIRST, np.array([seat]), kind)
+        for kind in (PLAIN, COMPACT)
     )
+    seen = (one.tobytes() for one in (plain, compact, expand(compact, "features")))
     return *seen, game.action_mask(seat).tobytes(), game.render(seat)
 
 

@@ -57,7 +57,7 @@ def test_weights_are_found_by_name_and_an_unknown_input_gets_zeros(tmp_path):
 
 
 def test_an_input_from_a_later_release_is_refused_by_name(tmp_path):
-    with pytest.raises(InputError, match="the input 'novel', which needs a newer"):
+    with pytest.raises(InputError, match="the input 'novel' of a newer"):
         load_player(stored(tmp_path, lambda count: list(range(count + 1))))
 
 

@@ -25,6 +25,7 @@ from tests.support.stepping import PASS, an_illegal_action, eager, first_legal, 
 pytestmark = pytest.mark.filterwarnings(
     "error",
     "ignore:An illegal action forfeited",
+    "ignore:.*Romme-v0 is out of date",
     "ignore:Observation numpy array is all zeros",  # a sitting dealer's
 )
 QUICK = quick_rules()

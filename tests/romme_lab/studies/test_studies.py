@@ -250,7 +250,8 @@ def test_the_first_formats_still_work_and_agree(romme):
     text = (SAMPLES / "study-v1.toml").read_text(encoding="utf-8")
     Path("saved.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     result = json.loads(romme("study saved.toml --json --csv out.csv --workers 1").out)
-    assert shape(result) >= shape(json.loads((SAMPLES / "study-v1.json").read_text()))
+    gone = shape(json.loads((SAMPLES / "study-v1.json").read_text())) - shape(result)
+    assert all("rounds_to_lead" in key for key in gone)  # as the changelog says
     rows = read_csv("out.csv")
     assert set(rows[0]) >= set(read_csv(SAMPLES / "study-v1.csv")[0])
     assert rows == read_csv("runs/study-saved/result.csv")
