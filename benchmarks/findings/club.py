@@ -12,6 +12,8 @@ from romme_env import play_deals
 from romme_env.core.arrays import Array
 
 PEOPLE, SEATS, ROUNDS, EVENTS = 51, 3, 2 * 20, 16
+# The rounds that each person plays: all, or three in four if the dealer sits out.
+PLAYED = (ROUNDS, ROUNDS * 3 // 4)
 REPORTED = {1: 117, 5: 110, 10: 104}  # the points by place, in the report of GSBV Halle
 
 
@@ -27,20 +29,26 @@ def places(scores: Array) -> Array:
 
 
 def events_of(player: str, events: int) -> Array:
+    """The totals at the reported places, for each of `PLAYED` and each event."""
     shape = events, PEOPLE // SEATS, ROUNDS
     played = play_deals(
         [load_player(player)], [[0] * SEATS], int(np.prod(shape)), "drov", seed=SEED
     )
-    return places(played.scores.reshape(*shape, SEATS))
+    scores = played.scores.reshape(*shape, SEATS)
+    return np.array([places(scores[:, :, :rounds]) for rounds in PLAYED])
 
 
 def measure(scale: float) -> Figures:
     players, events = ["greedy", *LEVELS], max(2, round(EVENTS * scale))
     found = on_two_cores(events_of, [(player, events) for player in players])
-    rows = [["the real event", *map(str, REPORTED.values()), ""]]
-    for player, totals in zip(players, found, strict=True):
-        means, miss = mean_of(totals), np.abs(totals - list(REPORTED.values())).mean(axis=1)
-        cells = (means.at(at).text(".0f") for at in range(len(REPORTED)))
-        rows.append([f"`{player}`", *cells, mean_of(miss).text(".1f")])
-    headers = ["all players are", "1st place", "5th", "10th", "mean miss"]
-    return Figures(headers, rows, f"Means of {events} simulated events each.")
+    real = list(REPORTED.values())
+    rows = [["the real event", *[" / ".join(map(str, real)), ""] * len(PLAYED)]]
+    for player, readings in zip(players, found, strict=True):
+        cells = []
+        for totals in readings:
+            cells.append(" / ".join(f"{total:.0f}" for total in totals.mean(axis=0)))
+            cells.append(mean_of(np.abs(totals - real).mean(axis=1)).text(".1f"))
+        rows.append([f"`{player}`", *cells])
+    headers = [text for rounds in PLAYED for text in (f"{rounds} rounds each", "mean miss")]
+    note = f"The points of the 1st, 5th and 10th place, as means of {events} simulated events."
+    return Figures(["all players are", *headers], rows, note)
