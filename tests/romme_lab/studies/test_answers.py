@@ -98,7 +98,9 @@ def test_the_agent_is_the_default_opponent_and_the_report_says_where_it_is_a_str
     )
     result = ask(text)
     assert result["questions"][0]["results"][0]["opponents"] == "pretrained"
-    assert "pretrained never trained on rules like these" in result["cautions"][0]
+    assert not result["cautions"]  # it trained on the whole range of each option
+    (caution,) = ask(text, agent="pretrained-v1")["cautions"]
+    assert "pretrained-v1 never trained on rules like these" in caution
     without = ask(text, with_agent=False)
     assert (without["questions"][0]["results"][0]["opponents"], without["cautions"]) == (
         "counter",
