@@ -10,7 +10,7 @@ import numpy as np
 from romme_env.core import history, rounds
 from romme_env.core.errors import IllegalAction, InputError
 from romme_env.core.files import naming, read_json
-from romme_env.core.history import SeenEvents
+from romme_env.core.history import Event, SeenEvents
 from romme_env.core.render.text import render_text
 from romme_env.core.result import ENDINGS
 from romme_env.core.rounds import FIRST
@@ -120,7 +120,7 @@ class Game(LoggedRound):
         """What `seat` may know, as text. The default is the seat to move."""
         return render_text(self.view(seat))
 
-    def history(self, seat: int | None = None) -> list[history.Event]:
+    def history(self, seat: int | None = None) -> list[Event]:
         """The events of this round in order, as `seat` saw them."""
         events = history.as_seen(self._log.events(self._state), self._seat(seat))
         return [history.named(event) for event in events]

@@ -102,14 +102,14 @@ def test_a_run_resumes_after_a_rank_is_killed(launch, seen):
     folder, done = launch
     run = folder / "killed"
     assert done.returncode != 0 and steps_of(run) == 2048
-    before = load_file(run / "state.safetensors")["optimizer.step.cards.weight"].item()
+    before = load_file(run / "state.safetensors")["optimizer.step.cards.bias"].item()
     shutil.copytree(run, folder / "alone")
 
     resumed = torchrun(folder, "-m", "romme_lab", "train", "--resume", "killed", "--json")
     assert resumed.returncode == 0, resumed.stderr
     assert json.loads(resumed.stdout)["steps"] == steps_of(run) == 4096
     state = load_file(run / "state.safetensors")
-    assert state["optimizer.step.cards.weight"] > before + 4 and "snapshots.4.cards.bias" in state
+    assert state["optimizer.step.cards.bias"] > before + 4 and "snapshots.4.cards.bias" in state
 
     Run.resume(folder / "alone", {"steps": 2304}).train()
     assert steps_of(folder / "alone") == 2304
