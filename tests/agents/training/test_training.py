@@ -359,7 +359,7 @@ def test_timing_entropy_counts_only_whether_cards_are_laid():
 
 def test_inputs_that_are_left_out_keep_zero_weights():
     patterns = ["best*", "counters.opened[1]"]
-    tiny(out="run", init="pretrained", without_inputs=patterns)
+    tiny(out="run", init="pretrained", without_inputs=patterns, width=64)
     network = load_player("run").network
     for kind in ("cards", "summary"):
         is_zero = (network.get_parameter(f"{kind}.weight") == 0).all(0).tolist()
