@@ -9,13 +9,13 @@ from unittest.mock import patch
 from benchmarks.speed import workloads
 from benchmarks.support.measuring import Workload
 from benchmarks.support.page import Figures
-from romme_env.core import rounds
 from romme_env.engine import calls
+from romme_env.sim.states import States
 
 SECONDS = 1.0
 SHARES = {
     "moves and masks": (calls, "play"),
-    "observations": (rounds, "observe"),
+    "observations": (States, "observe"),
     "choosing at random": (workloads, "any_legal"),
 }
 
