@@ -20,13 +20,15 @@ STRENGTH = (
     *("levels", "suite", "baselines", "strength"),
     *("adaptation", "random-rules", "specialists"),
 )
-# Each part is a module with `measure(scale)`, and has its place on one of these pages.
+# Each part is a module with `measure(scale)`, and belongs to one of these pages.
 PAGES = {
     **dict.fromkeys(SPEED, "benchmarks.md"),
     **dict.fromkeys(STRENGTH, "players.md"),
     "search": "search.md",
     "optimizers": "training.md",
 }
+# For work on the engine and the bots. No page shows them.
+ONLY_PRINTED = ("shares", "threads", "masks", "scaling", "baselines")
 
 
 def module_of(part: str) -> str:
@@ -58,7 +60,7 @@ def main(arguments: list[str] | None = None) -> None:
     for part, module in zip(options.parts, modules, strict=True):
         began, table = time.monotonic(), module.measure(options.scale)
         print(f"## {part} ({time.monotonic() - began:.0f} s)\n\n{table.markdown()}\n", flush=True)
-        if options.write:
+        if options.write and part not in ONLY_PRINTED:
             page.write(page.DOCS / PAGES[part], part, table)
     if options.write and set(SPEED) <= set(options.parts):
         page.write(page.DOCS / "benchmarks.md", "machine", page.machine())

@@ -17,15 +17,15 @@ def refresh(docs: Path = DOCS) -> None:
     write(docs / "rules.md", "refused", _refused())
     write(docs / "rules.md", "options", _options())
     write(docs / "rules.md", "choices", _choices())
-    of_cards = {name: FACTS[name] for name in FACTS if name in CARD_FACTS}
-    others = {name: FACTS[name] for name in FACTS if name not in CARD_FACTS}
-    write(docs / "strategies.md", "moves", _meanings("move", MOVES))
-    write(docs / "strategies.md", "facts", _meanings("fact", others))
-    write(docs / "strategies.md", "card-facts", _meanings("fact", of_cards))
+    of_cards = ", ".join(f"`{name}`" for name in FACTS if name in CARD_FACTS)
+    others = ", ".join(f"`{name}`" for name in FACTS if name not in CARD_FACTS)
+    write(docs / "strategies.md", "moves", _moves())
+    write(docs / "strategies.md", "facts", others)
+    write(docs / "strategies.md", "card-facts", of_cards)
 
 
-def _meanings(what: str, meanings: dict[str, str]) -> str:
-    return grid([what, "meaning"], ([f"`{name}`", text] for name, text in meanings.items()))
+def _moves() -> str:
+    return grid(["move", "meaning"], ([f"`{name}`", text] for name, text in MOVES.items()))
 
 
 def _sources() -> str:
@@ -44,7 +44,9 @@ def _sources() -> str:
 def _presets() -> str:
     names = [name for name in SOURCES if "base" not in SOURCES[name]]
     rows = ([f"`{option}`", *(_cell(name, option) for name in names)] for option in SENTENCES)
-    return grid(["option", *(f"`{name}`" for name in names)], rows)
+    shown = (row for row in rows if len(set(row[1:])) > 1 or "†" in row[1])
+    table = grid(["option", *(f"`{name}`" for name in names)], shown)
+    return f"{table}\n\nAll of them have the default of any other option."
 
 
 def _refused() -> str:

@@ -15,7 +15,7 @@ from romme_env import Rules, play_deals, rotations
 from romme_env.core.random_rules import random_rules, seating_sizes
 from romme_env.core.rules import spell, unmet_needs
 
-RULESETS, SUSPECTS, SHOWN = 200, 12, 5
+RULESETS, SUSPECTS, SHOWN = 200, 12, 2
 # In turns of `greedy` among its like, because rounds last from one turn to thousands.
 SCREENING_TURNS, PROOF_TURNS = 1500, 20_000
 FEWEST_DEALS, MOST_SECONDS = 4, 60

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from benchmarks.__main__ import PAGES, main
+from benchmarks.__main__ import ONLY_PRINTED, PAGES, main
 from benchmarks.speed import (
     masks,
     presets,
@@ -97,7 +97,7 @@ def test_both_solvers_lay_as_many_cards():
     assert own == peer and sum(own) > 0
 
 
-@pytest.mark.parametrize("part", PAGES)
+@pytest.mark.parametrize("part", [part for part in PAGES if part not in ONLY_PRINTED])
 def test_a_table_replaces_only_its_own_place(part, tmp_path):
     text, copy = (page.DOCS / PAGES[part]).read_text("utf-8"), tmp_path / "page.md"
     copy.write_text(text, "utf-8")

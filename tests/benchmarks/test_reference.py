@@ -12,7 +12,7 @@ PAGE = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
     ("name", "cell"),
     [
         ("rules.md", "| any_time† |"),
-        ("strategies.md", "| `lead` |"),
+        ("strategies.md", "`lead`"),
     ],
 )
 def test_a_page_is_up_to_date(name, cell, tmp_path):
