@@ -13,7 +13,7 @@ from romme_env.core.actions import DISCARD, PICKUP
 from romme_env.core.arrays import Array
 from romme_env.core.views import packed_features
 
-AGENTS = ("pretrained",)
+AGENT = "pretrained"
 DEALS, MATCHES, MATCH_ROUNDS = 4000, 3000, 3
 _GOES_OUT = [FEATURE_NAMES["summary"].index(f"{turn}.goes_out") for turn in ("best", "pickup")]
 
@@ -63,14 +63,8 @@ def matches_won(name: str, deals: int) -> str:
 
 def measure(scale: float) -> Figures:
     deals, matches = (max(2, round(size * scale)) for size in (DEALS, MATCHES))
-    columns = [
-        [
-            *hand_rommes(agent, deals),
-            chances_let_pass(agent, deals),
-            matches_won(name, matches),
-        ]
-        for name, agent in zip(AGENTS, map(load_player, AGENTS), strict=True)
-    ]
+    agent = load_player(AGENT)
+    cells = *hand_rommes(agent, deals), chances_let_pass(agent, deals), matches_won(AGENT, matches)
     labels = (
         "Hand-Rommés in three-player `classic`, with and without their doubling",
         "that change, in percentage points",
@@ -78,8 +72,8 @@ def measure(scale: float) -> Figures:
         f"matches of {MATCH_ROUNDS} rounds won against itself without the standing, in %",
     )
     note = f"{deals:,} rounds for each figure, and {2 * matches:,} matches."
-    rows = list(map(list, zip(labels, *columns, strict=True)))
-    return Figures(["", *(f"`{name}`" for name in AGENTS)], rows, note)
+    rows = list(map(list, zip(labels, cells, strict=True)))
+    return Figures(["", f"`{AGENT}`"], rows, note)
 
 
 def _in_percent(estimate: Estimate, sign: str = "") -> str:

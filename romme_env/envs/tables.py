@@ -202,18 +202,15 @@ class Tables:
                 'To render, pass render_mode="ansi", "human" or "rgb_array".', stacklevel=3
             )
             return None
-        observed = [
+        pictures = [
             _last_picture(finished[game]) if game in finished else view
             for game, view in enumerate(self.batch.views())
         ]
         if self.render_mode == "rgb_array":
             from romme_env.core.render.painting import paint
 
-            return [paint(observed) for observed in observed]
-        texts = [
-            observed if isinstance(observed, str) else render_text(observed)
-            for observed in observed
-        ]
+            return [paint(one) for one in pictures]
+        texts = [one if isinstance(one, str) else render_text(one) for one in pictures]
         if self.render_mode == "ansi":
             return texts
         print(*texts, sep="\n\n", end="\n\n")

@@ -1,4 +1,4 @@
-"""The keys of a situation, and a view written as one. docs/playing.md explains each key."""
+"""The keys of a situation, and a view written as one. docs/formats.md explains each key."""
 
 from typing import Annotated, Any
 
